@@ -1,0 +1,27 @@
+/** "1 symbol", "3 symbols". */
+export function counted(count: number, noun: string, plural = `${noun}s`): string {
+  return `${count.toLocaleString('en-US')} ${count === 1 ? noun : plural}`;
+}
+
+/** "a, b and c", or "a, b, c and 4 more". */
+export function listed(items: readonly string[], most = 3): string {
+  const fits = items.length <= most + 1;
+  const shown = fits ? items : [...items.slice(0, most), `${items.length - most} more`];
+  if (shown.length < 2) return shown.join('');
+  return `${shown.slice(0, -1).join(', ')} and ${shown.at(-1)}`;
+}
+
+/** Spells out control and text-direction characters, so that a name cannot drive a terminal. */
+export function printable(text: string): string {
+  return text.replace(/[\p{Cc}\p{Bidi_Control}]/gu, (character) => {
+    const code = character.charCodeAt(0).toString(16);
+    return code.length > 2 ? `\\u${code.padStart(4, '0')}` : `\\x${code.padStart(2, '0')}`;
+  });
+}
+
+/** One word of a command that the user may paste into a shell. */
+export function shellWord(word: string): string {
+  if (/^[\w@%+=:,./-]+$/.test(word)) return word;
+  if (printable(word) === word) return `'${word.replaceAll("'", `'\\''`)}'`;
+  return `$'${printable(word.replace(/['\\]/g, '\\$&'))}'`;
+}

@@ -1,0 +1,77 @@
+import fs from 'node:fs';
+import { InputError, atPath } from '../base/errors.ts';
+import type { ByteSource } from './source.ts';
+
+const MOST_OPEN_FILES = 64;
+// Non-blocking, so that a FIFO put in a file's place cannot hang us.
+const OPEN_FLAGS = fs.constants.O_RDONLY | fs.constants.O_NONBLOCK;
+
+const openFiles = new Set<FileSource>();
+let closeScheduled = false;
+
+/** Changes whenever a file is rewritten or replaced. */
+export function stampOf(stats: fs.Stats): string {
+  return `${stats.ino}:${stats.size}:${stats.mtimeMs}:${stats.ctimeMs}`;
+}
+
+function closeAll(): void {
+  closeScheduled = false;
+  for (const source of openFiles) source.close();
+}
+
+/**
+ * Positioned reads of a file on disk. Tables are read lazily, so the file may be reopened later;
+ * if it has been rebuilt by then the read fails, and two builds are never mixed.
+ */
+export class FileSource implements ByteSource {
+  readonly name: string;
+  readonly size: number;
+  readonly stats: fs.Stats;
+  #descriptor: number | null = null;
+
+  constructor(path: string) {
+    this.name = path;
+    this.stats = atPath(path, () => fs.fstatSync(this.#open()));
+    this.size = this.stats.size;
+    if (!this.stats.isFile()) {
+      this.close();
+      throw new InputError(path, this.stats.isDirectory() ? 'is a folder' : 'not a regular file');
+    }
+  }
+
+  read(offset: number, length: number): Buffer {
+    return atPath(this.name, () => {
+      const descriptor = this.#descriptor ?? this.#reopen();
+      const buffer = Buffer.allocUnsafe(length);
+      for (let done = 0; done < length;) {
+        const count = fs.readSync(descriptor, buffer, done, length - done, offset + done);
+        if (count === 0) throw new InputError(this.name, 'changed while it was being read');
+        done += count;
+      }
+      return buffer;
+    });
+  }
+
+  close(): void {
+    if (this.#descriptor !== null) fs.closeSync(this.#descriptor);
+    this.#descriptor = null;
+    openFiles.delete(this);
+  }
+
+  #open(): number {
+    if (openFiles.size >= MOST_OPEN_FILES) openFiles.values().next().value?.close();
+    this.#descriptor = fs.openSync(this.name, OPEN_FLAGS);
+    openFiles.add(this);
+    // A descriptor held while idle would leave .nfs files behind when the user relinks.
+    if (!closeScheduled) setImmediate(closeAll).unref();
+    closeScheduled = true;
+    return this.#descriptor;
+  }
+
+  #reopen(): number {
+    const descriptor = this.#open();
+    if (stampOf(fs.fstatSync(descriptor)) === stampOf(this.stats)) return descriptor;
+    this.close();
+    throw new InputError(this.name, 'changed while it was being read');
+  }
+}

@@ -1,0 +1,70 @@
+import { DT } from './constants.ts';
+import type { DynamicSection } from './dynamic.ts';
+import type { ElfFile } from './elf-file.ts';
+
+const ENTRIES_PER_READ = 1 << 16;
+
+export interface Relocation {
+  /** The address that is patched. */
+  offset: number;
+  type: number;
+  symbol: number;
+  /** 0 in a DT_REL table, where the addend is in the patched word. */
+  addend: number;
+}
+
+interface RelocationTable {
+  address: number;
+  size: number;
+  hasAddends: boolean;
+  /** Linkers put the relative relocations first and count them. */
+  leadingRelative: number;
+}
+
+function tablesOf(dynamic: DynamicSection): RelocationTable[] {
+  const table = (start: number, size: number, hasAddends: boolean, relative?: number) => {
+    const address = dynamic.value(start);
+    if (address === undefined) return [];
+    return [
+      { address, size: dynamic.value(size) ?? 0, hasAddends, leadingRelative: relative ?? 0 },
+    ];
+  };
+  return [
+    ...table(DT.REL, DT.RELSZ, false, dynamic.value(DT.RELCOUNT)),
+    ...table(DT.RELA, DT.RELASZ, true, dynamic.value(DT.RELACOUNT)),
+    ...table(DT.JMPREL, DT.PLTRELSZ, dynamic.value(DT.PLTREL) === DT.RELA),
+  ];
+}
+
+/**
+ * Visits dynamic relocations in the order ld.so applies them. `symbolic` leaves out those that
+ * name no symbol, which are most, mostly without reading them.
+ */
+export function forEachRelocation(
+  elf: ElfFile,
+  which: 'symbolic' | 'all',
+  visit: (relocation: Relocation) => void,
+): void {
+  const { is64 } = elf.header;
+  const wordSize = is64 ? 8 : 4;
+  const [typeAt, symbolAt] = elf.header.littleEndian ? [8, 12] : [12, 8];
+  for (const table of elf.dynamic ? tablesOf(elf.dynamic) : []) {
+    const entrySize = wordSize * (table.hasAddends ? 3 : 2);
+    const count = Math.floor(table.size / entrySize);
+    let done = which === 'symbolic' ? table.leadingRelative : 0;
+    for (; done < count; done += ENTRIES_PER_READ) {
+      const length = Math.min(ENTRIES_PER_READ, count - done) * entrySize;
+      const bytes = elf.readAt(table.address + done * entrySize, length, 'relocations');
+      for (let at = 0; at < length; at += entrySize) {
+        const symbol = is64 ? bytes.u32(at + symbolAt) : bytes.u32(at + 4) >>> 8;
+        if (symbol === 0 && which === 'symbolic') continue;
+        visit({
+          offset: bytes.word(at, is64),
+          type: is64 ? bytes.u32(at + typeAt) : bytes.u32(at + 4) & 0xff,
+          symbol,
+          addend: table.hasAddends ? bytes.word(at + 2 * wordSize, is64) : 0,
+        });
+      }
+    }
+  }
+}

@@ -1,0 +1,27 @@
+import fs from 'node:fs';
+import { atPath, errorCode } from '../base/errors.ts';
+import { Binary } from '../elf/binary.ts';
+import { FileSource } from '../elf/file-source.ts';
+import type { Entry, FileTree } from './file-tree.ts';
+
+const SET_ID_BITS = 0o6000n;
+
+function entryOnDisk(path: string): Entry {
+  try {
+    // Inode numbers on parallel file systems pass 2^53.
+    const stats = fs.lstatSync(path, { bigint: true, throwIfNoEntry: false });
+    if (!stats) return { kind: 'absent' };
+    if (stats.isSymbolicLink()) return { kind: 'link', target: fs.readlinkSync(path) };
+    if (!stats.isFile()) return { kind: stats.isDirectory() ? 'directory' : 'special' };
+    const setId = (stats.mode & SET_ID_BITS) !== 0n;
+    return { kind: 'file', identity: `${stats.dev}:${stats.ino}`, setId };
+  } catch (error) {
+    return { kind: errorCode(error) === 'EACCES' ? 'denied' : 'absent' };
+  }
+}
+
+export const diskTree: FileTree = {
+  entry: entryOnDisk,
+  list: (path) => atPath(path, () => fs.readdirSync(path).sort()),
+  open: (path) => new Binary(new FileSource(path)),
+};

@@ -1,0 +1,106 @@
+import { cached, lazy } from '../base/collections.ts';
+import { InputError, NotCapturedError } from '../base/errors.ts';
+import { LIMITS } from '../base/limits.ts';
+import type { Binary } from '../elf/binary.ts';
+import { hostCpu, type Cpu } from './cpu.ts';
+import { diskTree } from './disk-tree.ts';
+import type { Entry, FileTree } from './file-tree.ts';
+
+/** Where a path leads once every symlink is followed. */
+export type Location = (Exclude<Entry, { kind: 'link' }> | { kind: 'loop' }) & { path: string };
+
+const PROBLEMS = {
+  absent: 'no such file or directory',
+  denied: 'permission denied',
+  loop: 'too many levels of symbolic links',
+  special: 'not a regular file',
+};
+
+export function isWithin(folder: string, path: string): boolean {
+  return folder === '/' || path === folder || path.startsWith(`${folder}/`);
+}
+
+/**
+ * All that the loader sees of a computer: this one, a sysroot, or a snapshot of either. It
+ * remembers every answer, so make a new one to see files that have changed.
+ */
+export class Machine {
+  readonly tree: FileTree;
+  /** The real path of the sysroot, or '' for none. Every other path includes it. */
+  readonly root: string;
+  readonly cwd: string;
+  readonly cpu: () => Cpu;
+  readonly #entries = new Map<string, Entry>();
+  readonly #locations = new Map<string, Location>();
+  readonly #binaries = new Map<string, Binary>();
+
+  constructor(tree: FileTree, root: string, cwd: string, cpu: () => Cpu) {
+    this.tree = tree;
+    this.root = root;
+    this.cwd = cwd;
+    this.cpu = lazy(cpu);
+  }
+
+  locate(path: string): Location {
+    return cached(this.#locations, path, () => this.#follow(path));
+  }
+
+  /** A file or folder that the user named, which may be spelled as it is inside the sysroot. */
+  require(path: string): Location & { kind: 'file' | 'directory' } {
+    let found = this.locate(path);
+    if (this.root && !isWithin(this.root, found.path)) {
+      const inside = this.locate(`${this.root}/${path}`);
+      const prefersInside = path.startsWith('/') || found.kind === 'absent';
+      if (prefersInside && ['file', 'directory'].includes(inside.kind)) found = inside;
+    }
+    if (found.kind === 'file') return found;
+    if (found.kind === 'directory') return { kind: 'directory', path: found.path };
+    if (found.kind === 'uncaptured') throw new NotCapturedError(path);
+    throw new InputError(path, PROBLEMS[found.kind]);
+  }
+
+  open(realPath: string): Binary {
+    return cached(this.#binaries, realPath, () => this.tree.open(realPath));
+  }
+
+  entry(path: string): Entry {
+    return cached(this.#entries, path, () => this.tree.entry(path));
+  }
+
+  /** Resolves as the kernel does: `..` leaves the folder that a link led to, not the link's. */
+  #follow(path: string): Location {
+    const start = path.startsWith('/') ? path : `${this.cwd}/${path}`;
+    const pending = start.split('/').reverse();
+    let folder = '';
+    let links = 0;
+    for (let part = pending.pop(); part !== undefined; part = pending.pop()) {
+      if (part === '' || part === '.') continue;
+      if (part === '..') {
+        if (folder !== this.root) folder = folder.slice(0, folder.lastIndexOf('/'));
+        continue;
+      }
+      const here = `${folder}/${part}`;
+      const entry = this.entry(here);
+      if (entry.kind === 'directory') {
+        folder = here;
+      } else if (entry.kind === 'link') {
+        if (++links > LIMITS.symlinksPerPath) return { kind: 'loop', path: here };
+        if (entry.target.startsWith('/')) folder = isWithin(this.root, here) ? this.root : '';
+        pending.push(...entry.target.split('/').reverse());
+      } else {
+        const isNotFolder = pending.length > 0 && ['file', 'special'].includes(entry.kind);
+        return isNotFolder ? { kind: 'absent', path: here } : { ...entry, path: here };
+      }
+    }
+    return { kind: 'directory', path: folder || '/' };
+  }
+}
+
+/** This computer, or the tree under `sysroot` as if it were the root. */
+export function liveMachine(sysroot?: string | null): Machine {
+  const host = new Machine(diskTree, '', process.cwd(), hostCpu);
+  if (!sysroot) return host;
+  const { kind, path } = host.require(sysroot);
+  if (kind !== 'directory') throw new InputError(sysroot, 'a sysroot must be a folder');
+  return path === '/' ? host : new Machine(diskTree, path, host.cwd, hostCpu);
+}
