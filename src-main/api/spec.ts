@@ -1,0 +1,40 @@
+import * as v from 'valibot';
+
+const Text = v.pipe(v.string(), v.maxLength(65_536));
+const list = <T extends v.GenericSchema>(item: T) => v.pipe(v.array(item), v.maxLength(4096));
+
+export const DlopenSchema = v.object({ name: Text, global: v.boolean(), deepbind: v.boolean() });
+
+/** All that decides a process but the program and the machine. Settings files store this. */
+export const EnvironmentSchema = v.object({
+  libraryPath: list(Text),
+  preload: list(Text),
+  dlopen: list(DlopenSchema),
+  /** Libraries put first among the program's needs, as if it had been linked that way. */
+  linkOrder: list(Text),
+  /** Describes another processor; empty for the machine's own. */
+  hwcaps: list(Text),
+});
+
+/** The GPU and driver to predict launches for, as typed: `sm_90`, `cc90`, `H100`; `580.65`. */
+export const TargetSchema = v.object({ gpu: v.nullable(Text), driver: v.nullable(Text) });
+
+export const ProcessSpecSchema = v.object({
+  program: Text,
+  environment: EnvironmentSchema,
+  target: TargetSchema,
+});
+
+export type Dlopen = v.InferOutput<typeof DlopenSchema>;
+export type Environment = v.InferOutput<typeof EnvironmentSchema>;
+export type Target = v.InferOutput<typeof TargetSchema>;
+export type ProcessSpec = v.InferOutput<typeof ProcessSpecSchema>;
+
+export const AS_LINKED: Environment = {
+  libraryPath: [],
+  preload: [],
+  dlopen: [],
+  linkOrder: [],
+  hwcaps: [],
+};
+export const NO_TARGET: Target = { gpu: null, driver: null };
