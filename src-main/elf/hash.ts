@@ -36,7 +36,7 @@ function chainLength(elf: ElfFile, address: number): number {
   const available = Math.floor(elf.bytesFrom(address) / 4);
   for (let step = 4; ; step *= 4) {
     const chain = elf.readAt(address, Math.min(step, available) * 4, 'GNU hash table');
-    const end = words(chain).findIndex((entry) => entry & 1);
+    const end = words(chain).findIndex((entry) => (entry & 1) === 1);
     if (end >= 0) return end + 1;
     if (step >= available) chain.fail('its last chain has no end');
   }

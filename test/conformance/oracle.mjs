@@ -148,7 +148,7 @@ function bindingsIn(log) {
       current = null;
     } else if (!current || line.includes(VDSO)) {
       continue; // libc's IFUNC resolvers consult the vdso in the middle of relocation
-    } else if ((m = /^symbol=(.*);  lookup in file=/.exec(line))) {
+    } else if ((m = /^symbol=(.*); {2}lookup in file=/.exec(line))) {
       if (m[1] !== pending) settle();
       pending = m[1];
     } else if (
@@ -184,7 +184,7 @@ function bindingsIn(log) {
 // DT_AUXILIARY object, which a real start ignores.
 function missingIn({ stdout, log }) {
   const requests = log
-    .map((line) => /^file=(.*) \[0\];  needed by (.*) \[0\]$/.exec(line))
+    .map((line) => /^file=(.*) \[0\]; {2}needed by (.*) \[0\]$/.exec(line))
     .filter(Boolean);
   return [...stdout.matchAll(/^\t(.*) => not found$/gm)]
     .map(([, name]) => ({
