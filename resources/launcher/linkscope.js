@@ -1,0 +1,20 @@
+#!/usr/bin/env node
+// Runs the command line under a Node that is new enough for it. Start-up time is part of every
+// command's time, so this file imports nothing until it knows that it must.
+
+const args = process.argv.slice(2);
+const [major = 0, minor = 0] = process.versions.node.split('.').map(Number);
+
+/** SQLite's binding needs Node 22.12, and zstd 22.15 or 23.8. */
+const nodeRunsEverything = major >= 24 || (major === 22 && minor >= 15);
+
+const commandRunsOnNode20 =
+  ['resolve', '--help', '-h', '--version', '-V'].includes(args[0] ?? '') &&
+  !args.some((arg) => arg.startsWith('--snapshot'));
+
+if (nodeRunsEverything || (major >= 20 && commandRunsOnNode20)) {
+  await import(new URL('../../out/main/cli.js', import.meta.url).href);
+} else {
+  const { relaunch } = await import('./relaunch.js');
+  await relaunch(args);
+}

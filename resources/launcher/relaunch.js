@@ -1,0 +1,32 @@
+import { spawn } from 'node:child_process';
+import { fileURLToPath } from 'node:url';
+import { endLike, finished, splitLoaderVariables } from './child.js';
+import { condaNode } from './node.js';
+import { exitOnSetupError } from './report.js';
+
+const RELAUNCHED = fileURLToPath(new URL('relaunched.js', import.meta.url));
+
+/**
+ * Runs the command line under the provisioned Node, and ends as it ends.
+ * @param {string[]} args
+ */
+export async function relaunch(args) {
+  const { loader, others } = splitLoaderVariables(process.env);
+  const child = spawn(exitOnSetupError(condaNode), [RELAUNCHED, ...args], {
+    env: { ...others, LINKSCOPE_LOADER_VARIABLES: JSON.stringify(loader) },
+    stdio: [...descriptorsFor(args), 'ipc'],
+  });
+  endLike(await finished(child));
+}
+
+/**
+ * The standard streams, and those that arguments name, as in `--env <(env)`.
+ * @param {string[]} args
+ */
+function descriptorsFor(args) {
+  const named = args.flatMap((arg) => /\/(?:dev|proc\/self)\/fd\/(\d{1,3})$/.exec(arg)?.[1] ?? []);
+  const open = [0, 1, 2, ...named.map(Number)];
+  return Array.from({ length: Math.max(...open) + 1 }, (_, fd) =>
+    open.includes(fd) ? fd : /** @type {const} */ ('ignore'),
+  );
+}

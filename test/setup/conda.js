@@ -1,0 +1,17 @@
+import fs from 'node:fs';
+import { findRuntime, installRuntime } from '../../resources/launcher/cache.js';
+import { createPrefix, hasMicromamba } from '../../resources/launcher/conda.js';
+import { remark, SetupError } from '../../resources/launcher/report.js';
+
+/** The prefix that holds these conda-forge packages, such as `cuda-cuobjdump=13.0`; cached. */
+export function condaPackage(...specs) {
+  const name = `${specs.join('+').replace(/[^\w.+]+/g, '-')}-${process.arch}`;
+  return fs.realpathSync(findRuntime(name) ?? install(name, specs));
+}
+
+function install(name, specs) {
+  const wanted = `${specs.join(' ')} from conda-forge`;
+  if (!hasMicromamba()) throw new SetupError(`the tests need ${wanted}: put micromamba on PATH`);
+  remark(`fetching ${wanted}, once`);
+  return installRuntime(name, (folder, scratch) => createPrefix(folder, specs, scratch));
+}
