@@ -27,3 +27,10 @@ export function lazy<V>(make: () => V): () => V {
 export function distinct<T>(items: Iterable<T>): T[] {
   return [...new Set(items)];
 }
+
+/** `Map.groupBy`, which Node 20 lacks. */
+export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K, T[]> {
+  const groups = new Map<K, T[]>();
+  for (const item of items) cached(groups, keyOf(item), (): T[] => []).push(item);
+  return groups;
+}

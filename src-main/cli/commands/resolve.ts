@@ -1,0 +1,111 @@
+import { counted } from '../../base/text.ts';
+import { formatDlopen } from '../../loader/environment.ts';
+import { loadProcess } from '../../loader/load-process.ts';
+import {
+  isUnloaded,
+  type Binding,
+  type LoadedObject,
+  type MissingLibrary,
+  type Process,
+} from '../../loader/process.ts';
+import { distinctBindings } from '../../views/binding-rows.ts';
+import { placeName, placesTried } from '../../views/search-text.ts';
+import { openSetting, type ProcessOptions } from '../options.ts';
+import { columns, printJson, printLines } from '../output.ts';
+
+function missingRows(missing: MissingLibrary[]) {
+  const rows = missing.map(({ name, neededBy, error, tried }) => ({
+    name,
+    neededBy: neededBy.path,
+    error,
+    tried: placesTried(tried),
+  }));
+  return [...new Map(rows.map((row) => [`${row.name}\0${row.neededBy}`, row])).values()];
+}
+
+function asJson(process: Process, bindings: Binding[]) {
+  return {
+    program: process.program.path,
+    modelled: process.modelled,
+    hypothetical: process.environment.linkOrder.length > 0,
+    notices: process.notices,
+    objects: process.objects
+      .filter((object) => !isUnloaded(object))
+      .map((object) => ({
+        path: object.path,
+        name: object.name,
+        foundAt: object.foundAt,
+        role: object.role,
+        rule: object.place.rule,
+        loadedBy: object.loadedBy?.path ?? null,
+        tried: placesTried(object.tried),
+      })),
+    missing: missingRows(process.missing.filter(({ state }) => state !== 'uncaptured')),
+    notCaptured: missingRows(process.missing.filter(({ state }) => state === 'uncaptured')),
+    dlopens: process.dlopens.map(({ request, root, error }) => ({
+      ...request,
+      path: root?.path ?? null,
+      error,
+    })),
+    bindings: bindings.map(({ reference, from, to }) => ({
+      symbol: reference.name,
+      version: reference.version?.name ?? null,
+      from: from.path,
+      to: to?.path ?? null,
+    })),
+  };
+}
+
+function objectRow(object: LoadedObject): string[] {
+  const { role, loadedBy, place } = object;
+  const asked = role === 'needed' ? `needed by ${loadedBy?.name}` : role;
+  const why = place.rule === role ? role : `${placeName(place)}; ${asked}`;
+  const fate = isUnloaded(object) ? '; unloaded again' : '';
+  return [String(object.number).padStart(4), object.name, object.path, why + fate];
+}
+
+function missingLines({ name, neededBy, role, state, error, tried }: MissingLibrary): string[] {
+  const heading = state === 'uncaptured' ? 'Not in this snapshot' : 'Missing';
+  const asked = { preload: 'a preload, which ld.so ignores', dlopen: 'a dlopen' }[role as string];
+  return [
+    '',
+    `${heading}: ${name}, ${asked ?? `needed by ${neededBy.path}`}`,
+    `  ${error}`,
+    ...columns(
+      placesTried(tried).map(({ rule, path, outcome }) => ['  tried', path, rule, outcome]),
+    ),
+  ];
+}
+
+function bindingRow({ from, reference, to }: Binding): string[] {
+  const symbol = reference.version ? `${reference.name}@${reference.version.name}` : reference.name;
+  const unbound = reference.weak ? '(weak, none)' : 'UNRESOLVED';
+  return [`  ${from.name}`, '->', to?.name ?? unbound, symbol];
+}
+
+function asText(process: Process, bindings: Binding[], listsBindings: boolean): string[] {
+  const unresolved = bindings.filter(({ to, reference }) => !to && !reference.weak);
+  const hypothetical = process.environment.linkOrder.length > 0 ? ' (hypothetical link order)' : '';
+  const summary = `${counted(bindings.length, 'binding')}, ${unresolved.length} unresolved`;
+  return [
+    `Load order${hypothetical}:`,
+    ...columns(process.objects.map(objectRow)),
+    ...process.missing.flatMap(missingLines),
+    ...process.dlopens.flatMap(({ request, error }) =>
+      error === null ? [] : ['', `dlopen of ${formatDlopen(request)} fails: ${error}`],
+    ),
+    ...process.notices.flatMap((notice) => ['', `Note: ${notice}`]),
+    ...(process.modelled
+      ? ['', listsBindings ? `${summary}:` : `${summary} (--bindings lists all)`]
+      : []),
+    ...columns((listsBindings ? bindings : unresolved).map(bindingRow)),
+  ];
+}
+
+export async function run(program: string, options: ProcessOptions & { bindings?: boolean }) {
+  const { machine, environment } = await openSetting(options);
+  const process = loadProcess(machine, program, environment);
+  const bindings = distinctBindings(process);
+  if (options.json) printJson(asJson(process, bindings));
+  else printLines(asText(process, bindings, options.bindings ?? false));
+}

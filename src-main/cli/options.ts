@@ -1,0 +1,93 @@
+import fs from 'node:fs';
+import { AS_LINKED, type Environment, type ProcessSpec, type Target } from '../api/spec.ts';
+import { InputError, atPath } from '../base/errors.ts';
+import { listed } from '../base/text.ts';
+import { EMPTY_CATALOG, type Catalog } from '../findings/rule.ts';
+import {
+  LOADER_VARIABLES,
+  environmentFromVariables,
+  parseDlopen,
+  splitLibraryPath,
+  splitPreload,
+} from '../loader/environment.ts';
+import { parseSavedVariables } from '../loader/saved-variables.ts';
+import { liveMachine, type Machine } from '../machine/machine.ts';
+import { remark } from './output.ts';
+
+/** The options that `declare-commands.ts` gives every command that loads a program. */
+export interface ProcessOptions {
+  libraryPath?: string[];
+  preload?: string[];
+  dlopen?: string[];
+  linkOrder?: string[];
+  hwcaps?: string[];
+  env?: string;
+  inheritEnv?: boolean;
+  sysroot?: string;
+  snapshot?: string;
+  gpu?: string;
+  driver?: string;
+  db?: string;
+  json?: boolean;
+}
+
+/** Where and how programs are loaded. */
+export interface Setting {
+  machine: Machine;
+  environment: Environment;
+  target: Target;
+  catalog(): Promise<Catalog>;
+}
+
+function savedEnvironment(file: string): Partial<Environment> {
+  const name = file === '-' ? 'standard input' : file;
+  const text = atPath(name, () => fs.readFileSync(file === '-' ? 0 : file, 'utf8'));
+  return environmentFromVariables(parseSavedVariables(text, name));
+}
+
+/** Only the parts that the options set. A flag beats `--env`, which beats `--inherit-env`. */
+export function givenEnvironment(options: ProcessOptions): Partial<Environment> {
+  const { libraryPath, preload, dlopen, linkOrder, hwcaps } = options;
+  const commaSeparated = (lists: string[]) =>
+    lists.flatMap((list) => list.split(',')).filter(Boolean);
+  return {
+    ...(options.inheritEnv && environmentFromVariables(process.env)),
+    ...(options.env !== undefined && savedEnvironment(options.env)),
+    ...(libraryPath && { libraryPath: libraryPath.flatMap(splitLibraryPath) }),
+    ...(preload && { preload: preload.flatMap(splitPreload) }),
+    ...(dlopen && { dlopen: dlopen.map(parseDlopen) }),
+    ...(linkOrder && { linkOrder: commaSeparated(linkOrder) }),
+    ...(hwcaps && { hwcaps: commaSeparated(hwcaps) }),
+  };
+}
+
+/** Users of `module load` would otherwise take our answer for their shell's. */
+function remarkOnIgnoredVariables(options: ProcessOptions): void {
+  if (options.inheritEnv || options.env !== undefined || options.snapshot) return;
+  const ignored = LOADER_VARIABLES.filter((name) => process.env[name]);
+  if (ignored.length === 0) return;
+  const [verb, them] = ignored.length > 1 ? ['are', 'them'] : ['is', 'it'];
+  remark(`${listed(ignored)} ${verb} set here but ignored; add --inherit-env to use ${them}`);
+}
+
+export async function givenTarget({ gpu, driver }: ProcessOptions): Promise<Target> {
+  if (driver !== undefined && gpu === undefined && driver === '') {
+    throw new InputError('--driver', 'needs a version');
+  }
+  return { gpu: gpu ?? null, driver: driver ?? null };
+}
+
+export async function openSetting(options: ProcessOptions): Promise<Setting> {
+  remarkOnIgnoredVariables(options);
+  return {
+    machine: liveMachine(options.sysroot),
+    environment: { ...AS_LINKED, ...givenEnvironment(options) },
+    target: await givenTarget(options),
+    catalog: async () => EMPTY_CATALOG,
+  };
+}
+
+export function specOf(setting: Setting, program: string): ProcessSpec {
+  const { machine, environment, target } = setting;
+  return { program: machine.require(program).path, environment, target };
+}

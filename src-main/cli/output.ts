@@ -1,0 +1,31 @@
+import { printable } from '../base/text.ts';
+
+/** The one object of a `--json` run. */
+export function printJson(fields: object): void {
+  process.stdout.write(`${JSON.stringify({ schema: 1, ...fields })}\n`);
+}
+
+/** Each string is one line, with any control character spelled out. */
+export function printLines(lines: string[]): void {
+  process.stdout.write(lines.map((line) => `${printable(line)}\n`).join(''));
+}
+
+/** Progress and remarks go to stderr, so that stdout holds the answer alone. */
+export function remark(text: string): void {
+  process.stderr.write(`linkscope: ${printable(text)}\n`);
+}
+
+/** Pads all but the last cell of each row into columns. */
+export function columns(rows: string[][]): string[] {
+  const cells = rows.map((row) => row.map(printable));
+  const widths: number[] = [];
+  for (const row of cells) {
+    row.slice(0, -1).forEach((cell, at) => (widths[at] = Math.max(widths[at] ?? 0, cell.length)));
+  }
+  return cells.map((row) =>
+    row
+      .map((cell, at) => (at < row.length - 1 ? cell.padEnd(widths[at] ?? 0) : cell))
+      .join('  ')
+      .trimEnd(),
+  );
+}
