@@ -1,6 +1,10 @@
 import { existsSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
+import { createRequire } from 'node:module';
+import { basename, dirname, join } from 'node:path';
 import { svelte } from '@sveltejs/vite-plugin-svelte';
 import { defineConfig } from 'electron-vite';
+import type { Plugin } from 'vite';
 
 const entries = {
   cli: 'src-main/cli/main.ts',
@@ -9,9 +13,33 @@ const entries = {
 const preload = 'src-main/desktop/preload.ts';
 const page = 'src-renderer/index.html';
 
+/** Bundles the file behind each `import.meta.resolve('...')`: a worker's source, or an asset. */
+const bundleResolvedFiles: Plugin = {
+  name: 'bundle-resolved-files',
+  async transform(code, importer) {
+    const calls = [...code.matchAll(/import\.meta\.resolve\(["']([^"']+)["']\)/g)];
+    if (calls.length === 0) return null;
+    for (const [call, specifier = ''] of calls) {
+      const id = specifier.startsWith('.')
+        ? join(dirname(importer), specifier)
+        : createRequire(importer).resolve(specifier);
+      const reference = id.endsWith('.ts')
+        ? this.emitFile({ type: 'chunk', id })
+        : this.emitFile({ type: 'asset', name: basename(id), source: await readFile(id) });
+      code = code.replace(call, `import.meta.ROLLUP_FILE_URL_${reference}`);
+    }
+    return code;
+  },
+  // Vite would make it a path on a web server.
+  resolveFileUrl: {
+    order: 'pre',
+    handler: ({ relativePath }) => `new URL(${JSON.stringify(relativePath)}, import.meta.url).href`,
+  },
+};
+
 export default defineConfig({
   main: {
-    plugins: [svelte()],
+    plugins: [bundleResolvedFiles, svelte()],
     build: {
       rollupOptions: {
         input: Object.fromEntries(Object.entries(entries).filter(([, path]) => existsSync(path))),

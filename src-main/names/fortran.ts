@@ -1,0 +1,30 @@
+/** Procedure or variable `p` of module `m`, as gfortran, Intel and flang spell it. */
+const MODULE_MEMBERS = [
+  /^__([a-z][a-z0-9_.]*)_MOD_(.+)$/,
+  /^([a-z][a-z0-9_]*?)_mp_([a-z][a-z0-9_]*)_$/,
+  /^_QM([a-z][a-z0-9_]*)(?:P|EC?)([a-z][a-z0-9_]*)$/,
+];
+
+/** `m::p`, or null if the name is not that of a module's member. */
+export function fortranName(name: string): string | null {
+  if (!name.startsWith('_') && !name.endsWith('_')) return null;
+  for (const spelling of MODULE_MEMBERS) {
+    const parts = spelling.exec(name);
+    if (parts) return `${parts[1]}::${parts[2]}`;
+  }
+  return null;
+}
+
+/**
+ * nvfortran writes `m_p_`, which could as well be a plain procedure. It is split only where the
+ * module's own symbol `m_` exists; of several such modules, the longest name is taken.
+ */
+export function nvfortranName(name: string, exists: (name: string) => boolean): string | null {
+  if (!/^[a-z][a-z0-9_]*_$/.test(name)) return null;
+  for (let at = name.length - 3; at > 0; at--) {
+    if (name[at] === '_' && exists(name.slice(0, at + 1))) {
+      return `${name.slice(0, at)}::${name.slice(at + 1, -1)}`;
+    }
+  }
+  return null;
+}
