@@ -9,6 +9,9 @@ import type { Plugin } from 'vite';
 const entries = {
   cli: 'src-main/cli/main.ts',
   desktop: 'src-main/desktop/main.ts',
+  ...(existsSync('src-main/workspace/workspace.ts') && {
+    'workspace-worker': 'src-main/host/workspace-worker.ts',
+  }),
 };
 const preload = 'src-main/desktop/preload.ts';
 const page = 'src-renderer/index.html';
@@ -41,8 +44,11 @@ export default defineConfig({
   main: {
     plugins: [bundleResolvedFiles, svelte()],
     build: {
+      target: 'node20',
       rollupOptions: {
-        input: Object.fromEntries(Object.entries(entries).filter(([, path]) => existsSync(path))),
+        input: entries,
+        // One flat folder, so that `import.meta.dirname` means the same in every module.
+        output: { chunkFileNames: '[name]-[hash].js' },
       },
     },
   },

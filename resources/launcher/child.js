@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 
-/** @typedef {{ code: number | null, signal: NodeJS.Signals | null }} Ending */
+/** @typedef {{ code: number | null, signal: NodeJS.Signals | null, interrupted: boolean }} Ending */
 
 const FORWARDED = /** @type {const} */ (['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT']);
 
@@ -27,7 +27,7 @@ export async function finished(child) {
   for (const signal of FORWARDED) process.on(signal, forward);
   try {
     const [code, signal] = await once(child, 'exit');
-    return { code, signal };
+    return { code, signal, interrupted: child.killed };
   } finally {
     for (const signal of FORWARDED) process.off(signal, forward);
   }

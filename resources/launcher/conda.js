@@ -37,8 +37,5 @@ export function packageUrl(spec, scratch) {
  * @param {string} scratch
  */
 function micromamba(args, scratch) {
-  return runTool(program(), args, {
-    CONDA_PKGS_DIRS: join(scratch, 'packages'),
-    MAMBA_REGISTER_ENVS: 'false',
-  });
+  return runTool(program(), args, { CONDA_PKGS_DIRS: join(scratch, 'packages') });
 }

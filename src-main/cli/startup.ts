@@ -1,0 +1,26 @@
+import fs from 'node:fs';
+import { resolve } from 'node:path';
+import { atPath } from '../base/errors.ts';
+import { environmentFromVariables } from '../loader/environment.ts';
+import type { Startup } from '../workspace/startup.ts';
+import { givenEnvironment, givenTarget, type ProcessOptions } from './options.ts';
+
+/** A mistyped command reads as a path, and should end here rather than in a window. */
+function existing(path: string): string {
+  atPath(path, () => fs.accessSync(path));
+  return resolve(path);
+}
+
+export async function givenStartup(paths: string[], options: ProcessOptions): Promise<Startup> {
+  const sysroot = options.sysroot === undefined ? null : existing(options.sysroot);
+  const snapshot = options.snapshot === undefined ? null : existing(options.snapshot);
+  return {
+    paths: (sysroot ?? snapshot) ? paths : paths.map(existing),
+    confined: false,
+    environment: givenEnvironment(options),
+    target: await givenTarget(options),
+    sysroot,
+    snapshot,
+    inherited: environmentFromVariables(process.env),
+  };
+}

@@ -1,0 +1,57 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import type { Outcome } from '../api/requests.ts';
+import type { Failure } from '../api/workspace.ts';
+import { reasonOf } from '../base/errors.ts';
+import { pageFile, SECURITY_HEADERS } from '../host/page.ts';
+import type { WorkspaceHost } from '../host/workspace-host.ts';
+import { readJson } from './body.ts';
+import type { EventStream } from './event-stream.ts';
+import { admit, Refusal } from './guard.ts';
+
+const API = 'api/';
+
+const STATUS: Record<Failure['kind'], number> = {
+  input: 400,
+  refused: 403,
+  index: 500,
+  internal: 500,
+  disconnected: 503,
+};
+
+export interface Site {
+  token: string;
+  workspace: WorkspaceHost;
+  events: EventStream;
+}
+
+export async function respond(site: Site, request: IncomingMessage, response: ServerResponse) {
+  response.setHeaders(new Map(Object.entries(SECURITY_HEADERS)));
+  try {
+    const route = admit(request, site.token);
+    if (request.method === 'POST' && route.startsWith(API)) {
+      const outcome = await site.workspace.handle(route.slice(API.length), await readJson(request));
+      sendOutcome(response, outcome.ok ? 200 : STATUS[outcome.failure.kind], outcome);
+    } else if (request.method !== 'GET') {
+      throw new Refusal(405, 'Only GET, and POST to api/, are answered.');
+    } else if (route === 'events') {
+      site.events.add(response);
+    } else {
+      sendFile(response, route);
+    }
+  } catch (error) {
+    const refused = error instanceof Refusal;
+    const failure: Failure = { kind: refused ? 'refused' : 'internal', message: reasonOf(error) };
+    sendOutcome(response, refused ? error.status : 500, { ok: false, failure });
+  }
+}
+
+function sendFile(response: ServerResponse, name: string): void {
+  const file = pageFile(name);
+  if (!file) throw new Refusal(404, 'There is no such page.');
+  response.writeHead(200, { 'Content-Type': file.type }).end(file.body);
+}
+
+function sendOutcome(response: ServerResponse, status: number, outcome: Outcome<unknown>): void {
+  const body = JSON.stringify(outcome);
+  response.writeHead(status, { 'Content-Type': 'application/json' }).end(body);
+}

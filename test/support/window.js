@@ -1,0 +1,72 @@
+import fs from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { _electron } from 'playwright-core';
+import { condaElectron, electronFlags } from '../../resources/launcher/electron.js';
+
+// The benchmark uses this too, so nothing here depends on the test runner.
+const REPOSITORY = resolve(import.meta.dirname, '../..');
+
+/** The user's Electron if one is named, and otherwise the one that every machine can fetch. */
+export const electronFolder = () => process.env.ELECTRON_OVERRIDE_DIST_PATH ?? condaElectron();
+
+/**
+ * Opens the built application in real Electron. It needs a display: `npm test` provides one.
+ * Options: `env`; `size` of the page; `home`, a folder for cache and settings that outlives the
+ * window; `program`, a packaged executable to start instead.
+ */
+export async function launchWindow(paths = [], options = {}) {
+  const home = options.home ?? fs.mkdtempSync(join(tmpdir(), 'linkscope-window-'));
+  const app = await _electron.launch({
+    executablePath: options.program ?? join(electronFolder(), 'electron'),
+    args: [...electronFlags(), ...(options.program ? [] : [REPOSITORY]), ...paths],
+    env: {
+      ...process.env,
+      XDG_CACHE_HOME: join(home, 'cache'),
+      XDG_CONFIG_HOME: join(home, 'config'),
+      ...options.env,
+    },
+  });
+  const page = await app.firstWindow();
+  const errors = pageErrors(page);
+  await page.waitForURL('linkscope://**');
+  await page.setViewportSize(options.size ?? { width: 1280, height: 800 });
+
+  return {
+    app,
+    page,
+    /** Uncaught exceptions and console errors of the page so far. */
+    errors,
+    /** What the native Open dialog answers from now on; no paths is Cancel. */
+    answerOpen: (...filePaths) =>
+      answerDialog(app, 'showOpenDialog', { canceled: filePaths.length === 0, filePaths }),
+    /** What the native Save dialog answers from now on; no path is Cancel. */
+    answerSave: (filePath = '') =>
+      answerDialog(app, 'showSaveDialog', { canceled: !filePath, filePath }),
+    /** Clicks the item of the application menu that sends this MenuCommand. */
+    menu: (command) =>
+      app.evaluate(
+        ({ Menu }, id) => Menu.getApplicationMenu().getMenuItemById(id).click(),
+        command,
+      ),
+    clipboard: () => app.evaluate(({ clipboard }) => clipboard.readText()),
+    async close() {
+      await app.close();
+      if (!options.home) fs.rmSync(home, { recursive: true, force: true, maxRetries: 3 });
+    },
+  };
+}
+
+export function pageErrors(page) {
+  const errors = [];
+  page.on('pageerror', (error) => errors.push(error.message));
+  page.on('console', (message) => message.type() === 'error' && errors.push(message.text()));
+  return errors;
+}
+
+function answerDialog(app, name, answer) {
+  return app.evaluate(
+    ({ dialog }, [name, answer]) => void (dialog[name] = async () => answer),
+    [name, answer],
+  );
+}
