@@ -33,8 +33,8 @@ export default ts.config(
   {
     files: ['src-renderer/**'],
     rules: forbid(electron, sqlite, {
-      regex: '^node:|src-main/(?!api/)',
-      message: 'The renderer imports only types and schemas from api/.',
+      regex: '^node:|src-main/(?!api/|base/(text|collections))',
+      message: 'The renderer imports only api/ and the pure helpers of base/.',
     }),
   },
 );

@@ -1,0 +1,39 @@
+<script lang="ts">
+  import type { Badge } from './badges.ts';
+  import Glyph from './Glyph.svelte';
+  import { BADGE_SIZE } from './metrics.ts';
+  import type { Palette } from './palette.ts';
+
+  interface Props {
+    badge: Badge;
+    x: number;
+    palette: Palette;
+  }
+
+  const { badge, x, palette }: Props = $props();
+  const ink = $derived(palette[badge.ink]);
+  const filled = $derived(badge.frame === 'filled');
+</script>
+
+<g transform="translate({x},0)" data-badge={badge.kind}>
+  {#if badge.frame}
+    <rect
+      x="0.5"
+      y="-7.5"
+      width={badge.width - 1}
+      height="15"
+      rx={badge.kind === 'fold' ? 7.5 : 3}
+      fill={filled ? ink : palette.background}
+      stroke={badge.ink === 'muted' ? palette.line : ink}
+      stroke-dasharray={badge.frame === 'dashed' ? '3 2' : undefined}
+    />
+  {/if}
+  {#if badge.glyph}
+    <Glyph glyph={badge.glyph} {ink} paper={palette.background} />
+  {/if}
+  {#if badge.text}
+    <text x={badge.textX} y="4" font-size={BADGE_SIZE} fill={filled ? palette.background : ink}>
+      {badge.text}
+    </text>
+  {/if}
+</g>

@@ -1,0 +1,41 @@
+<script lang="ts">
+  import type { ObjectNumber } from '../../src-main/api/process.ts';
+  import type { Layout } from './layout.ts';
+  import LinkMark from './LinkMark.svelte';
+  import { treeLink, type Link } from './links.ts';
+  import NodeMark from './NodeMark.svelte';
+  import type { Palette } from './palette.ts';
+
+  interface Props {
+    layout: Layout;
+    /** Drawn over the tree. */
+    links: Link[];
+    palette: Palette;
+    selected?: ObjectNumber | null;
+    highlighted?: ObjectNumber[];
+  }
+
+  const { layout, links, palette, selected = null, highlighted = [] }: Props = $props();
+  const tree = $derived(treeLink(layout));
+</script>
+
+<g opacity={layout.marks.parts.size > 0 ? 0.35 : undefined}>
+  <LinkMark link={tree} {palette} />
+</g>
+{#each layout.headings as { text, failed, x, y } (y)}
+  <text {x} y={y + 4} fill={failed ? palette.broken : palette.muted}>{text}</text>
+{/each}
+{#each layout.nodes as node (node.item.key)}
+  {const object = $derived(node.item.kind === 'object' ? node.item.object.number : -1)}
+  <NodeMark
+    {node}
+    {palette}
+    selected={object === selected}
+    highlighted={highlighted.includes(object)}
+  />
+{/each}
+<g pointer-events="none">
+  {#each links as link, index (index)}
+    <LinkMark {link} {palette} />
+  {/each}
+</g>

@@ -1,0 +1,214 @@
+<script lang="ts">
+  import { untrack } from 'svelte';
+  import { on } from 'svelte/events';
+  import { MediaQuery } from 'svelte/reactivity';
+  import type { MissingView, ObjectNumber } from '../../src-main/api/process.ts';
+  import { Camera } from './camera.svelte.ts';
+  import Drawing from './Drawing.svelte';
+  import EdgeMarker from './EdgeMarker.svelte';
+  import { focusOf, hitsOf, foldAt, stillPoint } from './focus.ts';
+  import { toggled } from './folds.ts';
+  import { layOut, type GraphNode, type Layout } from './layout.ts';
+  import { legendOf } from './legend.ts';
+  import LegendMark from './LegendMark.svelte';
+  import { neighbourLinks, traceLinks } from './links.ts';
+  import { FONT, LABEL_SIZE } from './metrics.ts';
+  import { DARK, LIGHT } from './palette.ts';
+  import type { Scene } from './scene.ts';
+  import { fitting, following, offScreen, opening, revealing } from './viewport.ts';
+
+  interface Props extends Scene {
+    selected: ObjectNumber | null;
+    /** The objects of the selected finding. */
+    highlighted: ObjectNumber[];
+    onselect: (object: ObjectNumber | null) => void;
+    onselectmissing: (missing: MissingView) => void;
+    ontogglefolds: (toggledFolds: string[]) => void;
+  }
+
+  const ZOOM_STEP = 1.25;
+  const LEGEND_MARGIN = 12;
+
+  const {
+    process,
+    lens,
+    trace,
+    toggledFolds,
+    selected,
+    highlighted,
+    onselect,
+    onselectmissing,
+    ontogglefolds,
+  }: Props = $props();
+
+  const dark = new MediaQuery('prefers-color-scheme: dark');
+  const palette = $derived(dark.current ? DARK : LIGHT);
+  const size = $state({ width: 0, height: 0 });
+  let hovered = $state<ObjectNumber | null>(null);
+
+  const layout = $derived(
+    layOut({ process, lens, trace, toggledFolds }, { pinned: selected === null ? [] : [selected] }),
+  );
+  const traced = $derived(trace ? traceLinks(layout, trace) : []);
+  const linksAround = (object: ObjectNumber | null) =>
+    object === null || trace ? [] : neighbourLinks(layout, process, object);
+  // The legend ignores the pointer: were it to grow on hover, it would move what is hovered.
+  const legend = $derived(
+    legendOf(layout, [...traced, ...linksAround(selected)], size.width - 2 * LEGEND_MARGIN),
+  );
+
+  const camera = new Camera(
+    () => layout,
+    () => size,
+  );
+  const markers = $derived(offScreen(hitsOf(layout, highlighted), camera.view, size));
+  const program = $derived(process.spec.program);
+  const question = $derived(JSON.stringify([trace?.name, highlighted]));
+  let shown: { program: string; question: string; selected: Props['selected']; layout: Layout };
+  let clicked: string | null = null;
+
+  $effect(() => {
+    const next = { program, question, selected, layout };
+    if (size.width > 0 && size.height > 0) untrack(() => aim(next));
+  });
+
+  function aim(next: typeof shown) {
+    const last = shown;
+    shown = next;
+    const focus = focusOf(layout, process, highlighted);
+    const chosen = layout.nodeOf.get(selected ?? -1);
+    if (last?.program !== program) camera.touched = false;
+    if (last?.program !== program || (last.layout === layout && !camera.touched)) {
+      camera.moveTo(opening(layout, size, chosen ? [chosen, ...focus] : focus));
+      return;
+    }
+    const still = stillPoint(last.layout, layout, [clicked, chosen?.item.key]);
+    let view = still ? following(camera.view, ...still) : camera.view;
+    if (last.question !== question && (trace || highlighted.length))
+      view = revealing(view, size, focus);
+    if (last.selected !== selected && chosen) view = revealing(view, size, [chosen]);
+    camera.moveTo(view);
+    clicked = null;
+  }
+
+  function toggle(node: GraphNode, id: string) {
+    clicked = node.item.key;
+    camera.touched = true;
+    ontogglefolds(toggled(toggledFolds, id));
+  }
+
+  const closest = (event: Event, selector: string) =>
+    event.target instanceof Element ? event.target.closest(selector) : null;
+
+  function nodeUnder(event: Event) {
+    const key = closest(event, '[data-node]')?.getAttribute('data-node');
+    return layout.nodes.find((node) => node.item.key === key);
+  }
+
+  function click(event: Event) {
+    const node = nodeUnder(event);
+    if (!node) return onselect(null);
+    const { item } = node;
+    camera.touched = true;
+    if (item.kind === 'missing') onselectmissing(item.missing);
+    else if (item.kind === 'run') toggle(node, item.fold.id);
+    else if (item.fold && closest(event, '[data-badge=fold]')) toggle(node, item.fold.id);
+    else onselect(item.object.number);
+  }
+
+  function hover(event: Event) {
+    const item = nodeUnder(event)?.item;
+    hovered = item?.kind === 'object' ? item.object.number : null;
+  }
+
+  // To the keyboard and a screen reader this is one picture; the load order list is its equivalent.
+  function pointer(canvas: SVGSVGElement) {
+    const removers = [
+      on(canvas, 'click', click),
+      on(canvas, 'pointerover', hover),
+      on(canvas, 'pointerleave', hover),
+    ];
+    return () => removers.forEach((remove) => remove());
+  }
+
+  function show(nodes: GraphNode[]) {
+    camera.touched = true;
+    camera.moveTo(revealing(camera.view, size, nodes));
+  }
+
+  export const zoomIn = () => camera.zoomBy(ZOOM_STEP);
+  export const zoomOut = () => camera.zoomBy(1 / ZOOM_STEP);
+
+  export function fit() {
+    camera.touched = true;
+    camera.moveTo(fitting(layout, size));
+  }
+
+  export function toggleFoldAt(object: ObjectNumber) {
+    const node = layout.nodeOf.get(object);
+    const id = node && foldAt(node);
+    if (id) toggle(node, id);
+  }
+</script>
+
+<div class="graph" style:background={palette.background} style:font-family={FONT}>
+  <div class="stage" bind:clientWidth={size.width} bind:clientHeight={size.height}>
+    <svg
+      role="img"
+      aria-label="Load order graph of {process.objects[0]?.name}"
+      font-size={LABEL_SIZE}
+      {@attach camera.attach}
+      {@attach pointer}
+    >
+      <g transform={camera.view.toString()} data-camera>
+        <Drawing
+          {layout}
+          links={[...traced, ...linksAround(hovered ?? selected)]}
+          {palette}
+          {selected}
+          {highlighted}
+        />
+      </g>
+    </svg>
+    {#each markers as { side, nodes } (side)}
+      <EdgeMarker {side} {nodes} {palette} onclick={() => show(nodes)} />
+    {/each}
+  </div>
+  <svg class="legend" aria-hidden="true" height={legend.height + 4}>
+    <g transform="translate({LEGEND_MARGIN},2)"><LegendMark {legend} {palette} /></g>
+  </svg>
+</div>
+
+<style>
+  .graph {
+    display: flex;
+    flex-direction: column;
+    width: 100%;
+    height: 100%;
+    overflow: hidden;
+    user-select: none;
+  }
+
+  .stage {
+    position: relative;
+    flex: 1;
+    min-height: 0;
+  }
+
+  .stage svg {
+    position: absolute;
+    width: 100%;
+    height: 100%;
+    cursor: grab;
+    touch-action: none;
+  }
+
+  .stage :global([data-node]) {
+    cursor: pointer;
+  }
+
+  .legend {
+    flex: none;
+    width: 100%;
+  }
+</style>

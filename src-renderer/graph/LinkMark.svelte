@@ -1,0 +1,46 @@
+<script lang="ts">
+  import type { Link, LinkKind } from './links.ts';
+  import type { Colour, Palette } from './palette.ts';
+  import { arrowheadsOf, startsOf, strokesOf } from './strokes.ts';
+
+  interface Props {
+    link: Link;
+    palette: Palette;
+  }
+
+  const PENS: Record<LinkKind, { ink: Colour; width: number; dashes?: string; head?: number }> = {
+    tree: { ink: 'line', width: 1 },
+    binds: { ink: 'wins', width: 2, head: 9 },
+    shadowed: { ink: 'shadowed', width: 1.5, dashes: '4 3' },
+    needs: { ink: 'text', width: 1, head: 7 },
+    'needed-by': { ink: 'text', width: 1, dashes: '2 2', head: 7 },
+  };
+
+  const { link, palette }: Props = $props();
+  const pen = $derived(PENS[link.kind]);
+  const ink = $derived(palette[pen.ink]);
+  // A line stops inside its arrowhead, which would otherwise have a blunt tip.
+  const lines = $derived(
+    link.routes.map((route) =>
+      route.map(({ x, y }, at) => ({ x: at === route.length - 1 && pen.head ? x - 4 : x, y })),
+    ),
+  );
+</script>
+
+<!-- A one-pixel line is sharp only in the middle of a pixel. -->
+<g data-link={link.kind} transform={pen.width === 1 ? 'translate(-0.5,0.5)' : undefined}>
+  <path
+    d={strokesOf(lines)}
+    fill="none"
+    stroke={ink}
+    stroke-width={pen.width}
+    stroke-dasharray={pen.dashes}
+    stroke-linecap={pen.dashes ? undefined : 'square'}
+  />
+  {#if pen.head}
+    <path
+      d={arrowheadsOf(link.routes, pen.head) + startsOf(link.routes, 1 + pen.width)}
+      fill={ink}
+    />
+  {/if}
+</g>

@@ -1,0 +1,59 @@
+<script lang="ts">
+  import { counted } from '../../src-main/base/text.ts';
+  import { CAPTION_INDENT, captionOf } from './caption.ts';
+  import Drawing from './Drawing.svelte';
+  import { layOut } from './layout.ts';
+  import { legendOf } from './legend.ts';
+  import LegendMark from './LegendMark.svelte';
+  import { traceLinks, treeLink } from './links.ts';
+  import { BADGE_SIZE, FONT, GUTTER, LABEL_SIZE, shortened } from './metrics.ts';
+  import { LIGHT as palette } from './palette.ts';
+  import type { Scene } from './scene.ts';
+
+  const LEAST_WIDTH = 760;
+  const MARGIN = GUTTER;
+  const TITLE_HEIGHT = 44;
+
+  const { scene }: { scene: Scene } = $props();
+
+  const objects = $derived(scene.process.objects);
+  const title = $derived(`Load order of ${shortened(objects[0]?.name ?? '', 50)}`);
+  const layout = $derived(layOut(scene));
+  const links = $derived(scene.trace ? traceLinks(layout, scene.trace) : []);
+  const width = $derived(Math.max(LEAST_WIDTH, layout.width));
+  const caption = $derived(captionOf(scene, width - 2 * MARGIN));
+  const legend = $derived(legendOf(layout, [treeLink(layout), ...links], width - 2 * MARGIN));
+  const graphY = $derived(TITLE_HEIGHT + caption.height + 22);
+  const legendY = $derived(graphY + layout.height + 16);
+  const height = $derived(legendY + legend.height + 36);
+  const rule = (y: number) => `M${MARGIN},${y + 0.5}H${width - MARGIN}`;
+</script>
+
+<svg
+  xmlns="http://www.w3.org/2000/svg"
+  {width}
+  {height}
+  viewBox="0 0 {width} {height}"
+  font-family={FONT}
+  font-size={LABEL_SIZE}
+  fill={palette.text}
+>
+  <title>{title}</title>
+  <rect {width} {height} fill={palette.background} />
+  <text x={MARGIN} y={TITLE_HEIGHT - 8} font-size="16" font-weight="bold">{title}</text>
+  <g id="caption" transform="translate({MARGIN},{TITLE_HEIGHT})">
+    {#each caption.lines as { term, ink, text, y } (y)}
+      {#if term}<text {y} fill={palette[ink]}>{term}</text>{/if}
+      <text x={CAPTION_INDENT} {y}>{text}</text>
+    {/each}
+  </g>
+  <path d={rule(graphY - 8) + rule(legendY - 8)} stroke={palette.selection} />
+  <g id="graph" transform="translate(0,{graphY})"><Drawing {layout} {links} {palette} /></g>
+  <g id="legend" transform="translate({MARGIN},{legendY})">
+    <LegendMark {legend} {palette} />
+    <text y={legend.height + 14} font-size={BADGE_SIZE} fill={palette.muted}>
+      {counted(objects.length, 'file')}, numbered in load order. Predicted by linkscope; the program
+      was not run.
+    </text>
+  </g>
+</svg>

@@ -1,0 +1,97 @@
+import type { DeviceSummary, LaunchVerdict } from '../../src-main/api/device.ts';
+import type { ObjectView } from '../../src-main/api/process.ts';
+import { BADGE_SIZE, shortened, textWidth } from './metrics.ts';
+import type { Colour } from './palette.ts';
+import type { LensCount, Marks, TracePart } from './scene.ts';
+
+export type Glyph = 'dot' | 'ring' | 'loop' | 'cross' | 'tick' | 'error' | 'warning' | 'note';
+
+interface BadgeStyle {
+  ink: Colour;
+  glyph?: Glyph;
+  frame?: 'filled' | 'outlined' | 'dashed';
+}
+
+/** Every colour comes with a shape or a word. */
+const STYLES = {
+  wins: { ink: 'wins', glyph: 'dot' },
+  shadowed: { ink: 'shadowed', glyph: 'ring' },
+  'own-copy': { ink: 'broken', glyph: 'loop' },
+  broken: { ink: 'broken', glyph: 'cross' },
+  error: { ink: 'broken', glyph: 'error' },
+  warning: { ink: 'shadowed', glyph: 'warning' },
+  note: { ink: 'muted', glyph: 'note' },
+  machine: { ink: 'device', frame: 'filled' },
+  jit: { ink: 'device', frame: 'outlined' },
+  undecoded: { ink: 'muted', frame: 'dashed' },
+  device: { ink: 'device' },
+  runs: { ink: 'device', glyph: 'tick' },
+  doubtful: { ink: 'shadowed' },
+  remark: { ink: 'muted' },
+  tag: { ink: 'muted', frame: 'outlined' },
+  fold: { ink: 'muted', frame: 'outlined' },
+} satisfies Record<string, BadgeStyle>;
+
+export type BadgeKind = keyof typeof STYLES;
+
+export interface Badge extends BadgeStyle {
+  kind: BadgeKind;
+  text: string;
+  textX: number;
+  width: number;
+}
+
+const GLYPH_WIDTH = 14;
+const FRAME_PADDING = 4;
+const MOST_CHIPS = 3;
+
+const VERDICTS: Record<LaunchVerdict['state'], BadgeKind> = {
+  runs: 'runs',
+  jit: 'doubtful',
+  partial: 'doubtful',
+  'no-image': 'broken',
+  unknown: 'remark',
+};
+
+export function badge(kind: BadgeKind, text = ''): Badge {
+  const style: BadgeStyle = STYLES[kind];
+  const padding = style.frame ? FRAME_PADDING : 0;
+  const textX = style.glyph ? GLYPH_WIDTH : padding;
+  return { ...style, kind, text, textX, width: textX + textWidth(text, BADGE_SIZE) + padding };
+}
+
+export const TRACE_BADGES: Record<TracePart, Badge[]> = {
+  wins: [badge('wins', 'wins')],
+  shadowed: [badge('shadowed', 'shadowed')],
+  'own-copy': [badge('own-copy', 'own copy')],
+  unresolved: [badge('broken', 'unbound')],
+  kernel: [badge('device', 'has kernel')],
+  refers: [],
+};
+
+function deviceBadges({ chips, verdict }: DeviceSummary): Badge[] {
+  // What could not be decoded must never pass for absent, so it stays out of the overflow.
+  const decoded = chips.filter((chip) => chip.style !== 'undecoded');
+  const undecoded = chips.find((chip) => chip.style === 'undecoded');
+  const shown = decoded.length > MOST_CHIPS ? decoded.slice(0, MOST_CHIPS - 1) : decoded;
+  const badges = shown.map((chip) => badge(chip.style, shortened(chip.label, 18)));
+  if (shown !== decoded) badges.push(badge('device', `+${decoded.length - shown.length}`));
+  if (undecoded) badges.push(badge('undecoded', shortened(undecoded.label)));
+  if (verdict) badges.push(badge(VERDICTS[verdict.state], verdict.label));
+  return badges;
+}
+
+/** What is true of an object whatever the lens and the trace. */
+export function standingBadges(object: ObjectView, marks: Marks): Badge[] {
+  const severity = marks.blamed.get(object.number);
+  const badges = severity ? [badge(severity)] : [];
+  if (object.role === 'preload' || object.role === 'filter') badges.push(badge('tag', object.role));
+  if (object.unloaded) badges.push(badge('broken', 'unloaded'));
+  return object.device ? [...badges, ...deviceBadges(object.device)] : badges;
+}
+
+export function lensBadges(count: LensCount | undefined): Badge[] {
+  return (['wins', 'shadowed'] as const).flatMap((kind) =>
+    count?.[kind] ? badge(kind, `${kind} ${count[kind].toLocaleString('en-US')}`) : [],
+  );
+}

@@ -1,0 +1,109 @@
+import type { MissingView, ObjectNumber, ObjectView } from '../../src-main/api/process.ts';
+import { objectsOf, type Branch, type Twig } from './forest.ts';
+
+/** A graph of up to this many objects starts with nothing folded. */
+const SMALL_GRAPH = 40;
+/** Runs fold only among more siblings than this, and the first few, which win most, stay. */
+const MANY_SIBLINGS = 24;
+const LEADING_SIBLINGS = 12;
+const SHORTEST_RUN = 4;
+
+export interface Fold {
+  /** Made of a name rather than a number, so that it outlives a change of order. */
+  id: string;
+  closed: boolean;
+  hidden: ObjectView[];
+}
+
+/** A row of the picture. A `run` stands for neighbouring siblings and all below them. */
+export type Item = { key: string; children: Item[] } & (
+  | { kind: 'object'; object: ObjectView; fold: Fold | null; runId: string | null }
+  | { kind: 'missing'; missing: MissingView }
+  | { kind: 'run'; members: ObjectView[]; fold: Fold }
+);
+
+export interface FoldRules {
+  objectCount: number;
+  toggled: Set<string>;
+  /** Objects with something to report. Neither they nor the path to them ever fold. */
+  notable: Set<ObjectNumber>;
+  /** Shown for now, such as the selection, without changing which folds exist. */
+  pinned: Set<ObjectNumber>;
+  /** An open run keeps a row to close it by. */
+  interactive: boolean;
+}
+
+export const objectKey = (object: ObjectNumber) => `object-${object}`;
+
+export function toggled(toggledFolds: string[], id: string): string[] {
+  return toggledFolds.includes(id)
+    ? toggledFolds.filter((other) => other !== id)
+    : [...toggledFolds, id];
+}
+
+function avoids(twig: Twig, objects: Set<ObjectNumber>): boolean {
+  if (twig.kind === 'missing' || objects.has(twig.object.number)) return false;
+  return twig.children.every((child) => avoids(child, objects));
+}
+
+/** Cuts a list into its stretches of twigs that pass a test, and the single twigs that do not. */
+function stretches(twigs: Twig[], passes: (twig: Twig) => boolean): (Twig | Branch[])[] {
+  const parts: (Twig | Branch[])[] = [];
+  for (const twig of twigs) {
+    const last = parts.at(-1);
+    if (twig.kind === 'missing' || !passes(twig)) parts.push(twig);
+    else if (Array.isArray(last)) last.push(twig);
+    else parts.push([twig]);
+  }
+  return parts;
+}
+
+function runRow(branches: Branch[], id: string, closed: boolean): Item {
+  const members = branches.map((branch) => branch.object);
+  const fold = { id, closed, hidden: closed ? branches.flatMap(objectsOf) : [] };
+  return { kind: 'run', key: `run-${members[0]?.number}`, members, fold, children: [] };
+}
+
+function foldRun(run: Branch[], rules: FoldRules): Item[] {
+  if (run.length < SHORTEST_RUN) return run.map((branch) => foldTwig(branch, rules));
+  const id = `run:${run[0]?.object.name}`;
+  if (rules.toggled.has(id)) {
+    const members = run.map((branch) => foldTwig(branch, rules, id));
+    return rules.interactive ? [runRow(run, id, false), ...members] : members;
+  }
+  return stretches(run, (twig) => avoids(twig, rules.pinned)).flatMap((part) => {
+    if (Array.isArray(part) && part.length > 1) return runRow(part, id, true);
+    return [part].flat().map((twig) => foldTwig(twig, rules, id));
+  });
+}
+
+function foldSiblings(siblings: Twig[], rules: FoldRules): Item[] {
+  const crowded = rules.objectCount > SMALL_GRAPH && siblings.length > MANY_SIBLINGS;
+  const leading = crowded ? LEADING_SIBLINGS : siblings.length;
+  const rest = stretches(siblings.slice(leading), (twig) => avoids(twig, rules.notable));
+  return [...siblings.slice(0, leading), ...rest].flatMap((part) =>
+    Array.isArray(part) ? foldRun(part, rules) : foldTwig(part, rules),
+  );
+}
+
+/** A closed object hides those of its children that have nothing to report. */
+export function foldTwig(twig: Twig, rules: FoldRules, runId: string | null = null): Item {
+  if (twig.kind === 'missing') {
+    return { kind: 'missing', key: `missing-${twig.index}`, missing: twig.missing, children: [] };
+  }
+  const { object, children } = twig;
+  const id = `tree:${object.name}`;
+  const quiet = children.filter((child) => avoids(child, rules.notable));
+  const startsClosed =
+    rules.objectCount > SMALL_GRAPH &&
+    object.parent !== null &&
+    // A program's one big library is its real root: closing that would leave nothing to see.
+    objectsOf(twig).length <= rules.objectCount / 2 &&
+    objectsOf(twig).every((member) => member.system);
+  const closed = startsClosed !== rules.toggled.has(id);
+  const hidden = new Set(closed ? quiet.filter((child) => avoids(child, rules.pinned)) : []);
+  const shown = children.filter((child) => !hidden.has(child));
+  const fold = quiet.length > 0 ? { id, closed, hidden: [...hidden].flatMap(objectsOf) } : null;
+  const key = objectKey(object.number);
+  return { kind: 'object', key, object, fold, runId, children: foldSiblings(shown, rules) };
+}

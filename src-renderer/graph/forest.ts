@@ -1,0 +1,64 @@
+import type {
+  DlopenView,
+  MissingView,
+  ObjectView,
+  ProcessView,
+} from '../../src-main/api/process.ts';
+import { shortened } from './metrics.ts';
+
+export interface Branch {
+  kind: 'object';
+  object: ObjectView;
+  /** What it was the first to load, in load order. */
+  children: Twig[];
+}
+
+export type Twig = Branch | { kind: 'missing'; missing: MissingView; index: number };
+
+/** The start-up tree, or what one dlopen call added. */
+export interface Tree {
+  heading: { text: string; failed: boolean } | null;
+  roots: Twig[];
+}
+
+const position = (twig: Twig) =>
+  twig.kind === 'object' ? twig.object.number : twig.missing.after + 0.5;
+
+/** The objects of a twig and of all below it. */
+export function objectsOf(twig: Twig): ObjectView[] {
+  return twig.kind === 'object' ? [twig.object, ...twig.children.flatMap(objectsOf)] : [];
+}
+
+function headingOf(call: DlopenView, addsNothing: boolean): Tree['heading'] {
+  const words = [call.global ? 'global' : 'local'];
+  if (call.deepbind) words.push('deepbind');
+  if (call.error !== null) words.push('fails');
+  else if (addsNothing) words.push(`already loaded as ${call.root}`);
+  const name = shortened(call.name.slice(call.name.lastIndexOf('/') + 1));
+  return { text: `dlopen ${name}: ${words.join(', ')}`, failed: call.error !== null };
+}
+
+/** Arranges the objects by who loaded each first. */
+export function forestOf({ objects, missing, dlopens }: ProcessView): Tree[] {
+  const branches = objects.map((object): Branch => ({ kind: 'object', object, children: [] }));
+  const startUp: Twig[] = [];
+  const opened = dlopens.map((): Twig[] => []);
+  for (const branch of branches) {
+    const { parent, dlopen } = branch.object;
+    const siblings = parent === null ? opened[dlopen ?? -1] : branches[parent]?.children;
+    (siblings ?? startUp).push(branch);
+  }
+  missing.forEach((library, index) => {
+    const call = dlopens.findIndex(
+      ({ name, root }, at) => root === null && name === library.name && !opened[at]?.length,
+    );
+    const siblings = opened[call] ?? branches[library.neededBy]?.children;
+    siblings?.push({ kind: 'missing', missing: library, index });
+  });
+  for (const { children } of branches) children.sort((a, b) => position(a) - position(b));
+  const calls = dlopens.map((call, at) => {
+    const roots = opened[at] ?? [];
+    return { heading: headingOf(call, roots.length === 0), roots };
+  });
+  return [{ heading: null, roots: startUp }, ...calls];
+}

@@ -1,0 +1,120 @@
+import type { MissingView, ObjectView } from '../../src-main/api/process.ts';
+import { counted } from '../../src-main/base/text.ts';
+import { TRACE_BADGES, badge, lensBadges, standingBadges, type Badge } from './badges.ts';
+import type { Fold, Item } from './folds.ts';
+import { BOX_PADDING, LABEL_SIZE, drawable, shortened, textWidth } from './metrics.ts';
+import type { Marks } from './scene.ts';
+
+const BADGE_GAP = 5;
+const MOST_NAMES_IN_TOOLTIP = 30;
+
+export type Look = 'plain' | 'wins' | 'shadowed' | 'broken' | 'missing' | 'unknown' | 'run';
+
+/** A row as it is drawn, measured from the left of its box. */
+export interface NodeShape {
+  item: Item;
+  number: string;
+  label: string;
+  labelX: number;
+  tooltip: string;
+  look: Look;
+  faded: boolean;
+  boxWidth: number;
+  badges: (Badge & { x: number })[];
+  /** To the end of the last badge. */
+  width: number;
+  /** The width to leave for it, which a trace does not change. */
+  room: number;
+}
+
+interface Content extends Pick<NodeShape, 'number' | 'label' | 'tooltip' | 'look'> {
+  standing: Badge[];
+}
+
+const MISSING_WORDS: Record<MissingView['state'], string> = {
+  missing: 'not found',
+  unusable: 'not loadable',
+  uncaptured: 'not in this snapshot',
+};
+
+const TRACE_LOOKS: Record<string, Look> = {
+  wins: 'wins',
+  shadowed: 'shadowed',
+  'own-copy': 'broken',
+  unresolved: 'broken',
+};
+
+const widthOf = (badges: Badge[]) => badges.reduce((sum, { width }) => sum + BADGE_GAP + width, 0);
+const TRACE_ROOM = Math.max(...Object.values(TRACE_BADGES).map(widthOf));
+
+function foldBadges(fold: Fold | null, interactive: boolean): Badge[] {
+  if (fold?.hidden.length) return [badge('fold', `+${fold.hidden.length}`)];
+  return fold && !fold.closed && interactive ? [badge('fold', '−')] : [];
+}
+
+function objectTooltip({ path, device }: ObjectView): string {
+  const lines = [path, device?.chips.map((chip) => chip.label).join(', '), device?.verdict?.reason];
+  return lines.flatMap((line) => (line ? drawable(line) : [])).join('\n');
+}
+
+function runContent({ members, fold }: Item & { kind: 'run' }): Content {
+  const below = fold.hidden.length - members.length;
+  const names = members.slice(0, MOST_NAMES_IN_TOOLTIP).map(({ name }) => drawable(name));
+  return {
+    number: `${members[0]?.number}–${members.at(-1)?.number}`,
+    label: counted(members.length, 'library', 'libraries'),
+    tooltip: [...names, ...(members.length > names.length ? ['…'] : [])].join('\n'),
+    look: 'run',
+    standing: below === 0 ? [] : [badge('fold', fold.closed ? `+${below}` : '−')],
+  };
+}
+
+function contentOf(item: Item, marks: Marks, interactive: boolean): Content {
+  if (item.kind === 'run') return runContent(item);
+  if (item.kind === 'missing') {
+    const { name, state, error } = item.missing;
+    const known = state !== 'uncaptured';
+    return {
+      number: '',
+      label: shortened(name),
+      tooltip: drawable(error),
+      look: known ? 'missing' : 'unknown',
+      standing: [badge(known ? 'broken' : 'remark', MISSING_WORDS[state])],
+    };
+  }
+  const { object, fold } = item;
+  return {
+    number: String(object.number),
+    label: shortened(object.name),
+    tooltip: objectTooltip(object),
+    look: TRACE_LOOKS[marks.parts.get(object.number) ?? ''] ?? 'plain',
+    standing: [...foldBadges(fold, interactive), ...standingBadges(object, marks)],
+  };
+}
+
+/** The objects that a row shows or hides. */
+export function objectsAt(item: Item): ObjectView[] {
+  if (item.kind === 'missing') return [];
+  return [...(item.kind === 'object' ? [item.object] : []), ...(item.fold?.hidden ?? [])];
+}
+
+export function shapeOf(item: Item, marks: Marks, interactive: boolean): NodeShape {
+  const { standing, ...content } = contentOf(item, marks, interactive);
+  const object = item.kind === 'object' ? item.object : null;
+  const tracing = marks.parts.size > 0;
+  const counts = lensBadges(marks.counts.get(object?.number ?? -1));
+  const traced = TRACE_BADGES[marks.parts.get(object?.number ?? -1) ?? 'refers'];
+
+  const labelX = BOX_PADDING + (content.number ? textWidth(`${content.number} `, LABEL_SIZE) : 0);
+  const boxWidth = labelX + textWidth(content.label, LABEL_SIZE) + BOX_PADDING;
+  let width = boxWidth;
+  const badges = [...standing, ...(tracing ? traced : counts)].map((next) => {
+    width += BADGE_GAP + next.width;
+    return { ...next, x: width - next.width };
+  });
+  // Roots are seldom shadowed, so their column leaves room only to win.
+  const traceRoom = object?.parent === null ? widthOf(TRACE_BADGES.wins) : TRACE_ROOM;
+  const room = boxWidth + widthOf(standing) + Math.max(widthOf(counts), object ? traceRoom : 0);
+  const faded = tracing && !objectsAt(item).some(({ number }) => marks.parts.has(number));
+  return { ...content, item, labelX, boxWidth, badges, width, room: Math.max(room, width), faded };
+}

@@ -1,0 +1,85 @@
+import { max, min, zoomIdentity, type ZoomTransform } from 'd3';
+import type { GraphNode } from './layout.ts';
+import { GUTTER, ROW, type Point, type Rectangle, type Size } from './metrics.ts';
+
+export const SCALES: [number, number] = [0.1, 3];
+
+export type Side = 'top' | 'bottom' | 'left' | 'right';
+
+const placed = (x: number, y: number, scale: number) =>
+  zoomIdentity.translate(Math.round(x), Math.round(y)).scale(scale);
+
+/** The nodes with the lines that lead into them, and air above and below. */
+function boundsOf(nodes: GraphNode[]): Rectangle {
+  const x = (min(nodes, (node) => node.x) ?? 0) - GUTTER;
+  const y = (min(nodes, (node) => node.y) ?? 0) - ROW;
+  const width = (max(nodes, (node) => node.x + node.width) ?? 0) + ROW / 2 - x;
+  return { x, y, width, height: (max(nodes, (node) => node.y) ?? 0) + ROW - y };
+}
+
+/** The shortest move that brings a stretch into view; its start, if it is too long. */
+function shift(start: number, length: number, room: number): number {
+  return Math.max(-start, Math.min(0, room - start - length));
+}
+
+/** Shows as many of the nodes as fit, and the first for certain. */
+export function revealing(view: ZoomTransform, size: Size, nodes: GraphNode[]): ZoomTransform {
+  if (nodes.length === 0) return view;
+  return [nodes, nodes.slice(0, 1)].map(boundsOf).reduce((from, { x, y, width, height }) => {
+    const dx = shift(from.applyX(x), width * from.k, size.width);
+    const dy = shift(from.applyY(y), height * from.k, size.height);
+    return placed(from.x + dx, from.y + dy, from.k);
+  }, view);
+}
+
+/** Full size, never shrunk: centred where the graph fits, and otherwise on the nodes that matter. */
+export function opening(graph: Size, size: Size, focus: GraphNode[]): ZoomTransform {
+  const x = Math.max(0, (size.width - graph.width) / 2);
+  const spare = size.height - graph.height;
+  const centred = size.height / 2 - (focus[0]?.y ?? 0);
+  const y = spare >= 0 ? spare / 2 : Math.min(0, Math.max(spare, centred));
+  return revealing(placed(x, y, 1), size, focus);
+}
+
+export function fitting(graph: Size, size: Size): ZoomTransform {
+  const scale = Math.max(
+    SCALES[0],
+    Math.min(1, size.width / graph.width, size.height / graph.height),
+  );
+  return placed(
+    (size.width - graph.width * scale) / 2,
+    (size.height - graph.height * scale) / 2,
+    scale,
+  );
+}
+
+/** Follows a point of the graph that moved, so that it stays where it was on the screen. */
+export function following(view: ZoomTransform, from: Point, to: Point): ZoomTransform {
+  return view.translate(from.x - to.x, from.y - to.y);
+}
+
+/** Leaves the view free, but for some of the graph always being in it. */
+export function keptInSight(view: ZoomTransform, graph: Size, size: Size): ZoomTransform {
+  const clamp = (at: number, length: number, room: number) =>
+    Math.min(room - 3 * ROW * view.k, Math.max((3 * ROW - length) * view.k, at));
+  const x = clamp(view.x, graph.width, size.width);
+  return zoomIdentity.translate(x, clamp(view.y, graph.height, size.height)).scale(view.k);
+}
+
+function sideOf(node: GraphNode, view: ZoomTransform, size: Size): Side | null {
+  const y = view.applyY(node.y);
+  if (y < 0) return 'top';
+  if (y > size.height) return 'bottom';
+  if (view.applyX(node.x + node.boxWidth / 2) < 0) return 'left';
+  return view.applyX(node.x + node.boxWidth / 2) > size.width ? 'right' : null;
+}
+
+/** The nodes beyond each edge of the view, nearest first. */
+export function offScreen(nodes: GraphNode[], view: ZoomTransform, size: Size) {
+  const [x, y] = view.invert([size.width / 2, size.height / 2]);
+  const distance = (node: GraphNode) => Math.hypot(node.x - x, node.y - y);
+  const nearestFirst = nodes.toSorted((a, b) => distance(a) - distance(b));
+  return [...Map.groupBy(nearestFirst, (node) => sideOf(node, view, size))].flatMap(
+    ([side, beyond]) => (side ? { side, nodes: beyond } : []),
+  );
+}
