@@ -1,0 +1,42 @@
+// `node test/setup/run.js SCRIPT [ARGUMENTS]`: installs and builds all that the tests and the
+// benchmark need, then runs the script under a recent Node, with a display of its own.
+import { spawn, spawnSync } from 'node:child_process';
+import fs from 'node:fs';
+import { delimiter, dirname, join } from 'node:path';
+import { endLike, finished } from '../../resources/launcher/child.js';
+import { condaElectron } from '../../resources/launcher/electron.js';
+import { condaNode } from '../../resources/launcher/node.js';
+import { exitOnSetupError } from '../../resources/launcher/report.js';
+import { ensureBuilt } from '../../resources/setup/checkout.js';
+import { ensurePackages, WINDOW_PACKAGES } from '../../resources/setup/debian.js';
+import { condaPackage } from './conda.js';
+
+const SCREEN = '-screen 0 1920x1200x24';
+
+function listedPackages() {
+  const list = fs.readFileSync(join(import.meta.dirname, 'debian-packages.txt'), 'utf8');
+  return list.replace(/#.*/g, '').split(/\s+/).filter(Boolean);
+}
+
+function nvccFolders() {
+  const { stdout } = spawnSync('nvcc', ['--version'], { encoding: 'utf8' });
+  return stdout?.includes('release 13.') ? [] : [join(condaPackage('cuda-nvcc=13.0'), 'bin')];
+}
+
+function setUp() {
+  ensurePackages([...WINDOW_PACKAGES, ...listedPackages()]);
+  ensureBuilt();
+  // Tests and benchmarks may run the TypeScript sources directly.
+  const node = process.features.typescript ? process.execPath : condaNode();
+  return {
+    ...process.env,
+    PATH: [dirname(node), ...nvccFolders(), process.env.PATH].join(delimiter),
+    ELECTRON_OVERRIDE_DIST_PATH: process.env.ELECTRON_OVERRIDE_DIST_PATH ?? condaElectron(),
+    WAYLAND_DISPLAY: undefined,
+    XDG_SESSION_TYPE: undefined,
+  };
+}
+
+const env = exitOnSetupError(setUp);
+const command = ['--auto-servernum', '--server-args', SCREEN, 'node', ...process.argv.slice(2)];
+endLike(await finished(spawn('xvfb-run', command, { env, stdio: 'inherit' })));
