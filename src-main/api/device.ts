@@ -5,12 +5,16 @@ export interface DeviceImage {
   kind: string;
   /** sm_90, sm_90a, gfx90a, or unknown. */
   arch: string;
+  /** AMD target features that the GPU must match, such as `xnack+`. */
+  features: string[];
   section: string;
   size: number;
   /** The archive member that holds it. */
   member: string | null;
   /** Why it could not be decoded; null if its header was understood. */
   undecoded: string | null;
+  /** Left by nvcc's link step with nothing to link: no kernels, and not one of the file's targets. */
+  linkStub: boolean;
 }
 
 /** All of one file's images of one kind and architecture. */

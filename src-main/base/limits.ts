@@ -12,4 +12,11 @@ export const LIMITS = {
   archiveMembers: 200_000,
   loadedObjects: 10_000,
   symlinksPerPath: 40,
+  deviceImagesPerFile: 200_000,
+  /** One compressed device image or bundle, once expanded. */
+  expandedImageBytes: 512 * MIB,
+  /** Beyond the first `expandedImageBytes`, all of a file's images against the file's size. */
+  expansionRatio: 200,
+  /** Containers inside containers, such as a fatbin in a bundle in a compressed bundle. */
+  containerNesting: 4,
 };

@@ -1,0 +1,60 @@
+// Every container of a file, from headers alone.
+import { perObject } from '../base/collections.ts';
+import { readArchive } from '../elf/archive.ts';
+import type { Binary, Probe } from '../elf/binary.ts';
+import { ElfFile } from '../elf/elf-file.ts';
+import { formatOf } from '../elf/header.ts';
+import { isDeviceMachine } from './formats/code-object.ts';
+import { isPtx } from './formats/ptx.ts';
+import { formatAt } from './formats/recognise.ts';
+import { regionOf, type Region } from './formats/region.ts';
+import { walkContainers } from './formats/search.ts';
+import { readHostFile } from './host-file.ts';
+import { ContainersSchema, containerOf, type Container } from './model.ts';
+import { showsSignOfGpuCode } from './signs.ts';
+
+const WHOLE_FILE = '(whole file)';
+
+export const membersOf = perObject((archive: Binary) => readArchive(archive.source));
+
+/** A .cubin, .fatbin, .hsaco or .ptx file. */
+function readBareFile(file: Region): Container[] {
+  return walkContainers(file).map(({ images }) =>
+    containerOf('module', 'unknown', WHOLE_FILE, images),
+  );
+}
+
+function readElf(elf: ElfFile, file: Region): Container[] {
+  if (isDeviceMachine(elf.header)) return readBareFile(file);
+  return showsSignOfGpuCode(elf) ? readHostFile(elf, file) : [];
+}
+
+/** A thin archive's members are files of their own, and are read as such. */
+function readMembers(archive: Binary, whole: Region): Container[] {
+  return membersOf(archive).flatMap(({ name, source }, index) => {
+    if (!source || formatOf(source) !== 'elf') return [];
+    const containers = readElf(new ElfFile(source), regionOf(source, whole.budget));
+    return containers.map((container) => ({ ...container, member: { name, index } }));
+  });
+}
+
+function readFile(binary: Binary): Container[] {
+  const file = regionOf(binary.source);
+  if (binary.format === 'elf') return readElf(binary.elf, file);
+  if (binary.format === 'archive') return readMembers(binary, file);
+  return formatAt(file) || isPtx(file) ? readBareFile(file) : [];
+}
+
+const CONTAINERS: Probe<Container[]> = {
+  id: 'device.containers',
+  schema: ContainersSchema,
+  run(binary) {
+    const containers = readFile(binary).filter(({ images }) => images.length > 0);
+    containers.flatMap(({ images }) => images).forEach((image, at) => (image.id = String(at + 1)));
+    return containers;
+  },
+};
+
+export function containersOf(binary: Binary): Container[] {
+  return binary.probe(CONTAINERS);
+}
