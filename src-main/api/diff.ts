@@ -23,4 +23,6 @@ export interface DiffReport {
   changes: Change[];
   /** `added` are in B alone, `removed` in A alone. */
   findings: { added: Finding[]; removed: Finding[] };
+  /** Sentences: what could not be compared, and so is not known to be the same. */
+  unknown: string[];
 }

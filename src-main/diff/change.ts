@@ -1,0 +1,27 @@
+import type { Change } from '../api/diff.ts';
+import { listed } from '../base/text.ts';
+import { readableName } from '../names/readable.ts';
+import type { Pair } from './pairs.ts';
+
+/** A change, with what it takes to tell which finding it explains. */
+export interface Difference extends Omit<Change, 'libraries' | 'explains'> {
+  /** What changed. */
+  subjects: Pair[];
+  /** What it changed against: the libraries that were overtaken, or that won before and after. */
+  others: Pair[];
+}
+
+export const namesOf = (pairs: Pair[]) =>
+  listed(
+    pairs.map((pair) => pair.name),
+    2,
+  );
+
+/** Only the names that will be shown are demangled. */
+export function symbolsText(symbols: string[], readable = readableName): string {
+  const most = 2;
+  return listed(
+    symbols.map((name, at) => (at <= most ? readable(name) : name)),
+    most,
+  );
+}

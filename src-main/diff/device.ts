@@ -1,0 +1,87 @@
+import { cached } from '../base/collections.ts';
+import { InputError, attempt } from '../base/errors.ts';
+import { counted, listed } from '../base/text.ts';
+import { labelOf, labelsOf } from '../device/chips.ts';
+import { imagesOf, kernelNamesOf, readableKernel } from '../device/index.ts';
+import type { LoadedObject } from '../loader/process.ts';
+import { symbolsText, type Difference } from './change.ts';
+import type { Matched } from './pairs.ts';
+
+/** Vendor libraries expand to gigabytes, and the window compares on every edit. */
+const MOST_BYTES_TO_DECODE = 32 << 20;
+
+export interface DeviceComparison {
+  differences: Difference[];
+  /** What could not be compared, and why. */
+  unknown: string[];
+}
+
+function imageDifferences(pair: Matched, before: string[], after: string[]): Difference[] {
+  const lost = before.filter((label) => !after.includes(label));
+  const gained = after.filter((label) => !before.includes(label));
+  const clauses = [
+    ...(lost.length > 0 ? [`lost ${listed(lost)}`] : []),
+    ...(gained.length > 0 ? [`gained ${listed(gained)}`] : []),
+  ];
+  if (clauses.length === 0) return [];
+  const text = (labels: string[]) => labels.join(', ') || 'no device code';
+  const summary = `The device code of ${pair.name} ${clauses.join(' and ')}`;
+  const common = { subjects: [pair], others: [], symbols: [] };
+  return [{ ...common, kind: 'image', summary, before: text(before), after: text(after) }];
+}
+
+interface Kernels {
+  labels: string[];
+  /** The labels of the images that hold each kernel. */
+  holders: Map<string, Set<string>>;
+}
+
+/** Throws an InputError unless every kernel is known, since one unread image could hold any. */
+function kernelsIn({ binary, path }: LoadedObject): Kernels {
+  const images = imagesOf(binary);
+  if (images.reduce((sum, image) => sum + image.size, 0) > MOST_BYTES_TO_DECODE) {
+    throw new InputError(path, `over ${MOST_BYTES_TO_DECODE >> 20} MB of device code`);
+  }
+  const holders: Kernels['holders'] = new Map();
+  for (const image of images) {
+    const { names, undecoded } = kernelNamesOf(binary, image.id);
+    if (!names) throw new InputError(path, `an image could not be decoded: ${undecoded}`);
+    for (const name of names) cached(holders, name, () => new Set()).add(labelOf(image));
+  }
+  return { labels: labelsOf(images), holders };
+}
+
+/** Kernels that `there` lacks altogether, or lacks in an architecture that it has. */
+function kernelDifferences(pair: Matched, here: Kernels, there: Kernels, verb: 'lost' | 'gained') {
+  const groups = Map.groupBy(here.holders.keys(), (name) => {
+    const kept = there.holders.get(name);
+    const labels = [...(here.holders.get(name) ?? [])];
+    return labels
+      .filter((label) => !kept || (there.labels.includes(label) && !kept.has(label)))
+      .join(', ');
+  });
+  groups.delete('');
+  return [...groups].map(([labels, symbols]): Difference => {
+    const names = symbolsText(symbols, readableKernel);
+    const summary = `${pair.name} ${verb} ${counted(symbols.length, 'kernel')} in ${labels}: ${names}`;
+    const [before, after] = verb === 'lost' ? [labels, null] : [null, labels];
+    return { kind: 'kernel', summary, before, after, subjects: [pair], others: [], symbols };
+  });
+}
+
+/** Device images by architecture, and the kernels in them. */
+export function compareDeviceCode(pair: Matched): DeviceComparison {
+  const differences: Difference[] = [];
+  if (pair.a.binary === pair.b.binary) return { differences, unknown: [] };
+  let part = 'Device code';
+  const failure = attempt(() => {
+    const labels = (object: LoadedObject) => labelsOf(imagesOf(object.binary));
+    differences.push(...imageDifferences(pair, labels(pair.a), labels(pair.b)));
+    part = 'Kernels';
+    const [before, after] = [kernelsIn(pair.a), kernelsIn(pair.b)];
+    differences.push(...kernelDifferences(pair, before, after, 'lost'));
+    differences.push(...kernelDifferences(pair, after, before, 'gained'));
+  });
+  const unknown = failure instanceof InputError ? [`${part} not compared: ${failure.message}`] : [];
+  return { differences, unknown };
+}

@@ -1,0 +1,67 @@
+import type { Change, DiffReport } from '../api/diff.ts';
+import type { CheckReport } from '../api/findings.ts';
+import { distinct } from '../base/collections.ts';
+import type { Process } from '../loader/process.ts';
+import { bindingDifferences } from './bindings.ts';
+import type { Difference } from './change.ts';
+import { compareDeviceCode } from './device.ts';
+import { fileDifferences } from './files.ts';
+import { causesOf, findingsOnlyIn, placeFindings, type Placed } from './findings.ts';
+import { orderDifferences } from './order.ts';
+import { pairObjects } from './pairs.ts';
+
+export interface Build {
+  process: Process;
+  report: CheckReport;
+}
+
+/** Puts first what explains the first finding, and so on; then all that explains none. */
+function explained(differences: Difference[], findings: Placed[]): Change[] {
+  const rules = new Map<Difference, string>();
+  for (const placed of findings) {
+    for (const cause of causesOf(placed, differences)) {
+      if (!rules.has(cause)) rules.set(cause, placed.finding.rule);
+    }
+  }
+  return distinct([...rules.keys(), ...differences]).map((difference) => {
+    const { kind, summary, before, after, subjects, symbols } = difference;
+    const libraries = subjects.map((pair) => pair.name);
+    return {
+      kind,
+      summary,
+      before,
+      after,
+      libraries,
+      symbols,
+      explains: rules.get(difference) ?? null,
+    };
+  });
+}
+
+/** What changed from A to B: two builds, or one build in two environments. */
+export function diffProcesses(a: Build, b: Build): DiffReport {
+  const pairing = pairObjects(a.process, b.process);
+  const devices = pairing.matched.map(compareDeviceCode);
+  const differences = [
+    ...orderDifferences(pairing),
+    ...fileDifferences(pairing),
+    ...bindingDifferences(pairing),
+    ...devices.flatMap((device) => device.differences),
+  ];
+  const before = placeFindings(a.report.findings, a.process, pairing);
+  const after = placeFindings(b.report.findings, b.process, pairing);
+  const [added, removed] = [findingsOnlyIn(after, before), findingsOnlyIn(before, after)];
+  const unbound = [a, b].flatMap(({ process }) =>
+    process.modelled ? [] : `Winners not compared: ${process.program.path} is not modelled`,
+  );
+  return {
+    a: a.process.program.path,
+    b: b.process.program.path,
+    changes: explained(differences, [...added, ...removed]),
+    findings: {
+      added: added.map(({ finding }) => finding),
+      removed: removed.map(({ finding }) => finding),
+    },
+    unknown: distinct([...unbound, ...devices.flatMap((device) => device.unknown)]),
+  };
+}

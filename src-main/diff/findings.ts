@@ -1,0 +1,77 @@
+import type { ChangeKind } from '../api/diff.ts';
+import type { Finding } from '../api/findings.ts';
+import type { Process } from '../loader/process.ts';
+import type { Difference } from './change.ts';
+import type { Pair, Pairing } from './pairs.ts';
+
+/** A finding, with its objects as both builds know them. */
+export interface Placed {
+  finding: Finding;
+  parties: Set<Pair>;
+}
+
+export function placeFindings(findings: Finding[], process: Process, { of }: Pairing): Placed[] {
+  const byPath = new Map(process.objects.map((object) => [object.path, of.get(object)]));
+  return findings.map((finding) => ({
+    finding,
+    parties: new Set(finding.objects.flatMap((path) => byPath.get(path) ?? [])),
+  }));
+}
+
+/** The message without what a mere move changes: folders, load numbers and the names of files. */
+function gist({ finding, parties }: Placed): string {
+  const words = finding.message.replace(/\S*\/| \(\d+\)/g, '').split(/[\s,:;']+/);
+  const names = new Set([...parties].flatMap(({ a, b }) => [a?.name, b?.name]));
+  return words.filter((word) => !names.has(word.replace(/\.$/, ''))).join(' ');
+}
+
+function isSame(one: Placed, other: Placed): boolean {
+  const [a, b] = [one.finding, other.finding];
+  if (a.rule !== b.rule || a.severity !== b.severity) return false;
+  if ([...one.parties][0] !== [...other.parties][0]) return false;
+  if (a.symbols.length === 0) return gist(one) === gist(other);
+  const symbols = new Set(a.symbols);
+  return b.symbols.some((name) => symbols.has(name));
+}
+
+/** The findings of `these` that `those` lack. */
+export function findingsOnlyIn(these: Placed[], those: Placed[]): Placed[] {
+  return these.filter((one) => !those.some((other) => isSame(one, other)));
+}
+
+const DEVICE_CAUSES: ChangeKind[] = ['image', 'kernel', 'file', 'added', 'removed'];
+const PRESENCE_CAUSES: ChangeKind[] = ['removed', 'added', 'file'];
+const BINDING_CAUSES: ChangeKind[] = ['relocation', 'order', ...PRESENCE_CAUSES, 'winner'];
+
+/** The kinds of change that can bring a finding about, from cause to effect. */
+const CAUSES: Record<string, ChangeKind[]> = {
+  'no-device-image': DEVICE_CAUSES,
+  'kernel-missing': ['kernel', ...DEVICE_CAUSES],
+  'missing-library': PRESENCE_CAUSES,
+  'missing-version': ['file', 'winner'],
+  'stub-library': PRESENCE_CAUSES,
+  'mixed-runtimes': ['added', 'removed', 'order', 'file', 'winner'],
+  'unresolved-symbol': [...PRESENCE_CAUSES, 'winner'],
+};
+
+/** The differences that explain a finding, the likeliest cause first. */
+export function causesOf({ finding, parties }: Placed, differences: Difference[]): Difference[] {
+  const symbols = new Set(finding.symbols);
+  const sharesSymbol = (difference: Difference) =>
+    difference.symbols.some((name) => symbols.has(name));
+  // Whoever won these names in the other build is a party too, though the finding cannot name it.
+  const winners = differences.filter((change) => change.kind === 'winner' && sharesSymbol(change));
+  const concerned = new Set([...parties, ...winners.flatMap((change) => change.subjects)]);
+  const isConcerned = (pair: Pair) => concerned.has(pair);
+
+  const explains = (difference: Difference) => {
+    const { kind, subjects, others } = difference;
+    if (difference.symbols.length > 0) return sharesSymbol(difference);
+    if (kind === 'order') return subjects.some(isConcerned) && others.some(isConcerned);
+    const isNamed = subjects.some((pair) => finding.message.includes(pair.name));
+    return subjects.some(isConcerned) || (isNamed && others.some(isConcerned));
+  };
+  return (CAUSES[finding.rule] ?? BINDING_CAUSES).flatMap((kind) =>
+    differences.filter((difference) => difference.kind === kind && explains(difference)),
+  );
+}
