@@ -6,8 +6,7 @@ directories:
 files:
   - out
   - resources/icon.png
-  - resources/example
-# Worker threads load their modules, and the compiler reads the example's sources, from real files.
+# Worker threads load their modules from real files.
 asar: false
 # better-sqlite3 ships Node-API binaries, which Electron loads as they are.
 npmRebuild: false
