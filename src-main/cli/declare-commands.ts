@@ -1,8 +1,13 @@
-import { Command, Option } from 'commander';
+import { Command, InvalidArgumentError, Option } from 'commander';
 import { version } from '../../package.json';
 import { remark } from './output.ts';
 
 const collect = (value: string, earlier: string[] = []) => [...earlier, value];
+
+function positiveInteger(value: string): number {
+  if (!/^[1-9]\d*$/.test(value)) throw new InvalidArgumentError('It must be a number above 0.');
+  return Number(value);
+}
 
 interface CommandModule {
   run(...argumentsThenOptions: unknown[]): void | Promise<void>;
@@ -56,9 +61,12 @@ export function declareCommands(): Command {
     command(usage, description).option('--json', 'print one JSON object');
   const db = ['--db <FILE>', 'the index (default: under $XDG_CACHE_HOME)'] as const;
 
-  report('scan <DIR...>', 'index every symbol under the folders').option(...db);
+  report('scan <DIR...>', 'index every symbol under the folders')
+    .option(...db)
+    .option('--sysroot <DIR>', 'keep absolute symlinks inside this folder');
   report('search <PATTERN>', 'who defines and who needs a name: substring or glob')
     .option(...db)
+    .option('--limit <N>', 'stop after this many matches', positiveInteger)
     .addOption(new Option('--snapshot <FILE>', 'search a snapshot').conflicts('db'));
 
   const loading = [

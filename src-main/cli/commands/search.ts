@@ -1,0 +1,110 @@
+import fs from 'node:fs';
+import type { SearchMatch } from '../../api/workspace.ts';
+import { InputError } from '../../base/errors.ts';
+import { counted } from '../../base/text.ts';
+import { DamagedIndexError, IndexError, type Index } from '../../store/index.ts';
+import { defaultIndexPath, discardIndex, openIndex } from '../../store/index.ts';
+import { printLines, remark } from '../output.ts';
+import { progressBar } from '../progress.ts';
+
+const MATCHES_PER_WRITE = 500;
+
+interface Options {
+  db?: string;
+  limit?: number;
+  json?: boolean;
+}
+
+function lineOf({ symbol, readable, path, defined, version, member, table }: SearchMatch): string {
+  const role = table === 'kernel' ? 'kernel ' : defined ? 'defines' : 'needs  ';
+  const name = version === null ? symbol : `${symbol}@${version}`;
+  const place = member === null ? path : `${path}(${member})`;
+  return `${role}  ${place}  ${readable === symbol ? name : `${readable}  [${name}]`}`;
+}
+
+/** Waits until the text is taken, so that a closed pipe ends the search and nothing piles up. */
+const write = (text: string) => new Promise((done) => process.stdout.write(text, done));
+
+/** Prints as it finds: a short pattern can match more than fits in memory. */
+class MatchPrinter {
+  count = 0;
+  readonly #options: Options;
+
+  constructor(options: Options) {
+    this.#options = options;
+  }
+
+  async print(matches: Iterable<SearchMatch>): Promise<void> {
+    const { json, limit = Infinity } = this.#options;
+    let batch: SearchMatch[] = [];
+    let truncated = false;
+    for (const match of matches) {
+      truncated = this.count + batch.length >= limit;
+      if (truncated) break;
+      if (batch.push(match) < MATCHES_PER_WRITE) continue;
+      await this.#flush(batch);
+      batch = [];
+    }
+    if (batch.length > 0 || this.count === 0) await this.#flush(batch);
+    if (json) await write(`],"truncated":${truncated}}\n`);
+    else if (truncated) remark(`there are more than these ${limit}`);
+  }
+
+  async #flush(batch: SearchMatch[]): Promise<void> {
+    const lead = this.count === 0 ? '{"schema":1,"matches":[' : ',';
+    this.count += batch.length;
+    if (!this.#options.json) printLines(batch.map(lineOf));
+    await write(this.#options.json ? lead + JSON.stringify(batch).slice(1, -1) : '');
+  }
+}
+
+async function readKernelNames(indexPath: string): Promise<void> {
+  const { indexKernels } = await import('../../scan/kernels.ts');
+  const bar = await progressBar('Reading kernel names, once');
+  try {
+    const unread = await indexKernels(indexPath, null, { onProgress: bar?.update }).finally(
+      bar?.stop,
+    );
+    for (const { path, reason } of unread) remark(`${path}: kernels not searched: ${reason}`);
+  } catch (error) {
+    if (!(error instanceof IndexError) || error instanceof DamagedIndexError) throw error;
+    remark(`kernels not searched: ${error.message}`);
+  }
+}
+
+async function rebuild(indexPath: string, roots: string[]): Promise<void> {
+  remark(`${indexPath}: the index is damaged; scanning its folders again`);
+  discardIndex(indexPath);
+  const { runScan } = await import('../../scan/run-scan.ts');
+  await runScan({ roots: roots.filter((root) => fs.existsSync(root)), indexPath }, {});
+}
+
+async function printMatches(index: Index, pattern: string, printer: MatchPrinter): Promise<void> {
+  await printer.print(index.matches(pattern, null));
+  if (printer.count > 0) return;
+  remark(`no name matches ${pattern} in ${counted(index.totals(null).files, 'indexed file')}`);
+}
+
+export async function run(pattern: string, options: Options): Promise<void> {
+  const indexPath = options.db ?? defaultIndexPath();
+  const advice = `run \`linkscope scan DIR\`${options.db ? ' with the same --db' : ''}`;
+  if (!fs.existsSync(indexPath)) throw new InputError(indexPath, `no index here; ${advice} first`);
+  const index = openIndex(indexPath);
+  const printer = new MatchPrinter(options);
+  const search = async () => {
+    if (index.hasUnreadKernels()) await readKernelNames(indexPath);
+    await printMatches(index, pattern, printer);
+  };
+  let roots: string[] = [];
+  try {
+    roots = index.roots();
+    if (roots.length === 0) throw new InputError(indexPath, `empty, or was damaged; ${advice}`);
+    await search();
+  } catch (error) {
+    if (!(error instanceof DamagedIndexError)) throw error;
+    await rebuild(indexPath, roots);
+    if (roots.length === 0) throw new InputError(indexPath, `the index was damaged; ${advice}`);
+    if (printer.count > 0) throw new InputError(indexPath, 'rebuilt in mid-search; search again');
+    await search();
+  }
+}

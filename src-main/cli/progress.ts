@@ -1,0 +1,17 @@
+import type { ScanProgress } from '../api/workspace.ts';
+
+/** A bar on stderr, if that is a terminal. It leaves nothing behind once stopped. */
+export async function progressBar(label: string) {
+  if (!process.stderr.isTTY) return undefined;
+  const { SingleBar } = (await import('cli-progress')).default;
+  const format = `${label} {bar} {value}/{total} files`;
+  const bar = new SingleBar({ format, clearOnComplete: true, linewrap: true, barsize: 30 });
+  return {
+    update({ filesDone, filesTotal }: ScanProgress): void {
+      if (!bar.isActive) bar.start(filesTotal, filesDone);
+      bar.setTotal(filesTotal);
+      bar.update(filesDone);
+    },
+    stop: () => bar.stop(),
+  };
+}
