@@ -11,7 +11,7 @@ const NVHPC_CALL = /^__(pgi_uacc_|pgi_cuda_|pgiLaunchKernel|nvomp_target|(PGI|NV
 /** The calls through which an image reaches a driver. */
 const LOADING_CALL =
   /^(__(cuda|hip)Register|cu(Module|Library)Load|cuLinkAddData|cudaLibraryLoad|hipModuleLoad|hsa_code_object_reader|GOMP_offload_register|__tgt_register_lib)/;
-const NVHPC_ANCHORS = ['__PGI_CUDA_LOC', '__NV_CUDA_LOC'];
+export const NVHPC_ANCHORS = ['__PGI_CUDA_LOC', '__NV_CUDA_LOC'];
 
 /** None if the headers are damaged: ld.so does without them, so the file may still be in use. */
 export function sectionsOf(elf: ElfFile): Section[] {

@@ -63,12 +63,21 @@ function howItRuns(successes: Success[], { gpu }: Platform): [LaunchVerdict['sta
   return ['runs', `${gpu.arch} takes the ${labels(direct)} code${how}`];
 }
 
+/** In an object or archive that is normal: the device link is still to come. */
+function awaitsDeviceLink({ unit: { binary, container } }: Success): boolean {
+  const isLinked = binary.format === 'elf' && binary.elf.kind !== 'object';
+  return isLinked && container.role === 'relocatable' && container.moduleIds.length > 0;
+}
+
 function judge(binary: Binary, platform: Platform): [LaunchVerdict['state'], string] {
   const result = forecast(binary, platform);
   if (result.failures.length + result.gaps.length > 0) {
     return [result.nothingLaunches ? 'no-image' : 'partial', whyItFails(result, platform)];
   }
   if (result.unknowns[0]) return ['unknown', result.unknowns[0]];
+  if (result.successes.some(awaitsDeviceLink)) {
+    return ['unknown', 'it has relocatable code and no device link: another file must supply one'];
+  }
   if (result.successes.length > 0) return howItRuns(result.successes, platform);
   return ['unknown', 'it registers no kernels at start-up'];
 }
