@@ -70,7 +70,9 @@ export function strandedStubs(binary: Binary): StrandedStub[] {
   if ([...compiledNames].some((name) => name.startsWith('_Z'))) return [];
   const wanted = new Map(
     unmatched
-      .map((stub) => [bareName(kernelOfStub(stub) ?? stub).replace(WRAPPER_PREFIX, ''), stub] as const)
+      .map(
+        (stub) => [bareName(kernelOfStub(stub) ?? stub).replace(WRAPPER_PREFIX, ''), stub] as const,
+      )
       .filter(([name]) => !compiledNames.has(name) && !UNCOMPARABLE.test(name)),
   );
   if (wanted.size === 0) return [];

@@ -8,7 +8,14 @@ import { routeOf } from '../../device/launch/route.ts';
 import type { Platform } from '../../device/launch/target.ts';
 import { driverNeededBy, failingKernels, imagesOfUnit } from '../../device/launch/verdict.ts';
 import type { LoadedObject } from '../../loader/process.ts';
-import { CUDA_ERROR, buildFor, namedKernels, namedSources, partiesTo, type Fix } from './wording.ts';
+import {
+  CUDA_ERROR,
+  buildFor,
+  namedKernels,
+  namedSources,
+  partiesTo,
+  type Fix,
+} from './wording.ts';
 
 const CUDA_SYMPTOMS = {
   'no-image': CUDA_ERROR[209],
@@ -43,7 +50,9 @@ function symptomOf({ unit, cause }: Failure, { gpu }: Platform): string {
 function relinkEvidence({ failures, platform }: FailureGroup): string[] {
   const unfit = failures
     .flatMap(({ unit }) => unit.objects)
-    .filter(({ container }) => !['machine-code', 'jit'].includes(routeOf(container.images, platform).by))
+    .filter(
+      ({ container }) => !['machine-code', 'jit'].includes(routeOf(container.images, platform).by),
+    )
     .flatMap(({ container }) => container.moduleIds);
   if (unfit.length === 0) return [];
   return [
@@ -64,8 +73,12 @@ function evidenceOf(group: FailureGroup, kernels: string[]): string[] {
     ...relinkEvidence(group),
     ...(nothingLaunches
       ? []
-      : ['Its other kernels are not affected. A library that chooses by GPU may never launch these.']),
-    ...(isNvhpc ? ["This is a heuristic: how NVHPC's runtime chooses an image is not public."] : []),
+      : [
+          'Its other kernels are not affected. A library that chooses by GPU may never launch these.',
+        ]),
+    ...(isNvhpc
+      ? ["This is a heuristic: how NVHPC's runtime chooses an image is not public."]
+      : []),
   ];
 }
 

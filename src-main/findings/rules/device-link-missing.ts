@@ -32,7 +32,11 @@ function doubtAbout(process: Process): string | null {
     : null;
 }
 
-function describe(object: LoadedObject, symbols: string[], input: RuleInput): Omit<Finding, 'rule'> {
+function describe(
+  object: LoadedObject,
+  symbols: string[],
+  input: RuleInput,
+): Omit<Finding, 'rule'> {
   const lacksLink = symbols.some((name) => name.startsWith(REGISTRATION));
   const sources = namedSources(symbols);
   const doubt = doubtAbout(input.process);

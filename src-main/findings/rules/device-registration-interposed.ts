@@ -59,7 +59,9 @@ function neverRegistered({ loser, winner, symbols }: Crossing): Found {
       `Both device links cover ${namedSources(symbols)}, so both files define ${listed(symbols)}.`,
       `The call from ${loser.name} binds to ${winner.name}, and a device link registers its kernels only once all of its objects have called in.`,
       `${winner.name} gets a call too many: depending on the order of constructors, its own kernels fail as well.`,
-      ...(isNvhpc ? ["This is a heuristic: it was measured with nvcc, and NVHPC's runtime may differ."] : []),
+      ...(isNvhpc
+        ? ["This is a heuristic: it was measured with nvcc, and NVHPC's runtime may differ."]
+        : []),
     ],
     fix:
       `Relink ${loser.name} with ${SYMBOLIC} (NVHPC: -Wl,-Bsymbolic-functions), so that the ` +
@@ -116,7 +118,10 @@ function check(object: LoadedObject): Found[] {
   const isAnchor = ({ reference }: Binding) => NVHPC_ANCHORS.includes(reference.name);
   return [
     ...crossings(object, (b) => isRegistration(b) && hasOwnDefinition(b)).map(neverRegistered),
-    ...crossings(object, (b) => isRegistration(b) && !hasOwnDefinition(b) && winnerHasTheObject(b)).map(calledTwice),
+    ...crossings(
+      object,
+      (b) => isRegistration(b) && !hasOwnDefinition(b) && winnerHasTheObject(b),
+    ).map(calledTwice),
     ...crossings(object, (b) => isAnchor(b) && hasOwnDefinition(b)).map(sharedAnchor),
   ];
 }

@@ -41,7 +41,11 @@ function onGpu(files: DeviceFiles, platform: Platform): Found[] {
   const suits = ({ binary }: LoadedObject) =>
     unitsOf(binary).some((unit) => isFor(platform.gpu.vendor, unit));
   return files.objects.flatMap((object) => {
-    const { failures, nothingLaunches, unknowns } = forecast(object.binary, platform, files.binaries);
+    const { failures, nothingLaunches, unknowns } = forecast(
+      object.binary,
+      platform,
+      files.binaries,
+    );
     const found = byCause(failures, { object, platform, nothingLaunches });
     // Beside code for this GPU, another vendor's is most often a back end that goes unused.
     const isSpare = !suits(object) && files.objects.some(suits);
@@ -55,7 +59,9 @@ function onGpu(files: DeviceFiles, platform: Platform): Found[] {
 /** Code with no machine code at all needs the JIT on every GPU, so the driver alone decides. */
 function withDriverAlone(files: DeviceFiles, driver: number): Found[] {
   return files.objects.flatMap((object) => {
-    const images = containersOf(object.binary).flatMap((each) => (isLinkStub(each) ? [] : each.images));
+    const images = containersOf(object.binary).flatMap((each) =>
+      isLinkStub(each) ? [] : each.images,
+    );
     const highest = newest(images);
     const sm = highest && smOf(highest)?.sm;
     if (!sm) return [];
