@@ -18,7 +18,9 @@ export interface RuleInput {
   catalog: Catalog;
 }
 
+export type Draft = Omit<Finding, 'rule'>;
+
 export interface Rule {
   id: string;
-  check(input: RuleInput): Omit<Finding, 'rule'>[];
+  check(input: RuleInput): Draft[];
 }

@@ -29,6 +29,7 @@ function unmodelled(
     modelled: false,
     notices: [why],
     placesFor: () => [],
+    mayFind: () => false,
   } satisfies Process;
 }
 
@@ -127,5 +128,10 @@ export function loadProcess(machine: Machine, path: string, environment: Environ
     modelled: true,
     notices: [...assumptions(system, environment, setId), ...uncapturedNotices(map.objects)],
     placesFor: (requester) => search.placesFor(requester),
+    mayFind(name, requester) {
+      const { stop, tried } = search.find(name, requester);
+      const isUnknown = tried.some(({ outcome }) => outcome === 'uncaptured');
+      return stop?.candidate.verdict === 'library' || isUnknown;
+    },
   };
 }

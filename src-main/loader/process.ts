@@ -121,6 +121,8 @@ export interface Process {
   notices: string[];
   /** Where ld.so would look for a need of this object, in order. */
   placesFor(requester: LoadedObject): SearchPlace[];
+  /** False if a search by this object is known to fail, were the library not loaded already. */
+  mayFind(name: string, requester: LoadedObject): boolean;
 }
 
 export function isUnloaded(object: LoadedObject): boolean {

@@ -1,7 +1,7 @@
 // The registration functions of one device link share a counter, and register its image only when
 // every object has called in. A call that binds to another file leaves one count short and one over.
 import type { Finding } from '../../api/findings.ts';
-import { distinct } from '../../base/collections.ts';
+import { distinct, groupBy } from '../../base/collections.ts';
 import { listed } from '../../base/text.ts';
 import { containersOf } from '../../device/inventory.ts';
 import { kernelsOfUnit, unitsOf } from '../../device/launch/units.ts';
@@ -29,7 +29,7 @@ const hasOwnDefinition = ({ from, reference }: Binding) =>
 /** The bindings of `loser` that reach another file, by that file. */
 function crossings(loser: LoadedObject, keep: (binding: Binding) => boolean): Crossing[] {
   const leaving = loser.bindings.filter((binding) => binding.to !== loser && keep(binding));
-  return [...Map.groupBy(leaving, ({ to }) => to)].flatMap(([winner, bindings]) =>
+  return [...groupBy(leaving, ({ to }) => to)].flatMap(([winner, bindings]) =>
     winner ? [{ loser, winner, symbols: distinct(bindings.map((b) => b.reference.name)) }] : [],
   );
 }

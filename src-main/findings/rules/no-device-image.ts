@@ -1,3 +1,4 @@
+import { groupBy } from '../../base/collections.ts';
 import type { Finding } from '../../api/findings.ts';
 import { containersOf } from '../../device/inventory.ts';
 import { forecast, isFor, type Failure } from '../../device/launch/forecast.ts';
@@ -16,7 +17,7 @@ import type { Rule } from '../rule.ts';
 type Found = Omit<Finding, 'rule'>;
 
 function byCause(failures: Failure[], shared: Omit<FailureGroup, 'failures'>): Found[] {
-  const groups = Map.groupBy(failures, ({ cause, unit }) => `${cause} ${unit.container.toolchain}`);
+  const groups = groupBy(failures, ({ cause, unit }) => `${cause} ${unit.container.toolchain}`);
   return [...groups.values()].flatMap(([first, ...rest]) =>
     first ? [unusableImages({ ...shared, failures: [first, ...rest] })] : [],
   );

@@ -1,0 +1,75 @@
+// A check as Markdown, to paste into a ticket.
+import type { CheckReport } from '../api/findings.ts';
+import type { ProcessSpec } from '../api/spec.ts';
+import { printable, shellWord } from '../base/text.ts';
+import type { FolderReport } from '../findings/check-folder.ts';
+import { formatDlopen } from '../loader/environment.ts';
+import type { Process } from '../loader/process.ts';
+import { caveats, tally, whereFound, type Checked } from './report-text.ts';
+
+/** An underscore inside a word means nothing to Markdown, so `acc_init` stays searchable. */
+const MARKUP =
+  /[\\`*[\]<>&|~#$@]|(?<![^\W_])_|_(?![^\W_])|:(?=\/\/)|(?<=www)\.|^[-+=]|(?<=^\d+)[.)]/g;
+
+const text = (plain: string) => printable(plain).trim().replace(MARKUP, '\\$&');
+const bullets = (lines: string[]) => lines.map((line) => `- ${text(line)}`).join('\n');
+
+function codeBlock(lines: string[]): string {
+  if (lines.length === 0) return '';
+  const body = lines.map(printable).join('\n');
+  const longest = (body.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = '`'.repeat(longest + 1);
+  return `${fence}\n${body}\n${fence}`;
+}
+
+function commandFor({ program, environment, target }: ProcessSpec): string {
+  const option = (flag: string, value: string | null) => (value ? [flag, value] : []);
+  const words = [
+    ...['linkscope', 'check', program],
+    ...option('--library-path', environment.libraryPath.join(':')),
+    ...option('--preload', environment.preload.join(':')),
+    ...environment.dlopen.flatMap((request) => ['--dlopen', formatDlopen(request)]),
+    ...option('--link-order', environment.linkOrder.join(',')),
+    ...option('--hwcaps', environment.hwcaps.join(',')),
+    ...option('--gpu', target.gpu),
+    ...option('--driver', target.driver),
+  ];
+  return words.map(shellWord).join(' ');
+}
+
+function findingBlocks(finding: Checked['findings'][number]): string[] {
+  const { rule, severity, certainty, message, symptom, evidence, fix, programs } = finding;
+  return [
+    `### ${severity}: ${text(message)}`,
+    `Rule \`${rule}\`, ${certainty}.${programs ? ` In ${text(whereFound(programs))}.` : ''}`,
+    `**Symptom.** ${text(symptom)}`,
+    '**Evidence.**',
+    bullets(evidence),
+    `**Fix.** ${text(fix)}`,
+    codeBlock(finding.commands),
+  ];
+}
+
+function document(spec: ProcessSpec, report: Checked, appendix: string[]): string {
+  const blocks = [
+    `## linkscope check: ${text(spec.program)}`,
+    `**${text(tally(report))}** ${text(report.checked)}`,
+    codeBlock([commandFor(spec)]),
+    bullets(caveats(report)),
+    ...report.findings.flatMap(findingBlocks),
+    ...appendix,
+    text(report.unknowable),
+  ];
+  return `${blocks.filter(Boolean).join('\n\n')}\n`;
+}
+
+export function markdownReport(process: Process, spec: ProcessSpec, report: CheckReport): string {
+  const order = process.objects.map(({ number, path }) => `${String(number).padStart(3)}  ${path}`);
+  const appendix = process.modelled ? ['### Load order', codeBlock(order)] : [];
+  return document(spec, { ...report, notices: process.notices }, appendix);
+}
+
+/** `spec.program` is the folder. */
+export function markdownFolderReport(spec: ProcessSpec, report: FolderReport): string {
+  return document(spec, report, []);
+}
