@@ -21,7 +21,7 @@ export function sectionsOf(elf: ElfFile): Section[] {
 
 /** The names that a file leaves for another to define. */
 export function importsOf(elf: ElfFile): string[] {
-  const table = elf.kind === 'object' ? elf.symtab : elf.dynamicSymbols?.table;
+  const table = elf.kind === 'object' ? elf.symtab : elf.dynsym;
   const names: string[] = [];
   for (let index = 1; table && index < table.count; index++) {
     if (!table.isDefined(index)) names.push(table.name(index));
@@ -30,7 +30,12 @@ export function importsOf(elf: ElfFile): string[] {
 }
 
 export function isBuiltByNvhpc(elf: ElfFile): boolean {
-  const defines = (name: string) => Boolean(elf.dynamicSymbols?.named(hashedName(name)).length);
+  // The look at the strings spares most files the reading of their relocations.
+  const defines = (name: string) =>
+    Boolean(
+      elf.dynamic?.strings.bytes.buffer.includes(name) &&
+      elf.dynamicSymbols?.named(hashedName(name)).length,
+    );
   return NVHPC_ANCHORS.some(defines) || importsOf(elf).some((name) => NVHPC_CALL.test(name));
 }
 

@@ -33,6 +33,12 @@ export class ElfFile {
     return dynamic && address !== undefined ? new DynamicSymbols(this, dynamic, address) : null;
   });
 
+  readonly #dynsym = lazy(() => {
+    const section = attempt(() => this.symbolSection(SHT.DYNSYM));
+    if (section && !(section instanceof InputError)) return section;
+    return this.dynamicSymbols?.table ?? null;
+  });
+
   readonly #interpreter = lazy(() => {
     const segment = this.#filledSegment(PT.INTERP);
     if (!segment) return null;
@@ -59,6 +65,11 @@ export class ElfFile {
 
   get dynamicSymbols(): DynamicSymbols | null {
     return this.#dynamicSymbols();
+  }
+
+  /** For listing, not binding: the section, if there is one, spares reading every relocation. */
+  get dynsym(): SymbolTable | null {
+    return this.#dynsym();
   }
 
   /** Null once stripped. */

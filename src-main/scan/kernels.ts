@@ -31,6 +31,7 @@ async function readPending(writer: IndexWriter, roots: Roots, controls: ScanCont
   await runInWorkers({
     script: import.meta.resolve('./kernel-worker.ts'),
     batches: pending.map((file) => [file]),
+    ahead: 1,
     signal: controls.signal,
     pathOf: ({ path }) => path,
     onResult,

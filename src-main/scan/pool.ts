@@ -11,66 +11,61 @@ export function serveJobs(job: (path: string) => unknown): void {
 }
 
 export interface Work<Item, Result> {
-  /** A module that calls `serveJobs`. */
+  /** The URL of a module that calls `serveJobs`. */
   script: string;
   batches: Item[][];
+  /** How many batches a worker is given at a time, so that it need not wait on `onResult`. */
+  ahead: number;
   signal: AbortSignal | undefined;
   pathOf(item: Item): string;
   onResult(item: Item, result: Result): void;
-  /** The item ended a worker that had been given nothing else. */
+  /** The item ended a worker although it was alone in its batch. */
   onCrash(item: Item, reason: string): void;
 }
 
-function startWorker(script: string) {
+/** Feeds one worker until the queue is empty, the work is ended, or the worker dies. */
+function runWorker<Item, Result>(work: Work<Item, Result>, queue: Item[][], end: AbortSignal) {
   const resourceLimits = { maxOldGenerationSizeMb: HEAP_MB };
-  const worker = new Worker(new URL(script), { resourceLimits });
-  const death = new Promise<Error>((resolve) => {
-    worker.on('error', resolve);
-    worker.on('exit', (code) => resolve(new Error(`it exited with code ${code}`)));
-  });
-  let settle: (outcome: unknown[] | Error) => void = () => undefined;
-  worker.on('message', (results: unknown[]) => settle(results));
-  let failure: Error | undefined;
-  void death.then((error) => settle((failure = error)));
-  return {
-    stop: () => void worker.terminate(),
-    ask: (paths: string[]) =>
-      new Promise<unknown[] | Error>((resolve) => {
-        settle = resolve;
-        if (failure) resolve(failure);
-        else worker.postMessage(paths);
-      }),
-  };
-}
-
-async function runLane<Item, Result>(work: Work<Item, Result>, queue: Item[][], end: AbortSignal) {
-  let worker: ReturnType<typeof startWorker> | undefined;
-  const stop = () => worker?.stop();
-  const askNext = () => {
-    const batch = end.aborted ? undefined : queue.shift();
-    if (!batch) return undefined;
-    worker ??= startWorker(work.script);
-    return { batch, reply: worker.ask(batch.map(work.pathOf)) };
+  const worker = new Worker(new URL(work.script), { resourceLimits });
+  const given: Item[][] = [];
+  const stop = () => void worker.terminate();
+  const give = () => {
+    const batch = queue.shift();
+    if (!batch) return;
+    given.push(batch);
+    worker.postMessage(batch.map(work.pathOf));
   };
   end.addEventListener('abort', stop);
-  try {
-    for (let asked = askNext(); asked;) {
-      const { batch } = asked;
-      const reply = await asked.reply;
+  give();
+  // Others start in this same turn, and each should have a batch before any has two.
+  queueMicrotask(() => Array.from({ length: work.ahead - 1 }, give));
+
+  return new Promise<{ unanswered: Item[][]; reason: string }>((resolve, reject) => {
+    let reason: string | undefined;
+    worker.on('error', (error) => (reason = reasonOf(error)));
+    worker.on('exit', (code) => resolve({ unanswered: given, reason: reason ?? `exit ${code}` }));
+    worker.on('message', (results: Result[]) => {
       if (end.aborted) return;
-      if (reply instanceof Error) {
-        worker = undefined;
-        const [only] = batch;
-        if (only && batch.length === 1) work.onCrash(only, reasonOf(reply));
-        else queue.unshift(...batch.map((item) => [item]));
+      const batch = given.shift() ?? [];
+      give();
+      if (given.length === 0) stop();
+      try {
+        batch.forEach((item, at) => work.onResult(item, results[at] as Result));
+      } catch (error) {
+        reject(error);
       }
-      // The worker goes on with the next batch while this one is stored.
-      asked = askNext();
-      if (Array.isArray(reply))
-        batch.forEach((item, at) => work.onResult(item, reply[at] as Result));
-    }
-  } finally {
-    stop();
+    });
+  }).finally(() => end.removeEventListener('abort', stop));
+}
+
+/** A worker answers in order, so the first batch it left unanswered is the one that ended it. */
+async function runLane<Item, Result>(work: Work<Item, Result>, queue: Item[][], end: AbortSignal) {
+  while (queue.length > 0 && !end.aborted) {
+    const { unanswered, reason } = await runWorker(work, queue, end);
+    const [suspects = [], ...innocent] = end.aborted ? [] : unanswered;
+    queue.unshift(...innocent);
+    if (suspects.length > 1) queue.unshift(...suspects.map((item) => [item]));
+    else suspects.forEach((item) => work.onCrash(item, reason));
   }
 }
 

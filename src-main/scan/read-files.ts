@@ -6,6 +6,7 @@ import type { ScanControls } from './types.ts';
 
 const BATCH_FILES = 32;
 const BATCH_BYTES = 64 << 20;
+const BATCHES_AHEAD = 8;
 
 // A commit costs two syncs, and keeps readers of the index waiting while it lasts.
 const COMMIT_SYMBOLS = 100_000;
@@ -59,6 +60,7 @@ export async function readFiles(
       ...inBatches(files.filter(isFirst)),
       ...inBatches(files.filter((names) => !isFirst(names))),
     ],
+    ahead: BATCHES_AHEAD,
     signal,
     pathOf: ([{ realPath }]) => realPath,
     onResult,

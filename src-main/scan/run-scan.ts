@@ -1,12 +1,13 @@
 import { dirname, resolve } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { distinct } from '../base/collections.ts';
+
 import { InputError } from '../base/errors.ts';
 import { isWithin, liveMachine } from '../machine/machine.ts';
 import { DamagedIndexError, asIndexError } from '../store/index-error.ts';
 import { connect, discardIndex } from '../store/index-file.ts';
 import { listSkipped, totals } from '../store/listings.ts';
 import { defaultIndexPath } from '../store/location.ts';
+import { outermost, withinRoots } from '../store/scope.ts';
 import { IndexWriter, type Skipped } from '../store/writer.ts';
 import { planScan } from './plan.ts';
 import type { ScanControls, ScanRequest, ScanResult } from './types.ts';
@@ -17,8 +18,7 @@ const EVERYTHING = { offset: 0, limit: -1 };
 
 function walkOf(request: ScanRequest): Walk {
   const machine = liveMachine(request.sysroot);
-  const given = distinct(request.roots.map((root) => machine.require(root).path));
-  const roots = given.filter((root) => !given.some((it) => it !== root && isWithin(it, root)));
+  const roots = outermost(request.roots.map((root) => machine.require(root).path));
   const realIndexPath = machine.locate(request.indexPath).path;
   const holder = roots.find((root) => isWithin(root, realIndexPath));
   if (holder && resolve(request.indexPath) !== defaultIndexPath()) {
@@ -26,7 +26,13 @@ function walkOf(request: ScanRequest): Walk {
     throw new InputError(request.indexPath, reason);
   }
   const excluded = liveMachine().locate(dirname(defaultIndexPath())).path;
-  return { machine, roots, excluded, confined: request.confined ?? false };
+  return {
+    machine,
+    roots,
+    isInside: withinRoots(roots),
+    excluded,
+    confined: request.confined ?? false,
+  };
 }
 
 async function survey(walk: Walk, { signal, onProgress }: ScanControls) {

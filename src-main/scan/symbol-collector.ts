@@ -1,10 +1,10 @@
 import { cached } from '../base/collections.ts';
-import { InputError, attempt } from '../base/errors.ts';
-import { SHN, SHT, STB, STT } from '../elf/constants.ts';
+import { SHN, STB, STT } from '../elf/constants.ts';
 import type { ElfFile } from '../elf/elf-file.ts';
 import type { SymbolTable } from '../elf/symbols.ts';
 import { SymbolVersions } from '../elf/versions.ts';
 import { BINDING, ChunkPacker, HIDDEN, TYPE, type Chunk, type Origin } from '../store/chunk.ts';
+import { ltoSymbols } from './lto-symbols.ts';
 
 const BINDINGS: Record<number, number> = {
   [STB.LOCAL]: BINDING.LOCAL,
@@ -27,19 +27,13 @@ function attributesOf(table: SymbolTable, index: number): number {
 
 /** Like nm, this leaves out the symbols that stand for a section or a source file. */
 function forEachSymbol(table: SymbolTable, visit: (name: string, index: number) => void): void {
+  table.strings.decodeWhole();
   for (let index = 1; index < table.count; index++) {
     const type = table.type(index);
     if (type === STT.SECTION || type === STT.FILE) continue;
     const name = table.strings.at(table.nameOffset(index));
     if (name !== '') visit(name, index);
   }
-}
-
-/** The section is preferred: without it, the table's length is found by reading every relocation. */
-function dynamicTable(elf: ElfFile): SymbolTable | null {
-  const section = attempt(() => elf.symbolSection(SHT.DYNSYM));
-  if (section && !(section instanceof InputError)) return section;
-  return elf.dynamicSymbols?.table ?? null;
 }
 
 const packers = (source: 'dynsym' | 'symtab') => ({
@@ -54,7 +48,7 @@ export class SymbolCollector {
   readonly #symtab = packers('symtab');
 
   addDynsym(elf: ElfFile, member?: string): void {
-    const table = dynamicTable(elf);
+    const table = elf.dynsym;
     if (!table) return;
     const versions = elf.dynamic && new SymbolVersions(elf, elf.dynamic, table.count);
     const origins = new Map<number, Origin>();
@@ -82,7 +76,9 @@ export class SymbolCollector {
         const isDefault = suffix.startsWith('@@');
         return { member, version: suffix.slice(isDefault ? 2 : 1), isDefault };
       });
+    let isSlimLto = false;
     forEachSymbol(table, (name, index) => {
+      isSlimLto ||= name === '__gnu_lto_slim';
       // Here a version is part of the name: puts@GLIBC_2.2.5.
       const at = name.indexOf('@', 1);
       const origin = at < 0 ? plain : versioned(name.slice(at));
@@ -90,6 +86,12 @@ export class SymbolCollector {
       packer.add(at < 0 ? name : name.slice(0, at), origin, attributesOf(table, index));
       this.count++;
     });
+    // A fat LTO object has these in its ELF table as well.
+    if (!isSlimLto) return;
+    for (const { name, defined, attributes } of ltoSymbols(elf)) {
+      (defined ? this.#symtab.defined : this.#symtab.needed).add(name, plain, attributes);
+      this.count++;
+    }
   }
 
   finish(): Chunk[] {

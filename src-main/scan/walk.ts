@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { reasonOf } from '../base/errors.ts';
 import { stampOf } from '../elf/file-source.ts';
-import { isWithin, type Machine } from '../machine/machine.ts';
+import type { Machine } from '../machine/machine.ts';
 import type { Alias, Skipped } from '../store/writer.ts';
 
 export interface FoundFile extends Alias {
@@ -16,6 +16,7 @@ export interface Walk {
   machine: Machine;
   /** Real paths, none inside another. */
   roots: string[];
+  isInside(path: string): boolean;
   /** A folder that is passed over. */
   excluded: string;
   /** Whether links to files outside the roots are refused. */
@@ -53,7 +54,7 @@ function fileAt(path: string, realPath: string): Found {
 function linkAt(path: string, walk: Walk): Found | null {
   const { kind, path: target } = walk.machine.locate(path);
   if (kind !== 'file' && kind !== 'directory') return { path, reason: BROKEN_LINKS[kind] };
-  const isOutside = !walk.roots.some((root) => isWithin(root, target));
+  const isOutside = !walk.isInside(target);
   if (kind === 'file' && !(isOutside && walk.confined)) return fileAt(path, target);
   if (!isOutside) return null;
   return { path, reason: `link to ${target}, outside the scanned folders; add it to index it` };

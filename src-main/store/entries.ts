@@ -6,7 +6,7 @@ import { cached, lazy } from '../base/collections.ts';
 import type { Clue } from '../names/clues.ts';
 import { BINDING, FIRST_CODE, SOURCES, type Origin, type Source } from './chunk.ts';
 import { DamagedIndexError } from './index-error.ts';
-import { inScope, scopeOf, type Roots } from './scope.ts';
+import { withinRoots, type Roots } from './scope.ts';
 import { SLOTS_PER_BLOCK, blockOf, sieveFor } from './sieve.ts';
 import { checked, json } from './stored.ts';
 
@@ -27,7 +27,7 @@ const Head = v.object({
   source: v.picklist(SOURCES),
   defined: v.number(),
 });
-const Place = v.object({ path: v.nullable(v.string()), kind: v.nullable(v.string()) });
+const Place = v.object({ alias: v.string(), path: v.string(), kind: v.nullable(v.string()) });
 
 export interface ChunkHead {
   content: number;
@@ -94,21 +94,29 @@ function* siftedHeads(db: Database, { clues, shouldStop }: ChunkQuery) {
   }
 }
 
+/** Gives a content's first real path, or null if none of its names is within the roots. */
+function placeFinder(db: Database, roots: Roots) {
+  const isWithin = withinRoots(roots);
+  const places = new Map<number, v.InferOutput<typeof Place> | null>();
+  const select = db.prepare(`SELECT path AS alias, real_path AS path, kind
+    FROM paths JOIN contents ON id = content WHERE content = ? ORDER BY real_path`);
+  return (content: number) =>
+    cached(places, content, () => {
+      const names = checked(db, v.array(Place), select.all(content));
+      return names.find(({ alias }) => isWithin(alias)) ?? null;
+    });
+}
+
 /** The chunks whose names, taken together, meet the clues. */
 export function* chunksWith(db: Database, query: ChunkQuery): Generator<StoredChunk> {
-  const scope = scopeOf(query.roots);
-  const places = new Map<number, v.InferOutput<typeof Place>>();
-  const selectPlace = db.prepare(`SELECT min(real_path) AS path, kind FROM paths
-    JOIN contents ON id = content WHERE content = :content AND ${inScope('paths.path')}`);
+  const placeOf = placeFinder(db, query.roots);
   const selectChunk = db.prepare<[number], { names: unknown }>(`SELECT names, origins,
     origin_codes AS originCodes, attribute_codes AS attributeCodes FROM chunks WHERE id = ?`);
 
   for (const { id, content, source, defined } of siftedHeads(db, query)) {
-    const { path, kind } = cached(places, content, () =>
-      checked(db, Place, selectPlace.get({ ...scope, content })),
-    );
-    if (path === null) continue;
-    const head = { content, path, kind, source, defined: defined !== 0 };
+    const place = placeOf(content);
+    if (!place) continue;
+    const head = { content, path: place.path, kind: place.kind, source, defined: defined !== 0 };
     const row = query.wanted?.(head) === false ? undefined : selectChunk.get(id);
     if (!row || !meets(query.clues, String(row.names))) continue;
     const details = lazy(() => checked(db, Details, row));

@@ -2,7 +2,7 @@ import type { Database } from 'better-sqlite3';
 import * as v from 'valibot';
 import type { Request } from '../api/requests.ts';
 import type { FileRow, Page } from '../api/workspace.ts';
-import { PLACED_CONTENTS, inScope, scopeOf, type Roots } from './scope.ts';
+import { PLACED_CONTENTS, scopeOf, scoped, type Roots } from './scope.ts';
 import { checked, json, selectAll } from './stored.ts';
 import type { Skipped } from './writer.ts';
 
@@ -60,12 +60,11 @@ export function listFiles(
   return pageOf(db, File, query, { ...request, ...scopeOf(roots) });
 }
 
-/** Starts from the few contents with a problem, not from every path. */
 const SKIPPED = `(
-  SELECT path, reason FROM unreached WHERE ${inScope('unreached.path')}
+  SELECT path, reason FROM ${scoped('unreached')}
   UNION ALL
-  SELECT min(real_path), problem FROM contents CROSS JOIN paths ON content = contents.id
-  WHERE problem NOT NULL AND ${inScope('paths.path')} GROUP BY contents.id
+  SELECT min(real_path), problem FROM ${scoped('paths')} CROSS JOIN contents ON id = content
+  WHERE problem NOT NULL GROUP BY content
 )`;
 
 export function listSkipped(db: Database, window: Window, roots: Roots): Page<Skipped> {
@@ -79,17 +78,15 @@ const Totals = v.object({ files: v.number(), symbols: v.number(), skipped: v.num
 export function totals(db: Database, roots: Roots): v.InferOutput<typeof Totals> {
   const select = db.prepare(`SELECT count(*) AS files, total(symbols) AS symbols,
       (SELECT count(*) FROM ${SKIPPED}) AS skipped
-    FROM contents WHERE kind NOT NULL AND EXISTS (
-      SELECT 1 FROM paths WHERE content = contents.id AND ${inScope('paths.path')})`);
+    FROM contents WHERE kind NOT NULL AND id IN (SELECT content FROM ${scoped('paths')})`);
   return checked(db, Totals, select.get(scopeOf(roots)));
 }
 
 /** Paths with this file name, and those of files that have it as their soname. */
 export function pathsNamed(db: Database, name: string, roots: Roots): string[] {
   const named = `substr(path, -length(:ending)) = :ending`;
-  const sql = `SELECT path FROM paths JOIN contents ON id = content
+  const sql = `SELECT path FROM ${scoped('paths')} CROSS JOIN contents ON id = content
     WHERE kind NOT NULL AND (${named} OR (soname = :name AND path = real_path))
-      AND ${inScope('paths.path')}
     ORDER BY ${named} DESC, path`;
   const parameters = { name, ending: `/${name}`, ...scopeOf(roots) };
   return selectAll(db, Path, sql, parameters).map(({ path }) => path);

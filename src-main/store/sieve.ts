@@ -10,24 +10,35 @@ import { DamagedIndexError } from './index-error.ts';
 
 export const SLOTS_PER_BLOCK = 128;
 const FILTER_BITS_LOG = 15;
-const ROW_BYTES = SLOTS_PER_BLOCK / 8;
-const BLOCK_BYTES = ROW_BYTES << FILTER_BITS_LOG;
-const PAGE_BYTES = 1024;
-const PAGES_PER_BLOCK = BLOCK_BYTES / PAGE_BYTES;
+const FILTER_BITS = 1 << FILTER_BITS_LOG;
+/** A plane holds the filters of eight slots: byte n has bit n of each. */
+const PLANES = SLOTS_PER_BLOCK / 8;
+/** A stored page has this many bytes of each plane. */
+const STRIP_BYTES = 64;
+const PAGE_BYTES = PLANES * STRIP_BYTES;
+const PAGES_PER_BLOCK = FILTER_BITS / STRIP_BYTES;
 const EVERY_SLOT = (1n << BigInt(SLOTS_PER_BLOCK)) - 1n;
 const MOST_PROBES = 24;
 
-/** Visits the offset in a block of the row for each run of `text`. It is part of the format. */
-function forEachRow(text: string, visit: (offset: number) => void): void {
+/** Sets `bit` in the plane's byte for each run in `text`. The hashes are part of the format. */
+function markRuns(text: string, plane: Uint8Array, bit: number): void {
   const shift = 32 - FILTER_BITS_LOG;
   let lastFour = 0;
   for (let at = 0; at < text.length; at++) {
     const fifth = lastFour >>> 24;
     lastFour = (lastFour << 8) | (text.charCodeAt(at) & 0xff);
-    if (at >= 2) visit((Math.imul(lastFour & 0xffffff, 0x9e3779b1) >>> shift) * ROW_BYTES);
-    if (at >= 4) {
-      const mixed = Math.imul(lastFour, 0x85ebca6b) + Math.imul(fifth, 0xc2b2ae35);
-      visit((mixed >>> shift) * ROW_BYTES);
+    const three = Math.imul(lastFour & 0xffffff, 0x9e3779b1) >>> shift;
+    const five = Math.imul(lastFour ^ Math.imul(fifth, 0x27d4eb2f), 0x85ebca6b) >>> shift;
+    if (at >= 2) plane[three] = (plane[three] ?? 0) | bit;
+    if (at >= 4) plane[five] = (plane[five] ?? 0) | bit;
+  }
+}
+
+/** Visits each strip of a block: where it lies among the planes, and where among the pages. */
+function forEachStrip(visit: (inPlanes: number, inPages: number) => void): void {
+  for (let page = 0; page < PAGES_PER_BLOCK; page++) {
+    for (let plane = 0; plane < PLANES; plane++) {
+      visit(plane * FILTER_BITS + page * STRIP_BYTES, page * PAGE_BYTES + plane * STRIP_BYTES);
     }
   }
 }
@@ -61,15 +72,16 @@ export class SieveWriter {
   add(chunk: Chunk): number {
     const slot = this.#slotFor(chunk);
     const block = cached(this.#blocks, blockOf(slot), () => this.#load(blockOf(slot)));
-    const byte = (slot % SLOTS_PER_BLOCK) >> 3;
-    const bit = 1 << (slot & 7);
-    forEachRow(chunk.names, (row) => (block[row + byte] = (block[row + byte] ?? 0) | bit));
+    const plane = (slot % SLOTS_PER_BLOCK) >> 3;
+    markRuns(chunk.names, block.subarray(plane * FILTER_BITS), 1 << (slot & 7));
     return slot;
   }
 
   save(): void {
     const write = this.#db.prepare('REPLACE INTO sieve VALUES (?, ?)');
-    for (const [block, bits] of this.#blocks) {
+    for (const [block, planes] of this.#blocks) {
+      const bits = Buffer.allocUnsafe(planes.length);
+      forEachStrip((from, to) => planes.copy(bits, to, from, from + STRIP_BYTES));
       for (let page = 0; page < PAGES_PER_BLOCK; page++) {
         const start = page * PAGE_BYTES;
         write.run(block * PAGES_PER_BLOCK + page, bits.subarray(start, start + PAGE_BYTES));
@@ -88,10 +100,15 @@ export class SieveWriter {
   }
 
   #load(block: number): Buffer {
-    if (block * SLOTS_PER_BLOCK >= this.#firstSlot) return Buffer.alloc(BLOCK_BYTES);
+    const planes = Buffer.alloc(PLANES * FILTER_BITS);
+    if (block * SLOTS_PER_BLOCK >= this.#firstSlot) return planes;
     const read = pageReader(this.#db);
     const first = block * PAGES_PER_BLOCK;
-    return Buffer.concat(Array.from({ length: PAGES_PER_BLOCK }, (_, at) => read(first + at)));
+    const bits = Buffer.concat(
+      Array.from({ length: PAGES_PER_BLOCK }, (_, at) => read(first + at)),
+    );
+    forEachStrip((to, from) => bits.copy(planes, to, from, from + STRIP_BYTES));
+    return planes;
   }
 }
 
@@ -105,30 +122,34 @@ export function dropEmptyBlocks(db: Database): void {
   for (const page of emptyBlocks.pluck().all()) drop.run(page, page + PAGES_PER_BLOCK);
 }
 
-/** A few rows, spread over the whole text, rule out nearly all that every row would. */
+/** A few of a text's bits rule out nearly all that every one would. */
 function probesOf(text: string): number[] {
-  const rows: number[] = [];
-  forEachRow(text, (row) => rows.push(row));
-  const scattered = [...new Set(rows)].sort((a, b) => a - b);
-  return scattered.slice(0, MOST_PROBES);
+  const plane = Buffer.alloc(FILTER_BITS);
+  markRuns(text, plane, 1);
+  const probes: number[] = [];
+  for (let at = plane.indexOf(1); at >= 0; at = plane.indexOf(1, at + 1)) probes.push(at);
+  return probes.slice(0, MOST_PROBES);
 }
 
 /** For a block, the slots that may meet every clue: bit n stands for its slot n. */
 export function sieveFor(db: Database, clues: Clue[]): (block: number) => bigint {
   const read = pageReader(db);
-  const probes = clues.map((clue) => clue.map(probesOf));
+  const cluesProbes = clues.map((clue) => clue.map(probesOf));
 
-  const narrow = (block: number, slots: bigint, rows: number[]) =>
-    rows.reduce((left, row) => {
-      if (left === 0n) return left;
-      const page = read(block * PAGES_PER_BLOCK + Math.floor(row / PAGE_BYTES));
-      const at = row % PAGE_BYTES;
-      return left & (page.readBigUInt64LE(at) | (page.readBigUInt64LE(at + 8) << 64n));
-    }, slots);
+  const slotsWith = (block: number, probe: number) => {
+    const page = read(block * PAGES_PER_BLOCK + Math.floor(probe / STRIP_BYTES));
+    let slots = 0n;
+    for (let at = PAGE_BYTES - STRIP_BYTES + (probe % STRIP_BYTES); at >= 0; at -= STRIP_BYTES) {
+      slots = (slots << 8n) | BigInt(page.readUInt8(at));
+    }
+    return slots;
+  };
+  const narrow = (block: number, slots: bigint, probes: number[]) =>
+    probes.reduce((left, probe) => left && left & slotsWith(block, probe), slots);
 
   return (block) =>
-    probes.reduce(
-      (slots, texts) => texts.reduce((any, rows) => any | narrow(block, slots, rows), 0n),
+    cluesProbes.reduce(
+      (slots, texts) => texts.reduce((any, probes) => any | narrow(block, slots, probes), 0n),
       EVERY_SLOT,
     );
 }

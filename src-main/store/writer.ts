@@ -4,7 +4,7 @@ import type { DeviceChip } from '../api/device.ts';
 import { cached } from '../base/collections.ts';
 import type { Chunk } from './chunk.ts';
 import { DamagedIndexError } from './index-error.ts';
-import { PLACED_CONTENTS, inScope, scopeOf, type Roots } from './scope.ts';
+import { PLACED_CONTENTS, scopeOf, scoped, type Roots } from './scope.ts';
 import { SieveWriter, dropEmptyBlocks } from './sieve.ts';
 
 const LARGEST_CHECKED_BYTES = 64 << 20;
@@ -48,8 +48,7 @@ export interface PendingFile {
   stamp: string;
 }
 
-const KNOWN_PATHS = `SELECT path, real_path AS realPath, content, stamp, kind NOT NULL AS isBinary
-  FROM paths JOIN contents ON id = content`;
+const KNOWN_COLUMNS = 'path, real_path AS realPath, content, stamp, kind NOT NULL AS isBinary';
 
 /**
  * Each method that writes is one transaction, after which the index is whole and true for the files
@@ -71,13 +70,14 @@ export class IndexWriter {
   }
 
   knownPaths(roots: string[]): KnownPath[] {
-    const sql = `${KNOWN_PATHS} WHERE ${inScope('paths.path')}`;
+    const sql = `SELECT ${KNOWN_COLUMNS} FROM ${scoped('paths')} CROSS JOIN contents ON id = content`;
     return this.#sql(sql).all(scopeOf(roots)) as KnownPath[];
   }
 
   /** The contents that have one of these stamps, wherever they were found. */
   knownStamps(stamps: string[]): KnownPath[] {
-    const sql = `${KNOWN_PATHS} WHERE stamp IN (SELECT value FROM json_each(?))`;
+    const sql = `SELECT ${KNOWN_COLUMNS} FROM contents CROSS JOIN paths ON content = contents.id
+      WHERE stamp IN (SELECT value FROM json_each(?))`;
     return this.#sql(sql).all(JSON.stringify(stamps)) as KnownPath[];
   }
 
@@ -180,7 +180,7 @@ export class IndexWriter {
   #replaceUnreached(roots: string[], unreached: Skipped[]): void {
     const paths = JSON.stringify(unreached.map(({ path }) => path));
     this.#sql(
-      `DELETE FROM unreached WHERE ${inScope('unreached.path')}
+      `DELETE FROM unreached WHERE path IN (SELECT path FROM ${scoped('unreached')})
        AND path NOT IN (SELECT value FROM json_each(:paths))`,
     ).run({ ...scopeOf(roots), paths });
     const insert = this.#sql(`INSERT INTO unreached VALUES (:path, :reason)
