@@ -1,0 +1,66 @@
+<script lang="ts">
+  import { counted } from '../../src-main/base/text.ts';
+  import { baseName } from '../state/format.ts';
+  import { layout } from '../state/layout.svelte.ts';
+  import { workspace } from '../state/workspace.svelte.ts';
+
+  const view = $derived(workspace.view);
+</script>
+
+{#if view}
+  {const { scan, totals } = $derived(view)}
+  <footer class="row muted">
+    {#if scan.state === 'scanning'}
+      {#if scan.filesTotal > 0}
+        <progress aria-label="Scan" value={scan.filesDone} max={scan.filesTotal}></progress>
+        <span>
+          {scan.filesDone.toLocaleString('en-US')} of {counted(scan.filesTotal, 'file')},
+          {counted(scan.symbols, 'symbol')}
+        </span>
+      {:else}
+        <progress aria-label="Scan"></progress>
+        <span>Looking for files…</span>
+      {/if}
+      <button class="link" onclick={() => workspace.cancelScan()}>Cancel</button>
+      <span class="clip grow">{scan.current}</span>
+    {:else}
+      <span>{counted(totals.symbols, 'symbol')} in {counted(totals.files, 'file')}</span>
+      {#if totals.skipped > 0}
+        <button class="link" onclick={() => (layout.dialog = 'skipped')}>
+          {totals.skipped.toLocaleString('en-US')} could not be read
+        </button>
+      {/if}
+      {#if scan.state === 'cancelled'}
+        <span class="tone-warning">Scan cancelled: the index is incomplete</span>
+        <button class="link" onclick={() => workspace.open(view.roots, true)}>Resume</button>
+      {/if}
+      <span class="grow"></span>
+    {/if}
+    {#if view.snapshot}<span class="tag">snapshot {baseName(view.snapshot)}</span>{/if}
+    {#if view.sysroot}<span class="tag" title={view.sysroot}>
+        sysroot {baseName(view.sysroot)}
+      </span>{/if}
+    {#if view.isExample}<span class="tag">example: the libraries are stand-ins</span>{/if}
+    <span>Predicted from files; nothing is run</span>
+  </footer>
+{/if}
+
+<style>
+  footer {
+    flex: none;
+    gap: 14px;
+    height: 26px;
+    padding: 0 10px;
+    overflow: hidden;
+    border-top: 1px solid var(--rule);
+    background: var(--surface);
+    font-size: 12px;
+    font-variant-numeric: tabular-nums;
+    white-space: nowrap;
+  }
+
+  progress {
+    flex: none;
+    width: 120px;
+  }
+</style>

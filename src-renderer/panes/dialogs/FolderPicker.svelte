@@ -1,0 +1,75 @@
+<script lang="ts">
+  import { layout } from '../../state/layout.svelte.ts';
+  import { rowsOf } from '../../state/pages.svelte.ts';
+  import { Query } from '../../state/query.svelte.ts';
+  import { workspace } from '../../state/workspace.svelte.ts';
+  import Icon from '../../widgets/Icon.svelte';
+  import IconButton from '../../widgets/IconButton.svelte';
+  import Modal from '../../widgets/Modal.svelte';
+  import VirtualList from '../../widgets/VirtualList.svelte';
+  import Waiting from '../../widgets/Waiting.svelte';
+
+  const { add }: { add: boolean } = $props();
+
+  let folder = $state('');
+  let typed = $state('');
+  const listing = new Query('workspace.browse', () => ({ path: folder }));
+
+  function enter(path: string): void {
+    folder = typed = path;
+  }
+
+  function onsubmit(event: SubmitEvent): void {
+    event.preventDefault();
+    void workspace.open([typed.trim()], add);
+    layout.dialog = null;
+  }
+</script>
+
+<Modal title={add ? 'Add a folder' : 'Open a folder, a program or a snapshot'}>
+  <form class="row" {onsubmit}>
+    <IconButton
+      icon="up"
+      label="Up one folder"
+      disabled={folder === ''}
+      onclick={() => enter(listing.value?.parent ?? '')}
+    />
+    <input
+      type="text"
+      class="grow mono"
+      aria-label="Path"
+      placeholder="Type a path, or choose below"
+      bind:value={typed}
+    />
+    <button class="button primary" disabled={typed.trim() === ''}>{add ? 'Add' : 'Open'}</button>
+  </form>
+  <div class="entries">
+    {#if listing.failure || !listing.value}
+      <Waiting failure={listing.failure} />
+    {:else if listing.value.entries.length === 0}
+      <p class="hint">This folder is empty.</p>
+    {:else}
+      <VirtualList
+        label="Folders and files"
+        rows={{ ...rowsOf(listing.value.entries), key: listing.value.path }}
+        isSelected={({ path }) => path === typed}
+        onpick={({ path, isFolder }) => (isFolder ? enter(path) : (typed = path))}
+      >
+        {#snippet row({ name, isFolder })}
+          <span class="muted"><Icon name={isFolder ? 'folder' : 'file'} /></span>
+          <span class="clip mono">{name}</span>
+        {/snippet}
+      </VirtualList>
+    {/if}
+  </div>
+</Modal>
+
+<style>
+  .entries {
+    display: flex;
+    flex-direction: column;
+    height: min(340px, 55vh);
+    border: 1px solid var(--rule);
+    border-radius: 6px;
+  }
+</style>

@@ -1,0 +1,78 @@
+<script lang="ts">
+  import Mark from '../../widgets/Mark.svelte';
+  import Modal from '../../widgets/Modal.svelte';
+
+  const KEYS: Record<string, [keys: string[], action: string][]> = {
+    Find: [
+      [['/', 'Ctrl+K'], 'Search: substring or glob'],
+      [['Enter'], 'Trace the symbol'],
+      [['n', 'N'], 'Next, previous finding'],
+      [['Esc'], 'Clear the selection'],
+      [['Alt+←', 'Alt+→'], 'Back, forward'],
+    ],
+    Graph: [
+      [['↑', '↓'], 'Previous, next in load order'],
+      [['←', '→'], 'Parent, child'],
+      [['Space'], 'Fold or unfold'],
+      [['+', '-', '0'], 'Zoom in, out, to fit'],
+      [['Ctrl+wheel'], 'Zoom; the wheel alone pans'],
+    ],
+    Window: [
+      [['1', '2', '3'], 'Graph, Contested, Device code'],
+      [['F6'], 'Next pane'],
+      [['m'], 'Mangled or readable names'],
+      [['?'], 'This help'],
+    ],
+    Files: [
+      [['Ctrl+O'], 'Open a folder'],
+      [['Ctrl+E'], 'Export the graph as SVG'],
+      [['c'], 'Copy the selection'],
+      [['Alt+↑', 'Alt+↓'], 'Move a library in the link order'],
+    ],
+  };
+</script>
+
+<Modal title="Keys and signs">
+  <div class="groups">
+    {#each Object.entries(KEYS) as [group, entries] (group)}
+      <div class="stack">
+        <h3>{group}</h3>
+        <dl>
+          {#each entries as [keys, action] (action)}
+            <dt class="row">
+              {#each keys as key (key)}<kbd>{key}</kbd>{/each}
+            </dt>
+            <dd>{action}</dd>
+          {/each}
+        </dl>
+      </div>
+    {/each}
+  </div>
+  <dl class="signs">
+    <dt><Mark kind="wins" text="wins" /></dt>
+    <dd>The loader binds references to this library’s definition.</dd>
+    <dt><Mark kind="shadowed" text="shadowed" /></dt>
+    <dd>This library defines the name too, but an earlier one is found first.</dd>
+    <dt class="muted">Lens</dt>
+    <dd>The set of names that the graph counts, chosen above the symbol list.</dd>
+  </dl>
+</Modal>
+
+<style>
+  .groups {
+    display: grid;
+    grid-template-columns: 1fr 1fr;
+    gap: 18px;
+  }
+
+  dl {
+    display: grid;
+    grid-template-columns: 110px 1fr;
+    gap: 5px 10px;
+  }
+
+  .signs {
+    padding-top: 12px;
+    border-top: 1px solid var(--rule);
+  }
+</style>

@@ -1,0 +1,74 @@
+<script lang="ts">
+  import { inspection } from '../../state/inspection.svelte.ts';
+  import { layout } from '../../state/layout.svelte.ts';
+  import { search } from '../../state/search.svelte.ts';
+  import IconButton from '../../widgets/IconButton.svelte';
+  import Tabs from '../../widgets/Tabs.svelte';
+  import FindingList from './FindingList.svelte';
+  import IndexMatches from './IndexMatches.svelte';
+  import LensPicker from './LensPicker.svelte';
+  import ProcessSymbols from './ProcessSymbols.svelte';
+
+  const { process, program, findings } = $derived(inspection);
+  const tab = $derived(process ? layout.drawerTab : 'symbols');
+  const tabs = $derived([
+    { id: 'symbols', title: 'Symbols' } as const,
+    ...(process ? [{ id: 'findings', title: 'Findings', count: findings.length } as const] : []),
+  ]);
+</script>
+
+<section
+  aria-label="Symbols and findings"
+  data-pane
+  tabindex="-1"
+  class={{ folded: !layout.drawerOpen }}
+  style:height={layout.drawerOpen ? `${layout.drawerHeight}px` : null}
+>
+  <div class="bar">
+    <Tabs label="Lists" {tabs} current={tab} onchoose={(id) => layout.showDrawer(id)} />
+    {#if process}<LensPicker {process} />{/if}
+    <span class="grow"></span>
+    <button
+      class="tool muted"
+      title="Show names as the linker spells them (m)"
+      aria-pressed={layout.mangled}
+      onclick={() => (layout.mangled = !layout.mangled)}
+    >
+      Mangled
+    </button>
+    <IconButton
+      icon={layout.drawerOpen ? 'down' : 'up'}
+      label="{layout.drawerOpen ? 'Fold' : 'Unfold'} the drawer"
+      onclick={() => (layout.drawerOpen = !layout.drawerOpen)}
+    />
+  </div>
+  {#if layout.drawerOpen}
+    {#if process && tab === 'findings'}
+      <FindingList report={process.report} />
+    {:else if program === null || search.wholeIndex || (!process && search.pattern)}
+      <IndexMatches />
+    {:else if process}
+      <ProcessSymbols />
+    {/if}
+  {/if}
+</section>
+
+<style>
+  section {
+    display: flex;
+    flex: none;
+    flex-direction: column;
+    max-height: 70%;
+    overflow: hidden;
+  }
+
+  .folded .bar {
+    border-top: 1px solid var(--rule);
+    border-bottom: 0;
+  }
+
+  [aria-pressed='true'] {
+    background: var(--wins-tint);
+    color: var(--wins);
+  }
+</style>

@@ -1,0 +1,101 @@
+<script lang="ts">
+  import type { SearchMatch } from '../../../src-main/api/workspace.ts';
+  import { inspection } from '../../state/inspection.svelte.ts';
+  import { layout } from '../../state/layout.svelte.ts';
+  import { Pages } from '../../state/pages.svelte.ts';
+  import { search } from '../../state/search.svelte.ts';
+  import { select, traceSymbol } from '../../state/select.ts';
+  import { workspace } from '../../state/workspace.svelte.ts';
+  import Empty from '../../widgets/Empty.svelte';
+  import PathText from '../../widgets/PathText.svelte';
+  import Results from './Results.svelte';
+
+  const { pattern } = $derived(search);
+  const matches = new Pages('index.search', () => (pattern ? { pattern } : null));
+  let chosen = $state.raw<SearchMatch | null>(null);
+
+  function open(match: SearchMatch, history: 'push' | 'replace'): void {
+    chosen = match;
+    if (match.table === 'kernel') select('kernel', match.symbol, history);
+    else if (match.table === 'dynsym' && inspection.objectAt(match.path))
+      traceSymbol(match.symbol, history);
+    else select('name', match.symbol, history);
+  }
+
+  function relation({ table, defined }: SearchMatch): string {
+    if (table === 'kernel') return 'kernel in';
+    if (!defined) return 'needed by';
+    return table === 'dynsym' ? 'exported by' : 'defined in';
+  }
+</script>
+
+{#snippet backToProcess()}
+  {#if inspection.process}
+    <button class="link" onclick={() => (search.wholeIndex = false)}>
+      Search this process only
+    </button>
+  {/if}
+{/snippet}
+
+{#if pattern === ''}
+  <Empty
+    title="Who defines a name, and who needs it?"
+    detail="Search every symbol and kernel of the folder, by substring or glob, mangled or readable."
+  >
+    <button class="button" onclick={() => search.focus()}>Search <kbd>/</kbd></button>
+  </Empty>
+{:else}
+  <Results
+    label="Matches in the index"
+    rows={matches}
+    isSelected={(match) => match === chosen}
+    {open}
+  >
+    {#snippet heading()}
+      <span class="row name">{matches.totalText} in the index {@render backToProcess()}</span>
+      <span class="file">File</span>
+    {/snippet}
+    {#snippet row(match)}
+      <span class="name clip mono" title={match.readable}>
+        {layout.spell({ name: match.symbol, readable: match.readable })}{#if match.version}<span
+            class="muted"
+          >
+            @{match.version}
+          </span>{/if}
+      </span>
+      <span class={['relation', { muted: !match.defined, 'tone-good': match.table === 'kernel' }]}>
+        {relation(match)}
+      </span>
+      <span class="row file">
+        <PathText path={match.path} />
+        {#if match.member}<span class="clip mono muted">({match.member})</span>{/if}
+      </span>
+    {/snippet}
+    {#snippet empty()}
+      <Empty
+        title="Nothing in the index matches “{pattern}”"
+        detail={workspace.scanning
+          ? 'The scan is still going on.'
+          : 'A search is a substring, or a glob such as acc_*.'}
+      >
+        <button class="button" onclick={() => search.clear()}>Clear search</button>
+      </Empty>
+    {/snippet}
+  </Results>
+{/if}
+
+<style>
+  .name {
+    flex: 1;
+    gap: 12px;
+  }
+
+  .relation {
+    flex: none;
+    font-size: 12px;
+  }
+
+  .file {
+    flex: 0 0 40%;
+  }
+</style>

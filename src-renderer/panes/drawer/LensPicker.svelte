@@ -1,0 +1,73 @@
+<script lang="ts">
+  import type { ProcessView } from '../../../src-main/api/process.ts';
+  import { inspection } from '../../state/inspection.svelte.ts';
+  import { layout } from '../../state/layout.svelte.ts';
+  import { search } from '../../state/search.svelte.ts';
+  import { setLens } from '../../state/select.ts';
+
+  const { process }: { process: ProcessView } = $props();
+
+  const BUILT_IN: Record<string, string | undefined> = {
+    '': 'Every name; no counts on the graph',
+    weak: 'Weak definitions',
+    unique: 'GNU_UNIQUE objects, of which a process has one each',
+    contested: 'Names that several libraries define',
+    unresolved: 'Names that nothing defines',
+  };
+
+  const current = $derived(search.pattern && !search.withinLens ? '' : inspection.lensName);
+  const lenses = $derived([
+    ...new Set(['', process.suggestedLens, ...Object.keys(BUILT_IN), inspection.lensName]),
+  ]);
+
+  function choose(lens: string): void {
+    search.withinLens = search.pattern !== '';
+    search.wholeIndex = false;
+    layout.showDrawer('symbols');
+    setLens(lens);
+  }
+</script>
+
+<div class="row" role="group" aria-label="Lens">
+  <span class="muted">Lens</span>
+  {#each lenses as lens (lens)}
+    <button
+      aria-pressed={lens === current}
+      title={BUILT_IN[lens] ?? `Names that match ${lens}`}
+      onclick={() => choose(lens)}
+    >
+      <span class="clip">{lens || 'all'}</span>
+    </button>
+  {/each}
+</div>
+
+<style>
+  div {
+    gap: 2px;
+    padding-left: 12px;
+    overflow: auto hidden;
+    border-left: 1px solid var(--rule);
+    scrollbar-width: none;
+  }
+
+  .muted {
+    margin-right: 4px;
+  }
+
+  button {
+    max-width: 150px;
+    height: 24px;
+    padding: 0 9px;
+    border-radius: 12px;
+  }
+
+  button:hover {
+    background: var(--selection);
+  }
+
+  button[aria-pressed='true'] {
+    background: var(--wins-tint);
+    box-shadow: inset 0 0 0 1px var(--wins);
+    color: var(--wins);
+  }
+</style>

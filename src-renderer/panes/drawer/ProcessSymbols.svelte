@@ -1,0 +1,129 @@
+<script lang="ts">
+  import { counted } from '../../../src-main/base/text.ts';
+  import { inspection } from '../../state/inspection.svelte.ts';
+  import { layout } from '../../state/layout.svelte.ts';
+  import { Pages } from '../../state/pages.svelte.ts';
+  import { search } from '../../state/search.svelte.ts';
+  import { selectObject, setLens, traceSymbol } from '../../state/select.ts';
+  import Mark from '../../widgets/Mark.svelte';
+  import ObjectLink from '../../widgets/ObjectLink.svelte';
+  import ObjectName from '../../widgets/ObjectName.svelte';
+  import NoSymbols from './NoSymbols.svelte';
+  import Results from './Results.svelte';
+
+  const MOST_LIBRARIES = 4;
+
+  const { pattern } = $derived(search);
+  const lens = $derived(pattern && !search.withinLens ? '' : inspection.lensName);
+  const symbols = new Pages('process.symbols', () => inspection.about({ lens, pattern }));
+  const libraries = $derived(
+    inspection.objects.filter(
+      ({ name }) => pattern && name.toLowerCase().includes(pattern.toLowerCase()),
+    ),
+  );
+
+  function keepAsLens(): void {
+    setLens(pattern);
+    search.clear();
+  }
+</script>
+
+{#snippet objects(kind: 'wins' | 'shadowed', numbers: number[])}
+  {const [first] = $derived(numbers)}
+  {#if first !== undefined}
+    <Mark {kind} />
+    <ObjectName number={first} />
+    {#if numbers.length > 1}<span class="muted">+{numbers.length - 1}</span>{/if}
+  {/if}
+{/snippet}
+
+{#if libraries.length > 0}
+  <div class="row libraries" role="group" aria-label="Matching libraries">
+    <span class="muted">{counted(libraries.length, 'library', 'libraries')}</span>
+    {#each libraries.slice(0, MOST_LIBRARIES) as { number } (number)}<ObjectLink {number} />{/each}
+  </div>
+{/if}
+<Results
+  label="Symbols"
+  rows={symbols}
+  isSelected={({ name }) => name === inspection.traced}
+  open={({ name }, history) => traceSymbol(name, history)}
+  onnothing={() => libraries[0] && selectObject(libraries[0].number)}
+>
+  {#snippet heading()}
+    <span class="row name">
+      {counted(symbols.total, 'symbol')}
+      {#if pattern}
+        <button class="link" title="Count these names on the graph" onclick={keepAsLens}>
+          Use as lens
+        </button>
+        <button class="link" onclick={() => (search.wholeIndex = true)}>
+          Search the whole index
+        </button>
+      {/if}
+    </span>
+    <span class="kind">Kind</span>
+    <span class="object">Wins</span>
+    <span class="object">Shadowed</span>
+    <span class="users">Users</span>
+  {/snippet}
+  {#snippet row(symbol)}
+    <span class="row name">
+      <span class="clip mono" title={symbol.readable}>{layout.spell(symbol)}</span>
+      {#if symbol.state === 'split'}<span class="tag split">split</span>{/if}
+    </span>
+    <span class="kind muted">
+      {symbol.binding === 'global' ? '' : symbol.binding}
+      {symbol.type}
+    </span>
+    <span class="row object">
+      {#if symbol.state === 'unresolved'}
+        <span class="tone-error">nothing defines it</span>
+      {:else if symbol.state === 'optional'}
+        <span class="muted">absent, and optional</span>
+      {:else}
+        {@render objects('wins', symbol.winners)}
+      {/if}
+    </span>
+    <span class="row object">{@render objects('shadowed', symbol.shadowed)}</span>
+    <span class="users muted">{symbol.referrers}</span>
+  {/snippet}
+  {#snippet empty()}<NoSymbols {lens} />{/snippet}
+</Results>
+
+<style>
+  .libraries {
+    flex: none;
+    gap: 14px;
+    padding: 1px 10px;
+    border-bottom: 1px solid var(--rule);
+    white-space: nowrap;
+  }
+
+  .name {
+    flex: 1;
+    gap: 12px;
+    overflow: hidden;
+  }
+
+  .kind {
+    flex: 0 0 100px;
+    font-size: 12px;
+  }
+
+  .object {
+    flex: 0 0 21%;
+    min-width: 0;
+  }
+
+  .users {
+    flex: 0 0 36px;
+    font-size: 12px;
+    text-align: right;
+  }
+
+  .split {
+    border-color: currentColor;
+    color: var(--broken);
+  }
+</style>

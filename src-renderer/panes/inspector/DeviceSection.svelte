@@ -1,0 +1,16 @@
+<script lang="ts">
+  import type { DeviceSummary } from '../../../src-main/api/device.ts';
+  import Chips from '../../widgets/Chips.svelte';
+  import Section from '../../widgets/Section.svelte';
+  import Verdict from '../../widgets/Verdict.svelte';
+
+  const { device }: { device: DeviceSummary } = $props();
+</script>
+
+<Section title="Device code">
+  <div class="row wrap"><Chips chips={device.chips} /></div>
+  {#if device.verdict}
+    <Verdict verdict={device.verdict} />
+    <p>{device.verdict.reason}</p>
+  {/if}
+</Section>

@@ -1,0 +1,47 @@
+<script lang="ts">
+  import type { Finding } from '../../../src-main/api/findings.ts';
+  import Command from '../../widgets/Command.svelte';
+  import FileLink from '../../widgets/FileLink.svelte';
+  import Section from '../../widgets/Section.svelte';
+  import SeverityLabel from '../../widgets/SeverityLabel.svelte';
+  import Some from '../../widgets/Some.svelte';
+  import TryFix from '../../widgets/TryFix.svelte';
+
+  const { finding }: { finding: Finding } = $props();
+</script>
+
+<Section>
+  <div class="row wrap">
+    <SeverityLabel severity={finding.severity} />
+    <span class="tag">{finding.certainty}</span>
+    <span class="tag">{finding.rule}</span>
+  </div>
+  <p><strong>{finding.message}</strong></p>
+  <p>{finding.symptom}</p>
+</Section>
+<Section title="Fix">
+  <p>{finding.fix}</p>
+  {#each finding.commands as text, index (index)}<Command {text} />{/each}
+  {#if finding.tryFix}<div><TryFix {finding} /></div>{/if}
+</Section>
+<Section title="Evidence">
+  <Some items={finding.evidence} most={6}>
+    {#snippet each(line)}<p class="evidence">{line}</p>{/snippet}
+  </Some>
+  <div class="row wrap files">
+    <Some items={finding.objects} most={6}>
+      {#snippet each(path)}<FileLink {path} />{/snippet}
+    </Some>
+  </div>
+</Section>
+
+<style>
+  .evidence {
+    padding-left: 10px;
+    border-left: 2px solid var(--rule);
+  }
+
+  .files {
+    gap: 0 12px;
+  }
+</style>

@@ -1,0 +1,33 @@
+<script lang="ts">
+  import type { MissingView } from '../../../src-main/api/process.ts';
+  import { inspection } from '../../state/inspection.svelte.ts';
+  import { layout } from '../../state/layout.svelte.ts';
+  import ObjectLink from '../../widgets/ObjectLink.svelte';
+  import Section from '../../widgets/Section.svelte';
+  import PlacesTried from './PlacesTried.svelte';
+  import RelatedFindings from './RelatedFindings.svelte';
+
+  const { missing }: { missing: MissingView } = $props();
+</script>
+
+<Section>
+  <h2>{missing.name}</h2>
+  {#if missing.state === 'uncaptured'}
+    <p>Not in this snapshot. It may well exist on the machine that the snapshot came from.</p>
+  {:else}
+    <p class="tone-error">{missing.error}</p>
+  {/if}
+  <div class="row">
+    <span class="muted">Needed by</span>
+    <ObjectLink number={missing.neededBy} />
+  </div>
+  <div>
+    <button class="button" onclick={() => layout.editEnvironment(true)}>
+      Edit the library path
+    </button>
+  </div>
+</Section>
+<RelatedFindings
+  findings={inspection.findings.filter(({ message }) => message.includes(missing.name))}
+/>
+<PlacesTried title="Places tried" tried={missing.tried} />

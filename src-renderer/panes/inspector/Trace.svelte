@@ -1,0 +1,54 @@
+<script lang="ts">
+  import { inspection } from '../../state/inspection.svelte.ts';
+  import Command from '../../widgets/Command.svelte';
+  import Mark from '../../widgets/Mark.svelte';
+  import ObjectLink from '../../widgets/ObjectLink.svelte';
+  import Section from '../../widgets/Section.svelte';
+  import Some from '../../widgets/Some.svelte';
+  import Waiting from '../../widgets/Waiting.svelte';
+  import KernelHolders from './KernelHolders.svelte';
+  import NameHeading from './NameHeading.svelte';
+  import TraceGroup from './TraceGroup.svelte';
+
+  /** `heading` is for a trace shown under a finding, which has already given the fix. */
+  const { heading }: { heading?: string } = $props();
+
+  const { value: trace, failure } = $derived(inspection.trace);
+</script>
+
+{#if failure || !trace}
+  <Waiting {failure} />
+{:else}
+  <Section title={heading}>
+    <NameHeading symbol={trace} />
+    <p>{trace.conclusion}</p>
+  </Section>
+  <Some items={trace.groups} most={4}>
+    {#snippet each(group)}<TraceGroup {group} />{/snippet}
+  </Some>
+  {#if trace.definitions.length > 0}
+    <Section title="Definitions">
+      <Some items={trace.definitions} most={8}>
+        {#snippet each({ object, description, wins })}
+          <div>
+            <div class="row">
+              <Mark kind={wins ? 'wins' : 'shadowed'} />
+              <ObjectLink number={object} />
+            </div>
+            <p class="muted description">{description}</p>
+          </div>
+        {/snippet}
+      </Some>
+    </Section>
+  {/if}
+  {#if trace.kernels.length > 0}<KernelHolders holders={trace.kernels} />{/if}
+  {#if trace.fix && !heading}<Section title="Fix"><p>{trace.fix}</p></Section>{/if}
+  <Section title="The same trace in a terminal"><Command text={trace.command} /></Section>
+  <Section title="Check it with the real loader"><Command text={trace.loaderCheck} /></Section>
+{/if}
+
+<style>
+  .description {
+    padding-left: 15px;
+  }
+</style>

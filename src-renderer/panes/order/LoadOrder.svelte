@@ -1,0 +1,68 @@
+<script lang="ts">
+  import type { MissingView, ObjectView } from '../../../src-main/api/process.ts';
+  import { inspection } from '../../state/inspection.svelte.ts';
+  import { rowsOf } from '../../state/pages.svelte.ts';
+  import { select, selectObject } from '../../state/select.ts';
+  import Icon from '../../widgets/Icon.svelte';
+  import VirtualList from '../../widgets/VirtualList.svelte';
+  import LoadOrderRow from './LoadOrderRow.svelte';
+
+  type Entry = ObjectView | MissingView;
+
+  const { objects, process } = $derived(inspection);
+  const entries: Entry[] = $derived(
+    objects.flatMap((object) => [
+      object,
+      ...(process?.missing.filter(({ after }) => after === object.number) ?? []),
+    ]),
+  );
+  const selected = $derived(inspection.library ?? inspection.missing);
+  const winner = $derived(objects[inspection.trace.value?.groups[0]?.winner ?? -1]);
+  const revealed = $derived(selected ?? winner);
+
+  function choose(entry: Entry, history: 'push' | 'replace'): void {
+    if ('number' in entry) selectObject(entry.number, history);
+    else select('missing', entry.name, history);
+  }
+</script>
+
+<div class="bar">
+  <h2 class="caption">Load order</h2>
+  {#if process}<span class="tag">{objects.length}</span>{/if}
+  {#if process?.hypothetical}<span class="tag what-if">hypothetical</span>{/if}
+</div>
+{#if process}
+  <VirtualList
+    label="Libraries in load order"
+    rows={rowsOf(entries)}
+    reveal={revealed && entries.indexOf(revealed)}
+    isSelected={(entry) => entry === selected}
+    onpick={(entry) => choose(entry, 'push')}
+    onmove={(entry) => choose(entry, 'replace')}
+  >
+    {#snippet row(entry)}
+      {#if 'number' in entry}
+        <LoadOrderRow object={entry} />
+      {:else}
+        {const unknown = $derived(entry.state === 'uncaptured')}
+        <span class={['row grow missing', { 'tone-error': !unknown }]} title={entry.error}>
+          <Icon name={unknown ? 'help' : 'error'} size={14} />
+          <span class="clip mono grow">{entry.name}</span>
+          {unknown ? 'not in snapshot' : entry.state}
+        </span>
+      {/if}
+    {/snippet}
+  </VirtualList>
+{/if}
+
+<style>
+  .missing {
+    gap: 8px;
+    padding-left: 2px;
+    font-size: 12px;
+  }
+
+  .what-if {
+    color: var(--what-if);
+  }
+</style>

@@ -1,0 +1,55 @@
+<script lang="ts">
+  import type { ObjectView } from '../../../src-main/api/process.ts';
+  import { inspection } from '../../state/inspection.svelte.ts';
+  import Icon from '../../widgets/Icon.svelte';
+  import Mark from '../../widgets/Mark.svelte';
+  import ObjectName from '../../widgets/ObjectName.svelte';
+  import Verdict from '../../widgets/Verdict.svelte';
+
+  const { object }: { object: ObjectView } = $props();
+
+  const { number, path, role, device } = $derived(object);
+  const finding = $derived(
+    inspection.findings.find(({ objects, severity }) => severity !== 'note' && objects[0] === path),
+  );
+  const trace = $derived(inspection.trace.value);
+  const definition = $derived(trace?.definitions.find((found) => found.object === number));
+  const counts = $derived(inspection.lens.value?.counts.find((found) => found.object === number));
+</script>
+
+<span class={['row grow', { unloaded: object.unloaded }]}>
+  <ObjectName {number} />
+  {#if finding}
+    <span class="tone-{finding.severity}" title={finding.message}>
+      <Icon name={finding.severity} size={14} /><span class="spoken">{finding.severity}</span>
+    </span>
+  {/if}
+</span>
+{#if object.unloaded}
+  <span class="tag">fails</span>
+{:else if role === 'preload' || role === 'dlopen'}
+  <span class="tag">{role}</span>
+{/if}
+{#if device?.verdict}
+  <Verdict verdict={device.verdict} brief />
+{/if}
+{#if device}
+  <span class="tag tone-good" title={device.chips.map(({ label }) => label).join(', ')}>GPU</span>
+{/if}
+{#if trace}
+  {#if definition}<Mark kind={definition.wins ? 'wins' : 'shadowed'} />{/if}
+{:else if counts}
+  {#if counts.wins > 0}<Mark kind="wins" text={counts.wins} />{/if}
+  {#if counts.shadowed > 0}<Mark kind="shadowed" text={counts.shadowed} />{/if}
+{/if}
+
+<style>
+  .unloaded {
+    color: var(--muted);
+    font-style: italic;
+  }
+
+  .tone-good {
+    color: var(--device);
+  }
+</style>

@@ -1,0 +1,48 @@
+<script lang="ts">
+  import type { Snippet } from 'svelte';
+  import type { DiffReport } from '../../../src-main/api/diff.ts';
+  import { diffSummary, isUnchanged } from '../../state/format.ts';
+  import Icon from '../../widgets/Icon.svelte';
+  import DiffDetails from '../views/DiffDetails.svelte';
+  import Strip from './Strip.svelte';
+
+  interface Props {
+    word: string;
+    icon: 'what-if' | 'refresh';
+    /** Said before the changes. */
+    lead: string;
+    diff: DiffReport | null;
+    buttons: Snippet;
+  }
+
+  const { word, icon, lead, diff, buttons }: Props = $props();
+
+  let open = $state(false);
+  const hasChanges = $derived(diff && !isUnchanged(diff));
+</script>
+
+<Strip label={word} tone={icon === 'what-if' ? 'what-if' : 'note'} {icon} {word}>
+  {lead}
+  {#if diff}<strong>{diffSummary(diff)}</strong>{/if}
+  {#snippet actions()}
+    {#if hasChanges}
+      <button class="tool" aria-expanded={open} onclick={() => (open = !open)}>
+        Changes <Icon name={open ? 'up' : 'down'} size={14} />
+      </button>
+    {/if}
+    {@render buttons()}
+  {/snippet}
+  {#snippet details()}
+    {#if open && diff && hasChanges}
+      <div class="scroll"><DiffDetails {diff} added="New" removed="Fixed" /></div>
+    {/if}
+  {/snippet}
+</Strip>
+
+<style>
+  div {
+    max-height: 28vh;
+    border-top: 1px solid var(--rule);
+    background: var(--background);
+  }
+</style>

@@ -1,0 +1,42 @@
+<script lang="ts">
+  import { inspection } from '../../state/inspection.svelte.ts';
+  import { editEnvironment } from '../../state/select.ts';
+  import { workspace } from '../../state/workspace.svelte.ts';
+  import IconButton from '../../widgets/IconButton.svelte';
+  import Strip from './Strip.svelte';
+
+  const VARIABLES = [
+    ['libraryPath', 'LD_LIBRARY_PATH'],
+    ['preload', 'LD_PRELOAD'],
+  ] as const;
+
+  const inherited = $derived(workspace.view?.inherited ?? { libraryPath: [], preload: [] });
+  const unused = $derived(
+    VARIABLES.filter(([field]) =>
+      inherited[field].some((entry) => !inspection.environment[field].includes(entry)),
+    ),
+  );
+  let dismissed = $state(false);
+
+  function apply(): void {
+    dismissed = true;
+    editEnvironment(Object.fromEntries(unused.map(([field]) => [field, inherited[field]])));
+  }
+</script>
+
+{#if unused.length > 0 && !dismissed}
+  <Strip label="Inherited variables" tone="note">
+    {unused.map(([, name]) => name).join(' and ')}
+    {unused.length > 1 ? 'are' : 'is'} set in the shell that started linkscope, but not applied here.
+    {#snippet actions()}
+      <button
+        class="button"
+        title={unused.map(([field]) => inherited[field].join(':')).join('\n')}
+        onclick={apply}
+      >
+        Use {unused.length > 1 ? 'them' : 'it'}
+      </button>
+      <IconButton icon="close" label="Dismiss" onclick={() => (dismissed = true)} />
+    {/snippet}
+  </Strip>
+{/if}

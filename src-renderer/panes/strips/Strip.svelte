@@ -1,0 +1,74 @@
+<script lang="ts">
+  import type { Snippet } from 'svelte';
+  import Icon, { type IconName } from '../../widgets/Icon.svelte';
+
+  interface Props {
+    label: string;
+    tone: 'error' | 'warning' | 'note' | 'good' | 'what-if';
+    icon?: IconName;
+    /** The word beside the icon. */
+    word?: string;
+    children: Snippet;
+    actions?: Snippet;
+    details?: Snippet;
+  }
+
+  const { label, tone, icon, word, children, actions, details }: Props = $props();
+</script>
+
+<section class={tone} aria-label={label}>
+  <div class="row">
+    <strong class="row"><Icon name={icon ?? tone} />{word}</strong>
+    <p class="grow" role={tone === 'error' ? 'alert' : 'status'}>{@render children()}</p>
+    {@render actions?.()}
+  </div>
+  {@render details?.()}
+</section>
+
+<style>
+  section {
+    --ink: var(--muted);
+    flex: none;
+    border-bottom: 1px solid var(--rule);
+    background: var(--wash, var(--background));
+  }
+
+  section > .row {
+    min-height: 36px;
+    padding: 4px 6px 4px 12px;
+  }
+
+  strong {
+    flex: none;
+    color: var(--ink);
+  }
+
+  p {
+    display: -webkit-box;
+    margin: 0 6px 0 2px;
+    overflow: hidden;
+    overflow-wrap: anywhere;
+    -webkit-box-orient: vertical;
+    -webkit-line-clamp: 3;
+    line-clamp: 3;
+  }
+
+  .error {
+    --ink: var(--broken);
+    --wash: var(--broken-tint);
+  }
+
+  .warning {
+    --ink: var(--shadowed);
+    --wash: var(--shadowed-tint);
+  }
+
+  .good {
+    --ink: var(--device);
+  }
+
+  .what-if {
+    --ink: var(--what-if);
+    --wash: var(--what-if-tint);
+  }
+</style>

@@ -1,0 +1,52 @@
+<script lang="ts">
+  import { bridge } from '../../state/api.ts';
+  import { layout } from '../../state/layout.svelte.ts';
+  import { compareWith } from '../../state/select.ts';
+  import FilePicker from '../../widgets/FilePicker.svelte';
+  import Icon from '../../widgets/Icon.svelte';
+  import Menu from '../../widgets/Menu.svelte';
+
+  let typed = $state('');
+
+  function choose(path: string | undefined): void {
+    layout.menu = null;
+    if (path) compareWith(path);
+  }
+
+  function onsubmit(event: SubmitEvent): void {
+    event.preventDefault();
+    choose(typed.trim());
+  }
+
+  async function browse(): Promise<void> {
+    const chosen = await bridge.desktop?.choose('file');
+    choose(chosen?.[0]);
+  }
+</script>
+
+<Menu name="compare" label="Compare with another build" width={600}>
+  {#snippet face()}<Icon name="compare" /><span class="tool-label">Compare</span>{/snippet}
+  <p class="muted">Choose the build to compare this one with.</p>
+  <FilePicker label="Other builds" mostRows={12} onpick={({ path }) => choose(path)} />
+  <form class="row" {onsubmit}>
+    <input
+      type="text"
+      class="grow mono"
+      aria-label="Path of another build"
+      placeholder="Or the path of a build elsewhere"
+      bind:value={typed}
+    />
+    {#if bridge.desktop}<button class="button" type="button" onclick={browse}>Browse…</button>{/if}
+    <button class="button" disabled={typed.trim() === ''}>Compare</button>
+  </form>
+</Menu>
+
+<style>
+  p {
+    padding: 4px 6px 0;
+  }
+
+  form {
+    margin: 6px;
+  }
+</style>

@@ -1,0 +1,77 @@
+<script lang="ts">
+  import { COMMANDS } from '../../state/commands.ts';
+  import { environmentLabel } from '../../state/format.ts';
+  import { inspection } from '../../state/inspection.svelte.ts';
+  import { layout } from '../../state/layout.svelte.ts';
+  import Icon from '../../widgets/Icon.svelte';
+  import IconButton from '../../widgets/IconButton.svelte';
+  import CompareMenu from './CompareMenu.svelte';
+  import OpenMenu from './OpenMenu.svelte';
+  import ProgramMenu from './ProgramMenu.svelte';
+  import SearchField from './SearchField.svelte';
+  import TargetMenu from './TargetMenu.svelte';
+
+  const editing = $derived(layout.editingEnvironment && layout.inspectorOpen);
+</script>
+
+<header class="row" data-pane tabindex="-1">
+  <h1 class="spoken">linkscope</h1>
+  <OpenMenu />
+  <ProgramMenu />
+  <span class="divider"></span>
+  <button
+    class="tool environment"
+    aria-expanded={editing}
+    onclick={() => layout.editEnvironment(!editing)}
+  >
+    <span class="muted">Environment</span>
+    <span class="clip">{environmentLabel(inspection.environment)}</span>
+    <Icon name="down" size={14} />
+  </button>
+  <TargetMenu />
+  <SearchField />
+  {#if inspection.process}
+    <CompareMenu />
+    <button
+      class="tool"
+      title="Copy a summary for a ticket, as Markdown"
+      onclick={COMMANDS['copy-report']}
+    >
+      <Icon name="copy" /><span class="tool-label">Copy report</span>
+    </button>
+    <button class="tool" title="Export the graph as SVG (Ctrl+E)" onclick={COMMANDS['export-svg']}>
+      <Icon name="download" /><span class="tool-label">Export SVG</span>
+    </button>
+  {/if}
+  <IconButton icon="help" label="Keys and signs" key="?" onclick={COMMANDS.help} />
+</header>
+
+<style>
+  header {
+    flex: none;
+    gap: 4px;
+    height: 40px;
+    padding: 0 6px;
+    border-bottom: 1px solid var(--rule);
+    background: var(--surface);
+  }
+
+  .divider {
+    flex: none;
+    height: 18px;
+    border-left: 1px solid var(--rule);
+  }
+
+  .environment {
+    flex: 0 1 auto;
+    max-width: 260px;
+  }
+
+  @media (max-width: 1199px) {
+    header :global(.tool-label) {
+      position: absolute;
+      opacity: 0;
+      pointer-events: none;
+    }
+  }
+</style>

@@ -1,0 +1,69 @@
+<script lang="ts">
+  import type { ContestedGroup } from '../../../src-main/api/process.ts';
+  import { counted } from '../../../src-main/base/text.ts';
+  import { inspection } from '../../state/inspection.svelte.ts';
+  import { Query } from '../../state/query.svelte.ts';
+  import { setLens } from '../../state/select.ts';
+  import Empty from '../../widgets/Empty.svelte';
+  import Mark from '../../widgets/Mark.svelte';
+  import Waiting from '../../widgets/Waiting.svelte';
+  import ContestedMatrix from './ContestedMatrix.svelte';
+
+  const lens = $derived(inspection.lensName);
+  const groups = new Query('process.contested', () => inspection.about({ lens }));
+  let showHarmless = $state(false);
+
+  const all = $derived(groups.value ?? []);
+  const harmless = $derived(all.filter(({ kind }) => kind === 'harmless'));
+  const shown = $derived(showHarmless ? all : all.filter(({ kind }) => kind !== 'harmless'));
+  const isNarrowed = $derived(lens !== '' && lens !== 'contested');
+  const names = (some: ContestedGroup[]) => some.reduce((sum, { count }) => sum + count, 0);
+</script>
+
+{#if !groups.answer}
+  <Waiting failure={groups.failure} />
+{:else if all.length === 0 && isNarrowed}
+  <Empty title="Nothing is contested under the lens {lens}">
+    <button class="button" onclick={() => setLens('')}>Show all names</button>
+  </Empty>
+{:else if all.length === 0}
+  <Empty title="Nothing is contested" detail="Every name has one definition in this process." />
+{:else}
+  <div class="hint row">
+    <span class="clip">
+      {counted(names(all), 'name')} defined more than once{isNarrowed
+        ? `, under the lens ${lens}`
+        : ''}.
+    </span>
+    {#if isNarrowed}<button class="link all" onclick={() => setLens('')}>Show all</button>{/if}
+    <span class="grow"></span>
+    <Mark kind="wins" text="wins" />
+    <Mark kind="shadowed" text="shadowed" />
+  </div>
+  {#if shown.length > 0}
+    <ContestedMatrix groups={shown} lens={groups.answer.request.lens} />
+  {:else}
+    <Empty title="Only harmless duplicates" />
+  {/if}
+  {#if harmless.length > 0}
+    <label class="hint row">
+      <input type="checkbox" bind:checked={showHarmless} />
+      Show {counted(names(harmless), 'harmless duplicate')}, such as inline functions
+    </label>
+  {/if}
+{/if}
+
+<style>
+  .hint {
+    gap: 8px;
+  }
+
+  .all {
+    flex: none;
+  }
+
+  label {
+    padding-block: 4px;
+    border-top: 1px solid var(--rule);
+  }
+</style>

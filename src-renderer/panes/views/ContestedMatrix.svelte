@@ -1,0 +1,90 @@
+<script lang="ts">
+  import type { ContestedGroup } from '../../../src-main/api/process.ts';
+  import { inspection } from '../../state/inspection.svelte.ts';
+  import { selectObject } from '../../state/select.ts';
+  import ObjectName from '../../widgets/ObjectName.svelte';
+  import Pager from '../../widgets/Pager.svelte';
+  import ContestedRow from './ContestedRow.svelte';
+
+  const { groups, lens }: { groups: ContestedGroup[]; lens: string } = $props();
+
+  const limit = 60;
+  const NAMES_PX = 260;
+  const UPRIGHT_COLUMN_PX = 135;
+
+  let width = $state(0);
+  let offset = $derived.by(() => {
+    void groups;
+    return 0;
+  });
+  const page = $derived(groups.slice(offset, offset + limit));
+  const columns = $derived(
+    inspection.objects
+      .map(({ number }) => number)
+      .filter((number) =>
+        page.some((group) => group.winners.includes(number) || group.shadowed.includes(number)),
+      ),
+  );
+  const turned = $derived(
+    NAMES_PX + columns.length * UPRIGHT_COLUMN_PX > width && columns.length > 3,
+  );
+</script>
+
+<div class="fill scroll" bind:clientWidth={width}>
+  <table class={['matrix', { turned }]} aria-label="Contested names by library">
+    <thead>
+      <tr>
+        <th scope="col" class="muted">Names</th>
+        {#each columns as number (number)}
+          <th scope="col" class={{ selected: number === inspection.library?.number }}>
+            <button onclick={() => selectObject(number)}><ObjectName {number} /></button>
+          </th>
+        {/each}
+      </tr>
+    </thead>
+    <tbody>
+      {#each page as group (group.id)}<ContestedRow {group} {columns} {lens} />{/each}
+    </tbody>
+  </table>
+</div>
+<Pager total={groups.length} {limit} bind:offset />
+
+<style>
+  div {
+    container-type: inline-size;
+  }
+
+  button {
+    min-height: 24px;
+    max-width: 160px;
+  }
+
+  button:hover {
+    color: var(--wins);
+  }
+
+  .selected {
+    --row: var(--wins-tint);
+  }
+
+  .turned :global(:is(th, td):not(:first-child)) {
+    padding-inline: 2px;
+    border-left: 1px solid var(--rule);
+  }
+
+  .turned button {
+    min-width: 24px;
+    max-height: 150px;
+    justify-content: start;
+    writing-mode: sideways-lr;
+  }
+
+  .turned button :global(:is(.row, .clip)) {
+    min-height: 0;
+  }
+
+  .turned button :global(.number) {
+    padding: 0;
+    writing-mode: horizontal-tb;
+  }
+</style>

@@ -1,0 +1,81 @@
+<script lang="ts">
+  import type { DeviceImage } from '../../../src-main/api/device.ts';
+  import { counted } from '../../../src-main/base/text.ts';
+  import { byteSize } from '../../state/format.ts';
+  import { inspection } from '../../state/inspection.svelte.ts';
+  import { layout } from '../../state/layout.svelte.ts';
+  import { rowsOf } from '../../state/pages.svelte.ts';
+  import { Query } from '../../state/query.svelte.ts';
+  import { select } from '../../state/select.ts';
+  import VirtualList from '../../widgets/VirtualList.svelte';
+  import Waiting from '../../widgets/Waiting.svelte';
+
+  const { path, images }: { path: string; images: DeviceImage[] } = $props();
+
+  const MOST_ROWS = 7;
+  let chosen = $derived(images[0]);
+  const list = new Query('device.kernels', () => (chosen ? { path, image: chosen.id } : null));
+  const kernels = $derived(list.fresh?.kernels);
+  const choose = (image: DeviceImage) => (chosen = image);
+</script>
+
+<div class="halves">
+  <div>
+    <p class="caption">{counted(images.length, 'image')}</p>
+    <VirtualList
+      label="Images"
+      rows={rowsOf(images)}
+      mostRows={MOST_ROWS}
+      isSelected={(image) => image === chosen}
+      onpick={choose}
+      onmove={choose}
+    >
+      {#snippet row({ kind, arch, section, member, size, undecoded })}
+        {const where = $derived(member === null ? section : `${member} ${section}`)}
+        <span class="mono" title={undecoded}>
+          {undecoded === null ? `${kind} ${arch}` : 'could not decode'}
+        </span>
+        <span class="clip grow mono muted" title={where}>{where}</span>
+        <span class="muted">{byteSize(size)}</span>
+      {/snippet}
+    </VirtualList>
+  </div>
+  <div class="kernels">
+    <p class="caption">{kernels ? counted(kernels.length, 'kernel') : 'Kernels'}</p>
+    {#if !list.fresh}
+      <Waiting failure={list.failure} />
+    {:else if !kernels}
+      <p class="hint">Could not decode, so its kernels are unknown: {list.fresh.undecoded}</p>
+    {:else if kernels.length === 0}
+      <p class="hint">This image holds no kernel.</p>
+    {:else}
+      <VirtualList
+        label="Kernels"
+        rows={rowsOf(kernels)}
+        mostRows={MOST_ROWS}
+        isSelected={({ name }) => name === inspection.selected('kernel')}
+        onpick={({ name }) => select('kernel', name)}
+      >
+        {#snippet row(kernel)}
+          <span class="clip mono" title={kernel.readable}>{layout.spell(kernel)}</span>
+        {/snippet}
+      </VirtualList>
+    {/if}
+  </div>
+</div>
+
+<style>
+  .halves {
+    display: grid;
+    grid-template-columns: minmax(0, 1fr) minmax(0, 1fr);
+    white-space: normal;
+  }
+
+  .kernels {
+    border-left: 1px solid var(--rule);
+  }
+
+  .caption {
+    padding: 6px 10px 2px;
+  }
+</style>

@@ -1,0 +1,65 @@
+<script lang="ts">
+  import type { DeviceChip, LaunchVerdict } from '../../../src-main/api/device.ts';
+  import { layout } from '../../state/layout.svelte.ts';
+  import { workspace } from '../../state/workspace.svelte.ts';
+  import Chips from '../../widgets/Chips.svelte';
+  import DeviceRow from './DeviceRow.svelte';
+
+  interface Props {
+    files: { path: string; chips: DeviceChip[]; verdict?: LaunchVerdict | null }[];
+  }
+
+  const { files }: Props = $props();
+
+  const STYLES = ['machine', 'jit', 'undecoded'];
+  const { gpu } = $derived(workspace.target);
+  const columns = $derived(
+    files
+      .flatMap(({ chips }) => chips)
+      .filter((chip, index, all) => all.findIndex(({ label }) => label === chip.label) === index)
+      .sort(
+        (a, b) =>
+          STYLES.indexOf(a.style) - STYLES.indexOf(b.style) ||
+          a.label.localeCompare(b.label, 'en', { numeric: true }),
+      ),
+  );
+</script>
+
+<div class="hint row">
+  <span class="clip grow">Filled: machine code. Outlined: compiled by the driver.</span>
+  {#if gpu === null}
+    <button class="link" onclick={() => (layout.menu = 'target')}>Will it run on my GPU?</button>
+  {/if}
+</div>
+<div class="fill scroll table">
+  <table class="matrix" aria-label="Device code by file and architecture">
+    <thead>
+      <tr>
+        <th scope="col" class="muted">File</th>
+        {#if gpu !== null}<th scope="col" class="muted verdict">On {gpu}</th>{/if}
+        {#each columns as chip (chip.label)}
+          <th scope="col" class="size"><Chips chips={[chip]} /></th>
+        {/each}
+      </tr>
+    </thead>
+    <tbody>
+      {#each files as { path, chips, verdict } (path)}
+        <DeviceRow {path} {chips} {verdict} {columns} />
+      {/each}
+    </tbody>
+  </table>
+</div>
+
+<style>
+  .table {
+    container-type: inline-size;
+  }
+
+  .verdict {
+    text-align: left;
+  }
+
+  .size {
+    text-align: right;
+  }
+</style>

@@ -1,0 +1,103 @@
+<script lang="ts">
+  import type { DeviceChip, LaunchVerdict } from '../../../src-main/api/device.ts';
+  import { counted } from '../../../src-main/base/text.ts';
+  import { byteSize } from '../../state/format.ts';
+  import { inspection } from '../../state/inspection.svelte.ts';
+  import { Query } from '../../state/query.svelte.ts';
+  import { selectPath } from '../../state/select.ts';
+  import { workspace } from '../../state/workspace.svelte.ts';
+  import Icon from '../../widgets/Icon.svelte';
+  import ObjectName from '../../widgets/ObjectName.svelte';
+  import PathText from '../../widgets/PathText.svelte';
+  import Verdict from '../../widgets/Verdict.svelte';
+  import Waiting from '../../widgets/Waiting.svelte';
+  import DeviceImages from './DeviceImages.svelte';
+
+  interface Props {
+    path: string;
+    chips: DeviceChip[];
+    /** Undefined where it has yet to be asked for. */
+    verdict: LaunchVerdict | null | undefined;
+    columns: DeviceChip[];
+  }
+
+  const { path, chips, verdict, columns }: Props = $props();
+
+  /** All of the file's images, or those of one chip. */
+  let opened = $state.raw<DeviceChip | 'all' | null>(null);
+  const { target } = $derived(workspace);
+  const needsVerdict = $derived(target.gpu !== null && verdict === undefined);
+  const file = new Query('device.file', () => (opened || needsVerdict ? { path, target } : null));
+  const launch = $derived(verdict ?? file.fresh?.verdict);
+  const object = $derived(inspection.objectAt(path));
+  const isSelected = $derived((inspection.library?.path ?? inspection.selected('file')) === path);
+  const images = $derived(
+    file.value?.images.filter(
+      ({ kind, arch }) => opened === 'all' || (kind === opened?.kind && arch === opened.arch),
+    ),
+  );
+
+  function toggle(what: DeviceChip | 'all'): void {
+    opened = opened === what || (opened && what === 'all') ? null : what;
+    selectPath(path);
+  }
+</script>
+
+<tr class={{ current: isSelected }}>
+  <th scope="row">
+    <button aria-expanded={opened !== null} onclick={() => toggle('all')}>
+      <Icon name={opened ? 'down' : 'right'} size={14} />
+      {#if object}<ObjectName number={object.number} />{:else}<PathText {path} />{/if}
+    </button>
+  </th>
+  {#if target.gpu !== null}
+    <td>
+      {#if launch}<Verdict verdict={launch} />{/if}
+    </td>
+  {/if}
+  {#each columns as { label } (label)}
+    {const chip = $derived(chips.find((own) => own.label === label))}
+    <td class="size">
+      {#if chip}
+        <button
+          class="link"
+          title="{counted(chip.images, 'image')} of {label}"
+          onclick={() => toggle(chip)}
+        >
+          {byteSize(chip.bytes)}
+        </button>
+      {:else}
+        <span class="muted">–</span>
+      {/if}
+    </td>
+  {/each}
+</tr>
+{#if opened}
+  <tr>
+    <td class="opened" colspan={columns.length + (target.gpu === null ? 1 : 2)}>
+      {#if images}<DeviceImages {path} {images} />{:else}<Waiting failure={file.failure} />{/if}
+    </td>
+  </tr>
+{/if}
+
+<style>
+  th {
+    width: 100%;
+    min-width: 200px;
+    max-width: 0;
+  }
+
+  th button {
+    display: flex;
+    width: 100%;
+  }
+
+  button {
+    height: 26px;
+  }
+
+  .size {
+    font-variant-numeric: tabular-nums;
+    text-align: right;
+  }
+</style>

@@ -1,0 +1,69 @@
+<script lang="ts">
+  import GraphView from '../../graph/GraphView.svelte';
+  import { baseName } from '../../state/format.ts';
+  import { inspection } from '../../state/inspection.svelte.ts';
+  import { layout } from '../../state/layout.svelte.ts';
+  import { place, type View } from '../../state/place.svelte.ts';
+  import { openProgram, select, selectObject } from '../../state/select.ts';
+  import { workspace } from '../../state/workspace.svelte.ts';
+  import Empty from '../../widgets/Empty.svelte';
+  import Waiting from '../../widgets/Waiting.svelte';
+  import Comparison from './Comparison.svelte';
+  import Contested from './Contested.svelte';
+  import DeviceMatrix from './DeviceMatrix.svelte';
+
+  const { program, view }: { program: string; view: View } = $props();
+
+  const { process, load, objects } = $derived(inspection);
+  const { compareWith } = $derived(place.now);
+  const deviceFiles = $derived(
+    objects.flatMap(({ path, device }) => (device ? [{ path, ...device }] : [])),
+  );
+</script>
+
+{#if !process && load.failure}
+  <Empty title="{baseName(program)} cannot be shown as a process" detail={load.failure.message}>
+    <button class="button primary" onclick={() => openProgram(null)}>Choose another file</button>
+    <button class="button" onclick={() => workspace.retry()}>Retry</button>
+  </Empty>
+{:else if !process}
+  <Waiting failure={null} text="Working out how {baseName(program)} loads…" />
+{:else if view === 'contested'}
+  <Contested />
+{:else if view === 'device' && deviceFiles.length === 0}
+  <Empty
+    title="No device code"
+    detail="No file that {baseName(program)} loads holds a CUDA, OpenACC, OpenMP or HIP image."
+  />
+{:else if view === 'device'}
+  <DeviceMatrix files={deviceFiles} />
+{:else if view === 'compare' && compareWith !== null}
+  <Comparison spec={process.spec} other={compareWith} />
+{:else}
+  <div class="graph">
+    {#key program}
+      <GraphView
+        bind:this={layout.graph}
+        {process}
+        lens={inspection.lens.value}
+        trace={inspection.trace.value}
+        selected={inspection.library?.number ?? null}
+        highlighted={inspection.blamed}
+        toggledFolds={inspection.toggledFolds}
+        onselect={(object) => selectObject(object)}
+        onselectmissing={({ name }) => select('missing', name)}
+        ontogglefolds={(folds) => (inspection.toggledFolds = folds)}
+      />
+    {/key}
+  </div>
+{/if}
+
+<style>
+  .graph {
+    position: relative;
+    display: grid;
+    flex: 1;
+    grid-template: minmax(0, 1fr) / minmax(0, 1fr);
+    min-height: 0;
+  }
+</style>

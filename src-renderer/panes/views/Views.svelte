@@ -1,0 +1,51 @@
+<script lang="ts">
+  import { inspection } from '../../state/inspection.svelte.ts';
+  import { layout } from '../../state/layout.svelte.ts';
+  import { place, type View } from '../../state/place.svelte.ts';
+  import IconButton from '../../widgets/IconButton.svelte';
+  import Tabs from '../../widgets/Tabs.svelte';
+  import FolderViews from './FolderViews.svelte';
+  import ProcessViews from './ProcessViews.svelte';
+
+  const { program } = $derived(inspection);
+  const { view, compareWith } = $derived(place.now);
+  const tabs: { id: View; title: string }[] = $derived([
+    { id: 'graph', title: program === null ? 'Files' : 'Graph' },
+    { id: 'contested', title: 'Contested' },
+    { id: 'device', title: 'Device code' },
+    ...(compareWith === null ? [] : [{ id: 'compare', title: 'Comparison' } as const]),
+  ]);
+</script>
+
+<section class="fill" aria-label="View" data-pane tabindex="-1">
+  <div class="bar">
+    <Tabs label="Views" {tabs} current={view} onchoose={(id) => place.go({ view: id })} />
+    <span class="grow"></span>
+    {#if layout.graph}
+      <IconButton icon="minus" label="Zoom out" key="-" onclick={() => layout.graph?.zoomOut()} />
+      <IconButton icon="plus" label="Zoom in" key="+" onclick={() => layout.graph?.zoomIn()} />
+      <IconButton icon="fit" label="Zoom to fit" key="0" onclick={() => layout.graph?.fit()} />
+    {/if}
+    <IconButton
+      icon="pane-left"
+      label="{layout.orderOpen ? 'Hide' : 'Show'} the load order"
+      onclick={() => (layout.orderOpen = !layout.orderOpen)}
+    />
+    <IconButton
+      icon="pane-right"
+      label="{layout.inspectorOpen ? 'Hide' : 'Show'} the inspector"
+      onclick={() => (layout.inspectorOpen = !layout.inspectorOpen)}
+    />
+  </div>
+  {#if program === null}<FolderViews {view} />{:else}<ProcessViews {program} {view} />{/if}
+</section>
+
+<style>
+  section {
+    overflow: hidden;
+  }
+
+  .bar {
+    gap: 0;
+  }
+</style>

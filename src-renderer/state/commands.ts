@@ -1,0 +1,50 @@
+import type { MenuCommand } from '../../src-main/api/bridge.ts';
+import { bridge, call } from './api.ts';
+import { baseName } from './format.ts';
+import { inspection } from './inspection.svelte.ts';
+import { layout } from './layout.svelte.ts';
+import { copy, messages } from './messages.svelte.ts';
+import { search } from './search.svelte.ts';
+import { workspace } from './workspace.svelte.ts';
+
+async function choose(what: 'folder' | 'file', add: boolean): Promise<void> {
+  if (bridge.desktop) await workspace.open(await bridge.desktop.choose(what), add);
+  else layout.dialog = add ? 'add' : 'open';
+}
+
+async function exportSvg(): Promise<void> {
+  const { lensName: lens, traced: trace, toggledFolds } = inspection;
+  const request = inspection.about({ options: { lens, trace, toggledFolds } });
+  if (!request) return messages.say('Choose a program to export its graph');
+  const picture = messages.unwrap(await call('process.svg', request));
+  if (!picture) return;
+  const name = `${baseName(request.spec.program)}.svg`;
+  const saved = messages.unwrap(await bridge.saveSvg(name, picture.svg));
+  if (saved) messages.say(`Saved ${saved}`);
+}
+
+async function copyReport(): Promise<void> {
+  const request = inspection.about({});
+  if (!request) return messages.say('Choose a program to copy its report');
+  const report = messages.unwrap(await call('process.report', request));
+  if (report) await copy(report.markdown, 'the report as Markdown');
+}
+
+function compare(): void {
+  if (inspection.process) layout.menu = 'compare';
+  else messages.say('Choose a program first, then the build to compare it with');
+}
+
+/** What the application menu, the toolbar and the keys all do. */
+export const COMMANDS: Record<MenuCommand, () => unknown> = {
+  'open-folder': () => choose('folder', false),
+  'open-file': () => choose('file', false),
+  'add-folder': () => choose('folder', true),
+  'open-example': () => workspace.openExample(),
+  compare,
+  'export-svg': exportSvg,
+  'copy-report': copyReport,
+  refresh: () => workspace.refresh(inspection.process?.spec ?? null),
+  search: () => search.focus(),
+  help: () => (layout.dialog = 'help'),
+};

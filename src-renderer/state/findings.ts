@@ -1,0 +1,24 @@
+import type { Finding } from '../../src-main/api/findings.ts';
+
+const SHORTEST_PREFIX = 4;
+const RULES_OF_UNBOUND_NAMES = ['unresolved-symbol', 'missing-initializer', 'device-link-missing'];
+const RULES_OF_KERNELS = ['no-device-image', 'kernel-missing'];
+
+/** The same before and after a refresh or a what-if, for as long as the cause stands. */
+export function findingId(finding: Finding): string {
+  return [finding.rule, finding.objects[0], finding.symbols[0] ?? finding.message].join(' ');
+}
+
+export function isAboutKernels(finding: Finding): boolean {
+  return RULES_OF_KERNELS.includes(finding.rule);
+}
+
+/** The lens that shows a finding's names best; null if it is about no symbol. */
+export function lensOf(finding: Finding): string | null {
+  const [first] = finding.symbols;
+  if (first === undefined || isAboutKernels(finding)) return null;
+  if (RULES_OF_UNBOUND_NAMES.includes(finding.rule)) return 'unresolved';
+  const family = /^[a-z]+_/i.exec(first)?.[0] ?? '';
+  if (family.length >= SHORTEST_PREFIX) return `${family}*`;
+  return finding.rule === 'missing-version' ? first : 'contested';
+}

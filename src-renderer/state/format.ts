@@ -1,0 +1,55 @@
+import type { DiffReport } from '../../src-main/api/diff.ts';
+import type { Environment } from '../../src-main/api/spec.ts';
+import { counted } from '../../src-main/base/text.ts';
+
+const KIB = 1024;
+const BYTE_UNITS = ['B', 'KiB', 'MiB', 'GiB'];
+
+export function baseName(path: string): string {
+  return path.slice(path.lastIndexOf('/') + 1);
+}
+
+/** A path as seen from the open folder that holds it. Among several folders, it keeps its name. */
+export function shortPath(path: string, roots: readonly string[]): string {
+  const root = roots.find((folder) => path.startsWith(`${folder}/`));
+  if (root === undefined) return path;
+  return (roots.length > 1 ? `${baseName(root)}/` : '') + path.slice(root.length + 1);
+}
+
+export function byteSize(bytes: number): string {
+  const power = BYTE_UNITS.findLastIndex((_, index) => index === 0 || bytes >= KIB ** index);
+  const amount = bytes / KIB ** power;
+  return `${amount.toFixed(power > 0 && amount < 10 ? 1 : 0)} ${BYTE_UNITS[power]}`;
+}
+
+/** Short enough for a toolbar: "2 paths, 1 preload". */
+export function environmentLabel(environment: Environment): string {
+  const { libraryPath, preload, dlopen, linkOrder, hwcaps } = environment;
+  const parts = [
+    libraryPath.length > 0 && counted(libraryPath.length, 'path'),
+    preload.length > 0 && counted(preload.length, 'preload'),
+    dlopen.length > 0 && counted(dlopen.length, 'dlopen'),
+    linkOrder.length > 0 && 'reordered',
+    hwcaps.length > 0 && 'other CPU',
+  ];
+  return parts.filter(Boolean).join(', ') || 'as linked';
+}
+
+export function isUnchanged({ changes, findings }: DiffReport): boolean {
+  return changes.length + findings.added.length + findings.removed.length === 0;
+}
+
+/** What a what-if or a rebuild did to findings and winners, in a sentence or two. */
+export function diffSummary({ changes, findings }: DiffReport): string {
+  const winners = changes.filter(({ kind }) => kind === 'winner');
+  const parts = [
+    findings.removed.length > 0 && `${counted(findings.removed.length, 'finding')} fixed.`,
+    findings.added.length > 0 && `${counted(findings.added.length, 'new finding')}.`,
+    winners[0] ? `${winners[0].summary}${andMore(winners.length - 1)}.` : 'No winner changes.',
+  ];
+  return parts.filter(Boolean).join(' ');
+}
+
+function andMore(count: number): string {
+  return count > 0 ? `, and ${counted(count, 'more change')} of winner` : '';
+}

@@ -1,0 +1,37 @@
+import type { Outcome } from '../../src-main/api/requests.ts';
+import type { Failure } from '../../src-main/api/workspace.ts';
+import { bridge } from './api.ts';
+
+const TOAST_MS = 4000;
+
+/** What the window has to tell the user: a failure stays until dealt with, a toast fades. */
+class Messages {
+  failure = $state.raw<Failure | null>(null);
+  toast = $state('');
+  #timer: ReturnType<typeof setTimeout> | undefined;
+
+  say(text: string): void {
+    this.toast = text;
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => (this.toast = ''), TOAST_MS);
+  }
+
+  /** The value, or undefined once the failure is on show. */
+  unwrap<T>(outcome: Outcome<T>): T | undefined {
+    if (outcome.ok) return outcome.value;
+    this.failure = outcome.failure;
+    return undefined;
+  }
+
+  /** Raises a failure that affects every pane. Others are shown where their answer would be. */
+  escalate(failure: Failure): void {
+    if (failure.kind === 'index' || failure.kind === 'disconnected') this.failure = failure;
+  }
+}
+
+export const messages = new Messages();
+
+export async function copy(text: string, what: string): Promise<void> {
+  await bridge.copy(text);
+  messages.say(`Copied ${what}`);
+}

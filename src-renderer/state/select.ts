@@ -1,0 +1,107 @@
+import type { Finding } from '../../src-main/api/findings.ts';
+import type { ObjectNumber } from '../../src-main/api/process.ts';
+import type { Environment } from '../../src-main/api/spec.ts';
+import type { FileRow } from '../../src-main/api/workspace.ts';
+import { findingId, lensOf } from './findings.ts';
+import { inspection } from './inspection.svelte.ts';
+import { layout } from './layout.svelte.ts';
+import { place, START, type Place, type Selection } from './place.svelte.ts';
+import { search } from './search.svelte.ts';
+import { workspace } from './workspace.svelte.ts';
+
+type History = 'push' | 'replace';
+
+/** Moves on, keeping the lens and trace that a finding had only implied. */
+function move(changes: Partial<Place>, history: History = 'push'): void {
+  const implied = inspection.process ? { lens: inspection.lensName, trace: inspection.traced } : {};
+  place.go({ ...implied, ...changes }, history);
+}
+
+function inspect(changes: Partial<Place>, history: History = 'push'): void {
+  layout.editEnvironment(false);
+  move(changes, history);
+}
+
+export function select(kind: Selection['kind'], id: string, history: History = 'push'): void {
+  inspect({ selection: { kind, id } }, history);
+}
+
+export function selectObject(number: ObjectNumber | null, history: History = 'push'): void {
+  const object = number === null ? undefined : inspection.objects[number];
+  if (object) select('library', object.path, history);
+  else move({ selection: null }, history);
+}
+
+/** A file of the process is shown as its library; any other, as a file of the index. */
+export function selectPath(path: string): void {
+  select(inspection.objectAt(path) ? 'library' : 'file', path);
+}
+
+export function traceSymbol(name: string, history: History = 'push'): void {
+  if (inspection.process) inspect({ selection: null, trace: name }, history);
+  else select('name', name, history);
+}
+
+export function selectFinding(finding: Finding): void {
+  search.clear();
+  inspect({
+    selection: { kind: 'finding', id: findingId(finding) },
+    lens: lensOf(finding) ?? inspection.lensName,
+    trace: null,
+  });
+}
+
+export function stepFinding(step: 1 | -1): void {
+  const { findings, finding } = inspection;
+  const index = finding ? findings.indexOf(finding) + step : Math.min(step, 0);
+  const next = findings.at(index % findings.length);
+  if (next) selectFinding(next);
+}
+
+/** Lets go of one thing at a time: a library first, then the trace behind it. */
+export function clearSelection(): void {
+  const keepsTrace = place.now.selection !== null && !inspection.finding;
+  move({ selection: null, trace: keepsTrace ? inspection.traced : null });
+}
+
+export function setLens(lens: string): void {
+  move({ lens });
+}
+
+export function isLoadable({ kind }: FileRow): boolean {
+  return kind === 'program' || kind === 'static-program' || kind === 'library';
+}
+
+export function openProgram(program: string | null): void {
+  search.clear();
+  place.go({ ...START, program, environment: workspace.remembered });
+}
+
+/** A load order made by hand: the first library stands as the program, and needs the others. */
+export function openInOrder([program, ...linkOrder]: string[], trace: string | null = null): void {
+  if (program === undefined) return;
+  search.clear();
+  const environment = { ...workspace.remembered, linkOrder };
+  place.go({ ...START, program, environment, trace, selection: null, lens: 'contested' });
+}
+
+export function compareWith(program: string): void {
+  place.go({ view: 'compare', compareWith: program });
+}
+
+/** Shows the process in another environment, without keeping it for the folder. */
+export function tryEnvironment(environment: Environment): void {
+  const selection = inspection.finding ? null : place.now.selection;
+  move({ environment, selection });
+}
+
+export function editEnvironment(changes: Partial<Environment>): void {
+  const environment = { ...inspection.environment, ...changes };
+  tryEnvironment(environment);
+  void workspace.rememberEnvironment(environment);
+}
+
+export function resetEnvironment(): void {
+  move({ environment: null });
+  void workspace.rememberEnvironment(workspace.baseline);
+}

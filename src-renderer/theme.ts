@@ -1,0 +1,9 @@
+import { DARK, LIGHT, type Colour } from './graph/palette.ts';
+
+/** The graph's palette is the window's: `winsTint` becomes `--wins-tint`, in both themes. */
+export function applyPalette(root: HTMLElement): void {
+  for (const colour of Object.keys(LIGHT) as Colour[]) {
+    const property = `--${colour.replace(/[A-Z]/g, '-$&').toLowerCase()}`;
+    root.style.setProperty(property, `light-dark(${LIGHT[colour]}, ${DARK[colour]})`);
+  }
+}

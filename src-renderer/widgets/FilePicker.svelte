@@ -1,0 +1,93 @@
+<script lang="ts">
+  import type { FileRow } from '../../src-main/api/workspace.ts';
+  import { counted } from '../../src-main/base/text.ts';
+  import { Pages } from '../state/pages.svelte.ts';
+  import { workspace } from '../state/workspace.svelte.ts';
+  import Chips from './Chips.svelte';
+  import PathText from './PathText.svelte';
+  import VirtualList from './VirtualList.svelte';
+  import Waiting from './Waiting.svelte';
+
+  interface Props {
+    label: string;
+    only?: 'all' | 'loadable';
+    current?: string | null;
+    mostRows?: number;
+    onpick: (file: FileRow) => void;
+  }
+
+  const { label, only = 'loadable', current, mostRows, onpick }: Props = $props();
+
+  let filter = $state('');
+  let wantsFirst = $state(false);
+  let list = $state<{ focus(): void }>();
+  const files = new Pages('index.files', () => ({ filter, only }));
+
+  $effect(() => {
+    if (!wantsFirst || files.pending) return;
+    wantsFirst = false;
+    const first = files.at(0);
+    if (first) onpick(first);
+  });
+
+  function onkeydown(event: KeyboardEvent): void {
+    if (event.key === 'Enter') wantsFirst = true;
+    if (event.key !== 'ArrowDown') return;
+    event.preventDefault();
+    list?.focus();
+  }
+</script>
+
+<input
+  type="text"
+  aria-label="Filter files"
+  placeholder="Filter by path"
+  bind:value={filter}
+  {onkeydown}
+/>
+{#if files.failure || !files.loaded}
+  <Waiting failure={files.failure} />
+{:else if files.total > 0}
+  <VirtualList
+    {label}
+    rows={files}
+    {mostRows}
+    {onpick}
+    isSelected={({ path }) => path === current}
+    bind:this={list}
+  >
+    {#snippet row(file)}
+      <span class="grow"><PathText path={file.path} /></span>
+      <Chips chips={file.chips} most={2} />
+      <span class={['kind', { muted: file.kind !== 'program' }]}>
+        {file.kind.replace('-', ' ')}
+      </span>
+      {#if !mostRows}<span class="count muted">{counted(file.symbols, 'symbol')}</span>{/if}
+    {/snippet}
+  </VirtualList>
+{:else if filter}
+  <p class="hint">No path contains “{filter}”.</p>
+{:else if workspace.scanning}
+  <p class="hint">Files appear here as they are read.</p>
+{:else}
+  <p class="hint">No ELF programs or libraries were found here.</p>
+{/if}
+
+<style>
+  input {
+    flex: none;
+    margin: 6px;
+  }
+
+  .kind,
+  .count {
+    flex: none;
+    min-width: 60px;
+    font-size: 12px;
+    text-align: right;
+  }
+
+  .count {
+    min-width: 110px;
+  }
+</style>

@@ -1,0 +1,31 @@
+<script lang="ts">
+  import type { ObjectNumber } from '../../src-main/api/process.ts';
+  import { inspection } from '../state/inspection.svelte.ts';
+
+  const { number }: { number: ObjectNumber } = $props();
+
+  const object = $derived(inspection.objects[number]);
+</script>
+
+<span class="row mono" title={object?.path}>
+  <span class="number">{number}</span>
+  <span class="clip">{object?.name}</span>
+</span>
+
+<style>
+  .row {
+    gap: 5px;
+  }
+
+  .number {
+    flex: none;
+    min-width: 19px;
+    padding: 0 3px;
+    border-radius: 4px;
+    background: var(--selection);
+    color: var(--muted);
+    font-size: 11px;
+    line-height: 16px;
+    text-align: center;
+  }
+</style>
