@@ -52,3 +52,11 @@ export function expand(source: ByteSource, payload: Payload): Expanded {
   if (length === payload.expandedSize) return expanded;
   return packed.fail(`it expands to ${length} bytes, not ${payload.expandedSize}`);
 }
+
+/**
+ * Frees expanded bytes now. Left to the collector they pile up by hundreds of megabytes, and each
+ * image then pays for fresh pages.
+ */
+export function release({ bytes }: Expanded): void {
+  if (bytes.length > Buffer.poolSize) (bytes.buffer as ArrayBuffer).transfer(0);
+}
