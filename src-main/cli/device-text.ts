@@ -4,7 +4,7 @@ import { chipsOf, labelsOf } from '../device/chips.ts';
 import { readableKernel } from '../device/kernel-names.ts';
 import { columns } from './output.ts';
 
-interface ListedImage extends DeviceImage {
+export interface ListedImage extends DeviceImage {
   /** With `--kernels`. Null if they could not be read; `kernelsUndecoded` then says why. */
   kernels?: string[] | null;
   kernelsUndecoded?: string | null;

@@ -78,29 +78,38 @@ function readModuleIds(elf: ElfFile): ModuleIds {
   return ids;
 }
 
-/** An object belongs to the link that holds its kernels; one with none, to its neighbour's. */
-function shareOutByKernels(
-  elf: ElfFile,
-  runs: string[][],
-  links: Container[],
-  objects: Container[],
-) {
-  const kernelsOf = ({ images }: Container) =>
-    images.slice(-2).flatMap((image) => readKernelNames(elf.source, image).names ?? []);
-  const holders = new Map(links.flatMap((link) => kernelsOf(link).map((name) => [name, link])));
-  const linkOfObject = new Map(
-    objects.map((object) => [
-      object.moduleIds[0],
-      kernelsOf(object)
-        .map((name) => holders.get(name))
-        .find(Boolean),
-    ]),
+/** Walks the ids in order, moving on to the link that holds an object's kernels. */
+function shareOut(ids: string[], links: Container[], kernelsOf: Map<string | Container, string[]>) {
+  const holders = new Map(
+    links.flatMap((link, at) => (kernelsOf.get(link) ?? []).map((name) => [name, at])),
   );
-  for (const run of runs) {
-    const found = run.map((id) => linkOfObject.get(id));
-    let link = found.find(Boolean) ?? links.find(({ moduleIds }) => moduleIds.length === 0);
-    run.forEach((id, index) => (link = found[index] ?? link)?.moduleIds.push(id));
+  let current = 0;
+  for (const id of ids) {
+    const kernels = kernelsOf.get(id) ?? [];
+    const holder = kernels.map((name) => holders.get(name)).find((at) => at !== undefined);
+    const next = links[current + 1];
+    // A link for the wrong SM holds nothing, so kernels that no link holds point to an empty one.
+    const isLost = kernels.length > 0 && links[current]?.moduleIds.length !== 0;
+    current = holder ?? (isLost && next && !kernelsOf.get(next)?.length ? current + 1 : current);
+    links[current]?.moduleIds.push(id);
   }
+}
+
+/** No table says which ids belong to which of several links, so their contents must. */
+function matchLinks(elf: ElfFile, runs: string[][], links: Container[], objects: Container[]) {
+  const kernelsIn = ({ images }: Container) =>
+    images.slice(-2).flatMap((image) => readKernelNames(elf.source, image).names ?? []);
+  const kernelsOf = new Map<string | Container, string[]>(links.map((l) => [l, kernelsIn(l)]));
+  // nvcc puts the stub of its own link step first.
+  const hasStub = links.length > runs.length && links[0] && !kernelsOf.get(links[0])?.length;
+  const real = links.slice(hasStub ? 1 : 0);
+  if (real.length === runs.length) return pairUp(runs, real);
+  for (const object of objects) kernelsOf.set(object.moduleIds[0] ?? '', kernelsIn(object));
+  shareOut(runs.flat(), real, kernelsOf);
+}
+
+function pairUp(ids: string[][], containers: Container[]): void {
+  containers.forEach((container, index) => (container.moduleIds = ids[index] ?? []));
 }
 
 /** Fills in `moduleIds`. Containers and ids both stand in the order of the link line. */
@@ -108,15 +117,14 @@ export function assignModuleIds(elf: ElfFile, containers: Container[]): void {
   const objects = containers.filter(({ role }) => role === 'relocatable');
   const links = containers.filter(({ role }) => role === 'device-link');
   const ids = readModuleIds(elf);
-  if (ids.objects.length === objects.length) {
-    objects.forEach((object, index) => (object.moduleIds = ids.objects.slice(index, index + 1)));
-  }
-  const runs = links.length === 1 ? [ids.covered.flat()] : ids.covered;
-  if (runs.length === links.length) {
-    links.forEach((link, index) => (link.moduleIds = runs[index] ?? []));
-  } else if (runs.length > 0) {
-    shareOutByKernels(elf, runs, links, objects);
-  }
+  if (ids.objects.length === objects.length)
+    pairUp(
+      ids.objects.map((id) => [id]),
+      objects,
+    );
+  if (links.length === 1) pairUp([ids.covered.flat()], links);
+  else if (links.length === ids.covered.length) pairUp(ids.covered, links);
+  else if (ids.covered.length > 0) matchLinks(elf, ids.covered, links, objects);
 }
 
 /** `_fa3f07b8_11_fill_rdc_cu_b5280da3` came from `fill_rdc.cu`. */

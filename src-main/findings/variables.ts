@@ -20,8 +20,8 @@ export interface Variable {
   isRelocated: boolean;
 }
 
-/** Vtables, typeinfo and unwinding data are writable without RELRO, but never written. */
-const NEVER_WRITTEN = /^(_ZT[VTISC]|DW\.ref\.|__dso_handle$|__TMC_END__$)/;
+/** Vtables, typeinfo, unwinding data and CUDA's wrappers may be writable, but are never written. */
+const NEVER_WRITTEN = /^(_ZT[VTISC]|DW\.ref\.|__fatbinwrap|__dso_handle$|__TMC_END__$)/;
 const INTERNAL_LINKAGE = /^_Z(GV)?Z?L|12_GLOBAL__N_|[\dE]L\d+[a-zA-Z_]|\./;
 const LOCAL_OR_TEMPLATE_STATIC = /^_Z(GV)?(Z|N.+I.+E\d+\w+E$)/;
 /** A private libstdc++ is linked on purpose. */

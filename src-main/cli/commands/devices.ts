@@ -1,76 +1,94 @@
-import type { Target } from '../../api/spec.ts';
 import { InputError, attempt } from '../../base/errors.ts';
-import { checkTarget, imagesOf, kernelNamesOf, summaryOf } from '../../device/index.ts';
+import {
+  checkTarget,
+  imagesOf,
+  kernelNamesOf,
+  preloadKernelNames,
+  summaryOf,
+} from '../../device/index.ts';
 import type { Binary } from '../../elf/binary.ts';
 import type { Machine } from '../../machine/machine.ts';
-import { fileLines, type ListedFile } from '../device-text.ts';
+import { fileLines, type ListedFile, type ListedImage } from '../device-text.ts';
 import { openSetting, type ProcessOptions } from '../options.ts';
 import { printJson, printLines, remark } from '../output.ts';
 
-type Options = ProcessOptions & { kernels?: boolean };
-
-interface Listing {
-  files: ListedFile[];
-  skipped: { path: string; reason: string }[];
+interface Skipped {
+  path: string;
+  reason: string;
 }
 
-function listFile(binary: Binary, target: Target, withKernels = false): ListedFile {
-  const images = imagesOf(binary).map((image) => {
-    if (!withKernels) return image;
-    const { names, undecoded } = kernelNamesOf(binary, image.id);
-    return { ...image, kernels: names, kernelsUndecoded: undecoded };
-  });
-  return { path: binary.path, ...summaryOf(binary, target), images };
-}
+/** The files with device code under folders, and each file named whatever it holds; none twice. */
+class Search {
+  readonly skipped: Skipped[] = [];
+  readonly #machine: Machine;
+  readonly #seen = new Set<string>();
 
-function listPaths(machine: Machine, paths: string[], list: (binary: Binary) => ListedFile) {
-  const listing: Listing = { files: [], skipped: [] };
-  const seen = new Set<string>();
-  const isNew = (identity: string) => seen.size < seen.add(identity).size;
-
-  function visit(path: string): void {
-    const found = machine.locate(path);
-    const problem = attempt(() => {
-      if (found.kind === 'denied') throw new InputError(path, 'permission denied');
-      if (found.kind === 'directory' && isNew(found.path)) walk(found.path);
-      if (found.kind !== 'file' || !isNew(found.identity)) return;
-      const file = list(machine.tree.open(found.path));
-      if (file.images.length > 0) listing.files.push(file);
-    });
-    if (problem instanceof InputError) listing.skipped.push({ path, reason: problem.reason });
+  constructor(machine: Machine) {
+    this.#machine = machine;
   }
 
-  function walk(folder: string): void {
-    for (const name of machine.tree.list(folder)) {
-      const path = `${folder === '/' ? '' : folder}/${name}`;
-      // A link to a folder may lead anywhere, and back here.
-      const isDetour = machine.entry(path).kind === 'link' && machine.locate(path).kind !== 'file';
-      if (!isDetour) visit(path);
+  *from(paths: string[]): Generator<Binary> {
+    for (const given of paths.map((path) => this.#machine.require(path))) {
+      if (given.kind === 'directory') yield* this.#inFolder(given.path);
+      else if (this.#isNew(given.identity)) yield this.#named(given.path);
     }
   }
 
-  for (const given of paths.map((path) => machine.require(path))) {
-    if (!isNew(given.kind === 'file' ? given.identity : given.path)) continue;
-    if (given.kind === 'directory') walk(given.path);
-    else listing.files.push(listNamedFile(machine.tree.open(given.path), list));
+  #named(path: string): Binary {
+    const binary = this.#machine.tree.open(path);
+    if (['elf', 'archive'].includes(binary.format) || imagesOf(binary).length > 0) return binary;
+    throw new InputError(path, 'not an ELF file, an archive or a GPU image');
   }
-  return listing;
+
+  *#inFolder(folder: string): Generator<Binary> {
+    const machine = this.#machine;
+    if (!this.#isNew(folder)) return;
+    for (const name of this.#orSkip(folder, () => machine.tree.list(folder)) ?? []) {
+      const path = `${folder === '/' ? '' : folder}/${name}`;
+      // A link to a folder is not followed: it may lead anywhere.
+      if (machine.entry(path).kind === 'directory') yield* this.#inFolder(path);
+      const found = machine.locate(path);
+      if (found.kind === 'denied') this.skipped.push({ path, reason: 'permission denied' });
+      if (found.kind !== 'file' || !this.#isNew(found.identity)) continue;
+      const binary = this.#orSkip(path, () => machine.tree.open(found.path));
+      if (binary && this.#orSkip(path, () => imagesOf(binary).length)) yield binary;
+    }
+  }
+
+  #orSkip<T>(path: string, action: () => T): T | null {
+    const result = attempt(action);
+    if (!(result instanceof InputError)) return result;
+    this.skipped.push({ path, reason: result.reason });
+    return null;
+  }
+
+  #isNew(identity: string): boolean {
+    return this.#seen.size < this.#seen.add(identity).size;
+  }
 }
 
-function listNamedFile(binary: Binary, list: (binary: Binary) => ListedFile): ListedFile {
-  const file = list(binary);
-  if (file.images.length > 0 || binary.format === 'elf' || binary.format === 'archive') return file;
-  throw new InputError(binary.path, 'not an ELF file, an archive or a GPU image');
+async function imagesWithKernels(binary: Binary): Promise<ListedImage[]> {
+  await preloadKernelNames(binary);
+  return imagesOf(binary).map((image) => {
+    const { names, undecoded } = kernelNamesOf(binary, image.id);
+    return { ...image, kernels: names, kernelsUndecoded: undecoded };
+  });
 }
 
-export async function run(paths: string[], options: Options) {
+export async function run(paths: string[], options: ProcessOptions & { kernels?: boolean }) {
   const { machine, target } = await openSetting(options);
   checkTarget(target);
   if (target.gpu === null && target.driver !== null)
     remark('--driver gives no verdict without --gpu');
-  const listing = listPaths(machine, paths, (binary) => listFile(binary, target, options.kernels));
-  if (options.json) return printJson(listing);
-  for (const { path, reason } of listing.skipped) remark(`skipped ${path}: ${reason}`);
-  const blocks = listing.files.flatMap((file) => ['', ...fileLines(file, target.gpu)]).slice(1);
+  const search = new Search(machine);
+  const files: ListedFile[] = [];
+  for (const binary of search.from(paths)) {
+    const images = options.kernels ? await imagesWithKernels(binary) : imagesOf(binary);
+    files.push({ path: binary.path, ...summaryOf(binary, target), images });
+  }
+  const { skipped } = search;
+  if (options.json) return printJson({ files, skipped });
+  for (const { path, reason } of skipped) remark(`skipped ${path}: ${reason}`);
+  const blocks = files.flatMap((file) => ['', ...fileLines(file, target.gpu)]).slice(1);
   printLines(blocks.length > 0 ? blocks : ['No device code found.']);
 }

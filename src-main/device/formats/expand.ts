@@ -1,3 +1,4 @@
+import { promisify } from 'node:util';
 import zlib from 'node:zlib';
 import { InputError, reasonOf } from '../../base/errors.ts';
 import { LIMITS } from '../../base/limits.ts';
@@ -5,7 +6,7 @@ import { readBytes, type ByteSource } from '../../elf/source.ts';
 import type { Payload } from '../model.ts';
 import { expandLz4Block } from './lz4.ts';
 
-export interface Expanded {
+interface Expanded {
   bytes: Buffer;
   /** How much of the payload the compressed stream took. */
   consumed: number;
@@ -17,6 +18,12 @@ interface WithInfo {
   engine: zlib.Zlib;
 }
 
+/** With one chunk that is never quite filled, zlib neither allocates a second nor joins them. */
+function inOneChunk(expandedSize: number) {
+  const chunkSize = expandedSize + zlib.constants.Z_MIN_CHUNK;
+  return { chunkSize, maxOutputLength: chunkSize };
+}
+
 function decompress(packed: Buffer, { compression, expandedSize }: Payload): Expanded {
   if (compression === 'lz4') {
     const bytes = Buffer.allocUnsafe(expandedSize);
@@ -24,9 +31,7 @@ function decompress(packed: Buffer, { compression, expandedSize }: Payload): Exp
     if (length < 0) throw new Error('a sequence lies outside the block');
     return { bytes: bytes.subarray(0, length), consumed: packed.length };
   }
-  // With one chunk that is never quite filled, zlib neither allocates a second nor joins them.
-  const chunkSize = expandedSize + zlib.constants.Z_MIN_CHUNK;
-  const options = { chunkSize, maxOutputLength: chunkSize, info: true };
+  const options = { ...inOneChunk(expandedSize), info: true };
   const run = compression === 'zstd' ? zlib.zstdDecompressSync : zlib.inflateSync;
   const { buffer, engine } = run(packed, options) as unknown as WithInfo;
   return { bytes: buffer, consumed: engine.bytesWritten };
@@ -53,10 +58,21 @@ export function expand(source: ByteSource, payload: Payload): Expanded {
   return packed.fail(`it expands to ${length} bytes, not ${payload.expandedSize}`);
 }
 
+/** Expands a zstd payload on another thread. Null for any failure, which `expand` will explain. */
+export async function expandInBackground(source: ByteSource, payload: Payload) {
+  try {
+    const packed = readBytes(source, payload.offset, payload.size, 'zstd data').buffer;
+    const bytes = await promisify(zlib.zstdDecompress)(packed, inOneChunk(payload.expandedSize));
+    return bytes.length === payload.expandedSize ? bytes : null;
+  } catch {
+    return null;
+  }
+}
+
 /**
  * Frees expanded bytes now. Left to the collector they pile up by hundreds of megabytes, and each
  * image then pays for fresh pages.
  */
-export function release({ bytes }: Expanded): void {
+export function release(bytes: Buffer): void {
   if (bytes.length > Buffer.poolSize) (bytes.buffer as ArrayBuffer).transfer(0);
 }

@@ -19,6 +19,15 @@ const GUARD_FIX =
   'Give every target the same kernels: put the __CUDA_ARCH__ test inside the body of the kernel, ' +
   'not around its definition or its launch.';
 
+const PRUNING_FIX = "Add them to nvlink's --kernels-used list, or drop that option.";
+
+/** Each object's newest target is the link's own, so no __CUDA_ARCH__ test can be the cause. */
+function wasPruned({ unit, images, relinked }: Success): boolean {
+  const isLinkedTarget = ({ container }: Placed) =>
+    registeredImage(container)?.arch === images[0]?.arch;
+  return !relinked && unit.objects.length > 0 && unit.objects.every(isLinkedTarget);
+}
+
 /** The objects that had nothing to offer a device link for this GPU. */
 function notCompiledFor(objects: Placed[], { gpu }: Platform): Placed[] {
   return objects.filter(
@@ -39,6 +48,10 @@ function causeOf(gaps: Success[], platform: Platform) {
     const built = listed(labelsOf(unfit.flatMap(({ images }) => images)), 12);
     const evidence = `The device link took nothing from ${sources}, compiled for ${built} only. nvlink merely warns of that.`;
     return { evidence, ...rebuild };
+  }
+  if (gaps.every(wasPruned)) {
+    const evidence = 'The objects have them for this target, but the device link left them out.';
+    return { evidence, fix: PRUNING_FIX, commands: [] };
   }
   const sources = gaps.flatMap(({ unit }) => (unit.objects.length > 0 ? unit.objects : [unit]));
   const newest = sources.flatMap(({ container }) => registeredImage(container) ?? []);
