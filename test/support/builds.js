@@ -1,0 +1,35 @@
+import { AS_LINKED, NO_TARGET } from '../../src-main/api/spec.ts';
+import { checkProcess } from '../../src-main/findings/check.ts';
+import { EMPTY_CATALOG } from '../../src-main/findings/rule.ts';
+import { loadProcess } from '../../src-main/loader/load-process.ts';
+import { liveMachine } from '../../src-main/machine/machine.ts';
+import { REPOSITORY, build } from './workbench.js';
+
+/** A program loaded and checked, as `diffProcesses` takes it. */
+export function buildOf(program, { gpu = null, machine = liveMachine(), ...environment } = {}) {
+  const spec = {
+    program,
+    environment: { ...AS_LINKED, ...environment },
+    target: { ...NO_TARGET, gpu },
+  };
+  const process = loadProcess(machine, program, spec.environment);
+  const report = checkProcess({ process, target: spec.target, catalog: EMPTY_CATALOG });
+  return { process, report, spec };
+}
+
+/**
+ * A script for `build`: `app` needs lib01.so to lib60.so, of which lib01.so needs libleaf.so.
+ * Only lib40.so and lib55.so define `shared`. Copies with no soname cost one compile for all.
+ */
+export const WIDE_PROGRAM = `
+  echo | compile gcc c empty.so -shared -nostdlib
+  for n in $(seq -w 2 60); do cp empty.so lib$n.so; done
+  cp empty.so libleaf.so
+  echo | so lib01.so -nostdlib -L. -lleaf "$BESIDE"
+  for n in 40 55; do defs $n shared | so lib$n.so -nostdlib; done
+  calls main shared | exe app -L. $(seq -w 1 60 | sed 's/^/-l/') "$BESIDE"
+`;
+
+/** A fresh build of the example. */
+export const exampleTree = () =>
+  build(`cp -r '${REPOSITORY}/resources/example' src; sh src/build.sh`);
