@@ -1,0 +1,54 @@
+import { spawnSync } from 'node:child_process';
+import fs from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+
+export const LINKSCOPE = join(import.meta.dirname, '../../resources/launcher/linkscope.js');
+
+/** Holds all that a run makes, and is removed at its end. */
+export const WORK = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'linkscope-bench-')));
+process.on('exit', () => fs.rmSync(WORK, { recursive: true, force: true }));
+
+/** One run, with its output thrown away: wall and CPU seconds, and peak resident megabytes. */
+export function measure(command, { env, statuses = [0] } = {}) {
+  const report = join(WORK, 'time.txt');
+  const start = performance.now();
+  const run = spawnSync('/usr/bin/time', ['-o', report, '-f', '%U %S %M', ...command], {
+    env: { ...process.env, ...env },
+    stdio: 'ignore',
+  });
+  const seconds = (performance.now() - start) / 1000;
+  if (!statuses.includes(run.status)) {
+    throw new Error(`${command.slice(0, 4).join(' ')} failed: ${run.error ?? run.status}`);
+  }
+  const lastLine = fs.readFileSync(report, 'utf8').trim().split('\n').at(-1);
+  const [user, system, kilobytes] = lastLine.split(' ').map(Number);
+  return { seconds, cpu: user + system, megabytes: kilobytes / 1024 };
+}
+
+export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+
+/** Takes turns between the contenders, so that a busy moment hits them alike. */
+export function inTurns(rounds, ...contenders) {
+  const results = Array.from({ length: rounds }, () => contenders.map((run) => run()));
+  return contenders.map((_, at) => {
+    const all = (field) => results.map((round) => round[at][field]);
+    const megabytes = Math.max(...all('megabytes'));
+    return { seconds: median(all('seconds')), cpu: median(all('cpu')), megabytes };
+  });
+}
+
+const figures = ({ seconds, cpu, megabytes }) =>
+  `${seconds.toFixed(2)} s (CPU ${cpu.toFixed(2)} s), ${megabytes.toFixed(0)} MB`;
+
+export const printRow = (...cells) => console.log(`| ${cells.join(' | ')} |`);
+
+export const verdict = (isMet) => (isMet ? 'met' : 'MISSED');
+
+export function printRatio({ work, ours, peerName, peer, most, mostMegabytes }) {
+  const ratio = ours.seconds / peer.seconds;
+  const bound = `${most}x${mostMegabytes ? `, ${mostMegabytes} MB` : ''}`;
+  const isMet = ratio <= most && ours.megabytes <= (mostMegabytes ?? Infinity);
+  const peerCell = `${peerName}: ${figures(peer)}`;
+  printRow(work, figures(ours), peerCell, `${ratio.toFixed(2)}x`, `${bound}: ${verdict(isMet)}`);
+}
