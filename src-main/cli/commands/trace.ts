@@ -1,0 +1,83 @@
+import type { TraceGroup, TraceStep, TraceView } from '../../api/process.ts';
+import { checkProcess } from '../../findings/check.ts';
+import { loadProcess } from '../../loader/load-process.ts';
+import type { Process } from '../../loader/process.ts';
+import { traceTyped } from '../../views/typed-trace.ts';
+import { openSetting, specOf, type ProcessOptions } from '../options.ts';
+import { columns, printJson, printLines, remark } from '../output.ts';
+
+const LONGEST_RUN_SHOWN = 3;
+
+function asJson(process: Process, { name, definitions, groups, ...rest }: TraceView) {
+  const pathOf = (number: number | null) => process.objects[number ?? -1]?.path ?? null;
+  return {
+    program: process.program.path,
+    symbol: name,
+    definitions: definitions.map(({ object, ...fields }) => ({ path: pathOf(object), ...fields })),
+    groups: groups.map((group) => ({
+      ...group,
+      referrers: group.referrers.map(pathOf),
+      winner: pathOf(group.winner),
+      steps: group.steps.map(({ object, ...fields }) => ({ path: pathOf(object), ...fields })),
+    })),
+    ...rest,
+  };
+}
+
+function objectCells(process: Process, number: number): string[] {
+  return [String(number).padStart(6), process.objects[number]?.name ?? ''];
+}
+
+/** A long run of objects with no definition folds into one row. */
+function stepRows(process: Process, steps: TraceStep[]): string[][] {
+  const runs: TraceStep[][] = [];
+  for (const step of steps) {
+    const run = runs.at(-1);
+    if (step.outcome === 'no-definition' && run?.[0]?.outcome === step.outcome) run.push(step);
+    else runs.push([step]);
+  }
+  return runs.flatMap((run) => {
+    if (run.length > LONGEST_RUN_SHOWN) return [['', `${run.length} others`, 'no definition']];
+    return run.map(({ object, outcome, reason }) => [
+      ...objectCells(process, object),
+      outcome === 'wins' ? `WINS: ${reason}` : reason,
+    ]);
+  });
+}
+
+function groupLines(process: Process, { sentence, version, steps }: TraceGroup): string[] {
+  const heading = version === null ? sentence : `Version ${version}: ${sentence}`;
+  return ['', heading, ...columns(stepRows(process, steps))];
+}
+
+function asText(process: Process, trace: TraceView): string[] {
+  const { name, readable, definitions, groups, kernels, conclusion, fix } = trace;
+  const section = (heading: string, rows: string[][]) =>
+    rows.length > 0 ? ['', heading, ...columns(rows)] : [];
+  const isSaid = groups.some(({ sentence }) => conclusion.includes(sentence));
+  return [
+    ...(readable === name ? [name] : [readable, name]),
+    ...section(
+      'Defined by:',
+      definitions.map(({ object, description }) => [...objectCells(process, object), description]),
+    ),
+    ...groups.flatMap((group) => groupLines(process, group)),
+    ...section(
+      'Kernel in:',
+      kernels.map(({ path, architectures }) => [`  ${path}`, architectures.join(', ')]),
+    ),
+    ...(isSaid ? [] : ['', conclusion]),
+    ...(fix === null ? [] : ['', `Fix: ${fix}`]),
+  ];
+}
+
+export async function run(program: string, symbol: string, options: ProcessOptions) {
+  const setting = await openSetting(options);
+  const spec = specOf(setting, program);
+  const process = loadProcess(setting.machine, spec.program, spec.environment);
+  const report = checkProcess({ process, target: spec.target, catalog: await setting.catalog() });
+  const trace = traceTyped(process, spec, report, symbol);
+  process.notices.forEach((notice) => remark(notice));
+  if (options.json) printJson(asJson(process, trace));
+  else printLines(asText(process, trace));
+}

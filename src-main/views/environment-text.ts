@@ -1,0 +1,41 @@
+import type { Environment, ProcessSpec } from '../api/spec.ts';
+import { shellWord } from '../base/text.ts';
+import { formatDlopen } from '../loader/environment.ts';
+import type { Machine } from '../machine/machine.ts';
+
+function environmentFlags({ libraryPath, preload, dlopen, linkOrder, hwcaps }: Environment) {
+  const flag = (name: string, values: string[], separator: string) =>
+    values.length > 0 ? [name, values.join(separator)] : [];
+  return [
+    ...flag('--library-path', libraryPath, ':'),
+    ...flag('--preload', preload, ':'),
+    ...dlopen.flatMap((request) => ['--dlopen', formatDlopen(request)]),
+    ...flag('--link-order', linkOrder, ','),
+    ...flag('--hwcaps', hwcaps, ','),
+  ];
+}
+
+export function environmentSummary(environment: Environment): string {
+  return environmentFlags(environment).map(shellWord).join(' ') || 'as linked';
+}
+
+/** The `linkscope trace` command that gives the same answer. */
+export function traceCommand(machine: Machine, spec: ProcessSpec, symbol: string): string {
+  const flags = [
+    ...(machine.root ? ['--sysroot', machine.root] : []),
+    ...environmentFlags(spec.environment),
+  ];
+  const operands = [...(symbol.startsWith('-') ? ['--'] : []), spec.program, symbol];
+  return ['linkscope', 'trace', ...flags, ...operands].map(shellWord).join(' ');
+}
+
+/** A command with which the user can ask the real loader. Unlike linkscope, it runs the program. */
+export function loaderCommand({ program, environment }: ProcessSpec, symbol: string): string {
+  const variable = (name: string, values: string[]) =>
+    values.length > 0 ? `${name}=${shellWord(values.join(':'))} ` : '';
+  return (
+    variable('LD_LIBRARY_PATH', environment.libraryPath) +
+    variable('LD_PRELOAD', environment.preload) +
+    `LD_BIND_NOW=1 LD_DEBUG=bindings ${shellWord(program)} 2>&1 | grep -wF -e ${shellWord(symbol)}`
+  );
+}

@@ -1,0 +1,73 @@
+import type { CheckReport } from '../api/findings.ts';
+import type { DeviceSummary } from '../api/device.ts';
+import type { ObjectView, ProcessView } from '../api/process.ts';
+import type { ProcessSpec, Target } from '../api/spec.ts';
+import { distinct } from '../base/collections.ts';
+import { InputError, attempt } from '../base/errors.ts';
+import { summaryOf } from '../device/index.ts';
+import { hashedName } from '../elf/hash.ts';
+import { isUnloaded, type LoadedObject, type Process } from '../loader/process.ts';
+import { environmentSummary } from './environment-text.ts';
+import { placesTried } from './search-text.ts';
+
+const OPENACC_NAMES = ['acc_init', 'acc_get_device_type', 'acc_get_num_devices', 'acc_on_device'];
+
+function deviceOf({ binary }: LoadedObject, target: Target): DeviceSummary | null {
+  const summary = attempt(() => summaryOf(binary, target));
+  if (!(summary instanceof InputError)) return summary.chips.length > 0 ? summary : null;
+  const label = 'could not decode';
+  return {
+    chips: [{ kind: 'unknown', arch: 'unknown', label, style: 'undecoded', images: 0, bytes: 0 }],
+    verdict: target.gpu === null ? null : { state: 'unknown', label, reason: summary.message },
+  };
+}
+
+function objectView(process: Process, object: LoadedObject, target: Target): ObjectView {
+  const { number, name, path, role, place, dlopen } = object;
+  return {
+    number,
+    name,
+    path,
+    role,
+    parent: object.loadedBy?.number ?? null,
+    needs: distinct(object.needs.flatMap((need) => need.object?.number ?? [])),
+    rule: place.rule,
+    system: ['cache', 'default', 'interpreter'].includes(place.rule),
+    dlopen: dlopen && process.dlopens.indexOf(dlopen),
+    unloaded: isUnloaded(object),
+    device: deviceOf(object, target),
+  };
+}
+
+function definesOpenAcc({ symbols }: LoadedObject): boolean {
+  const isDefined = (index: number) => symbols?.table.isDefined(index);
+  return OPENACC_NAMES.some((name) => symbols?.named(hashedName(name)).some(isDefined));
+}
+
+export function processView(process: Process, spec: ProcessSpec, report: CheckReport): ProcessView {
+  const { objects, environment } = process;
+  return {
+    spec,
+    objects: objects.map((object) => objectView(process, object, spec.target)),
+    missing: process.missing.map(({ name, neededBy, after, state, error, tried }) => ({
+      name,
+      neededBy: neededBy.number,
+      after: after.number,
+      state,
+      error,
+      tried: placesTried(tried),
+    })),
+    dlopens: process.dlopens.map(({ request, root, error }) => ({
+      ...request,
+      root: root?.number ?? null,
+      error,
+    })),
+    directNeeds: distinct(process.program.needs.map(({ name }) => name)),
+    notices: process.notices,
+    hypothetical: environment.linkOrder.length > 0,
+    environmentSummary: environmentSummary(environment),
+    bindingCount: objects.reduce((sum, { bindings }) => sum + bindings.length, 0),
+    report,
+    suggestedLens: objects.some(definesOpenAcc) ? 'acc_*' : '',
+  };
+}
