@@ -64,10 +64,13 @@ function ownUse(user: LoadedObject, variable: Variable): Use | null {
   return seemsUsed(binary, variable) ? use(isCertain) : null;
 }
 
-/** A program or a preload defines an ordinary variable in order that others should use it. */
-export function isOverride(object: LoadedObject, variable: Variable): boolean {
-  const comesFirst = object.role === 'preload' || object.binary.elf.kind === 'program';
-  return comesFirst && !variable.isMergeable && variable.index !== 0 && !variable.isRelocated;
+/** A program or a preload stands ahead of the libraries so that they should use what it defines. */
+export function standsFirst({ role, binary }: LoadedObject): boolean {
+  return role === 'preload' || binary.elf.kind === 'program';
+}
+
+function isOverride(object: LoadedObject, { isMergeable, index, isRelocated }: Variable): boolean {
+  return standsFirst(object) && !isMergeable && index !== 0 && !isRelocated;
 }
 
 function copiesByName(process: Process): Map<string, Map<LoadedObject, Variable>> {
@@ -93,12 +96,19 @@ function duplicateOf(name: string, all: Map<LoadedObject, Variable>): Duplicate 
     ([{ symbols }, { index }]) => symbols?.versions.of(index)?.name ?? [],
   );
   if (copies.size < 2 || distinct(versions).length > 1) return null;
-  const uses = [...copies].flatMap(([user, variable]): Use | Use[] =>
-    isOverride(user, variable)
-      ? { user, owner: user, route: 'self-bound', isCertain: true }
-      : (ownUse(user, variable) ?? []),
-  );
-  return { name, copies, uses, isMergeable };
+  return { name, copies, uses: [], isMergeable };
+}
+
+function addOwnUses({ copies, uses }: Duplicate): void {
+  // The program comes last, for its code need not be read while everyone else ends up at its copy.
+  for (const [user, variable] of [...copies].reverse()) {
+    if (isOverride(user, variable)) {
+      uses.unshift({ user, owner: user, route: 'self-bound', isCertain: true });
+    } else if (user.role !== 'program' || uses.some(({ owner }) => owner !== user)) {
+      const use = ownUse(user, variable);
+      if (use) uses.unshift(use);
+    }
+  }
 }
 
 export const duplicatesOf = perObject((process: Process): Duplicate[] => {
@@ -116,6 +126,7 @@ export const duplicatesOf = perObject((process: Process): Duplicate[] => {
       duplicate.uses.push({ user, owner: isCopy ? user : to, route, isCertain: true });
     }
   }
+  for (const duplicate of duplicates.values()) addOwnUses(duplicate);
   return [...duplicates.values()];
 });
 

@@ -1,4 +1,5 @@
 import { STB } from '../elf/constants.ts';
+import { bindFromMemory } from './match-memory.ts';
 import { matchIn, type Wanted } from './match.ts';
 import type { Binding, DlopenCall, LoadedObject, Reference } from './process.ts';
 import { referencesOf } from './references.ts';
@@ -29,9 +30,13 @@ export class Binder {
 
   relocate(from: LoadedObject): void {
     from.bindings = referencesOf(from.binary.elf).map((reference): Binding => {
-      const found = this.#resolve(from, reference);
-      return { from, reference, to: found?.object ?? null, definition: found?.index ?? 0 };
+      return { from, reference, to: null, definition: 0 };
     });
+    for (const binding of bindFromMemory(from)) {
+      const found = this.#resolve(from, binding.reference);
+      binding.to = found?.object ?? null;
+      binding.definition = found?.index ?? 0;
+    }
   }
 
   /** Undoes a failed dlopen. */

@@ -22,16 +22,47 @@ function immediateSize(code: Buffer, modrmAt: number): number {
   return 0;
 }
 
+/** One-byte opcodes that take a memory operand; 0x00 is one, but is far more often padding. */
+const MEMORY_OPCODES = new Uint8Array(256).map((_, opcode) => {
+  const isArithmetic = opcode > 0 && opcode < 0x40 && (opcode & 4) === 0;
+  const isMove = opcode >= 0x80 && opcode <= 0x8f;
+  const isShiftOrFloat = (opcode >= 0xd0 && opcode <= 0xd3) || (opcode >= 0xd8 && opcode <= 0xdf);
+  const isOther = [0x63, 0x69, 0x6b, 0xc0, 0xc1, 0xc6, 0xc7, 0xf6, 0xf7, 0xfe, 0xff].includes(
+    opcode,
+  );
+  return Number(isArithmetic || isMove || isShiftOrFloat || isOther);
+});
+
+/** The longer opcodes are known by their escape bytes: 0F, 0F 38, 0F 3A, VEX and EVEX. */
+function followsOpcode(code: Buffer, modrmAt: number): boolean {
+  if (MEMORY_OPCODES[code[modrmAt - 1] ?? 0] || code[modrmAt - 2] === 0x0f) return true;
+  const third = code[modrmAt - 3];
+  return (
+    third === 0x0f || third === 0xc5 || code[modrmAt - 4] === 0xc4 || code[modrmAt - 5] === 0x62
+  );
+}
+
+/** `mov` or `lea` with a REX.W prefix, or an indirect call or jump: too exact to be chance. */
+function isSurelyOperand(code: Buffer, modrmAt: number, displacement: number): boolean {
+  if (Math.abs(displacement) >= 1 << 24) return false;
+  const opcode = code[modrmAt - 1];
+  if (opcode === 0xff) return code[modrmAt] === 0x15 || code[modrmAt] === 0x25;
+  return (opcode === 0x8b || opcode === 0x8d) && ((code[modrmAt - 2] ?? 0) & 0xfb) === 0x48;
+}
+
 export type ReferenceVisitor = (target: number, kind: 'operand' | 'branch', from: number) => void;
 
 /** Visits each RIP-relative operand, direct call and long jump, in the order of the code. */
 export function forEachReference({ address, buffer }: Chunk, visit: ReferenceVisitor): void {
-  for (let at = 0; at + 5 <= buffer.length; at++) {
+  const last = buffer.length - 5;
+  for (let at = 0; at <= last; at++) {
     const byte = buffer[at] ?? 0;
-    const isOperand = (byte & 0xc7) === 0x05;
-    if (!isOperand && byte !== CALL && byte !== JUMP) continue;
-    const target = address + at + 5 + buffer.readInt32LE(at + 1);
-    if (isOperand) visit(target + immediateSize(buffer, at), 'operand', address + at);
-    else visit(target, 'branch', address + at);
+    if (byte === CALL || byte === JUMP) {
+      visit(address + at + 5 + buffer.readInt32LE(at + 1), 'branch', address + at);
+    } else if ((byte & 0xc7) === 0x05 && at > 0 && followsOpcode(buffer, at)) {
+      const displacement = buffer.readInt32LE(at + 1);
+      visit(address + at + 5 + immediateSize(buffer, at) + displacement, 'operand', address + at);
+      if (isSurelyOperand(buffer, at, displacement)) at += 4;
+    }
   }
 }

@@ -183,7 +183,10 @@ export const missingLibrary: Rule = {
   id: 'missing-library',
   check(input) {
     const known = input.process.missing.filter(({ state }) => state !== 'uncaptured');
-    const drafts = [...groupBy(known, ({ name }) => name)].flatMap(([name, all]) => {
+    // With no loader, the program is from another system, and the rest follows from that.
+    const loader = known.filter(({ role }) => role === 'interpreter');
+    const causes = loader.length > 0 ? loader : known;
+    const drafts = [...groupBy(causes, ({ name }) => name)].flatMap(([name, all]) => {
       // A failed preload is survived, so any other failure tells the story.
       const [first, ...rest] = all.toSorted(
         (a, b) => Number(a.role === 'preload') - Number(b.role === 'preload'),

@@ -41,8 +41,7 @@ function splitOf(duplicate: Duplicate): Split[] {
   const holdouts = copies.holdouts(duplicate);
   if (holdouts.length > 0) {
     // Two libraries may mean different things by one plain name, and bind it on purpose.
-    const isMeantAsOne =
-      isMergeable || uses.some(({ owner }) => owner.role === 'program' || owner.role === 'preload');
+    const isMeantAsOne = isMergeable || uses.some(({ owner }) => copies.standsFirst(owner));
     return blame('linker', holdouts, isMeantAsOne ? 'error' : 'warning');
   }
   const hidden = uses.filter(({ route }) => route === 'hidden');
@@ -164,7 +163,7 @@ function describe(process: Process, splits: Split[]): Draft[] {
 function ignoredOverrides(process: Process): Draft[] {
   const objects = liveObjects(process);
   const libraries = objects.filter(({ binary }) => binary.elf.dynamic?.isSymbolic);
-  const overriders = objects.filter(({ role }) => role === 'program' || role === 'preload');
+  const overriders = objects.filter(copies.standsFirst);
   return libraries.flatMap((library) =>
     overriders.flatMap((overrider): Draft[] => {
       if (overrider.number >= library.number || library.dlopen?.request.deepbind) return [];
