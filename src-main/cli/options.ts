@@ -1,7 +1,15 @@
 import fs from 'node:fs';
-import { AS_LINKED, type Environment, type ProcessSpec, type Target } from '../api/spec.ts';
+import {
+  AS_LINKED,
+  NO_TARGET,
+  type Environment,
+  type ProcessSpec,
+  type Target,
+} from '../api/spec.ts';
+import { lazy } from '../base/collections.ts';
 import { InputError, atPath } from '../base/errors.ts';
 import { listed } from '../base/text.ts';
+import { catalogOn } from '../findings/present-files.ts';
 import { EMPTY_CATALOG, type Catalog } from '../findings/rule.ts';
 import {
   LOADER_VARIABLES,
@@ -12,6 +20,7 @@ import {
 } from '../loader/environment.ts';
 import { parseSavedVariables } from '../loader/saved-variables.ts';
 import { liveMachine, type Machine } from '../machine/machine.ts';
+import { defaultIndexPath } from '../store/location.ts';
 import { remark } from './output.ts';
 
 /** The options that `declare-commands.ts` gives every command that loads a program. */
@@ -63,27 +72,55 @@ export function givenEnvironment(options: ProcessOptions): Partial<Environment> 
 
 /** Users of `module load` would otherwise take our answer for their shell's. */
 function remarkOnIgnoredVariables(options: ProcessOptions): void {
-  if (options.inheritEnv || options.env !== undefined || options.snapshot) return;
+  if (options.inheritEnv || options.env !== undefined) return;
   const ignored = LOADER_VARIABLES.filter((name) => process.env[name]);
   if (ignored.length === 0) return;
   const [verb, them] = ignored.length > 1 ? ['are', 'them'] : ['is', 'it'];
   remark(`${listed(ignored)} ${verb} set here but ignored; add --inherit-env to use ${them}`);
 }
 
-export async function givenTarget({ gpu, driver }: ProcessOptions): Promise<Target> {
-  if (driver !== undefined && gpu === undefined && driver === '') {
-    throw new InputError('--driver', 'needs a version');
+export async function givenTarget(options: ProcessOptions, fallback = NO_TARGET): Promise<Target> {
+  const target = { gpu: options.gpu ?? fallback.gpu, driver: options.driver ?? fallback.driver };
+  if (target.gpu !== null || target.driver !== null) {
+    const { checkTarget } = await import('../device/launch/target.ts');
+    checkTarget(target);
   }
-  return { gpu: gpu ?? null, driver: driver ?? null };
+  return target;
+}
+
+/** Without `--db`, the default index is used if there is one, and is never made. */
+async function indexedCatalog(machine: Machine, db: string | undefined): Promise<Catalog> {
+  const path = db ?? defaultIndexPath();
+  if (!fs.existsSync(path)) {
+    if (db !== undefined) throw new InputError(db, 'no index here; run `linkscope scan` first');
+    return EMPTY_CATALOG;
+  }
+  const { openIndex } = await import('../store/index.ts');
+  const index = lazy(() => openIndex(path));
+  if (db !== undefined) index();
+  return catalogOn(machine, () => index().catalog(null));
+}
+
+async function snapshotSetting(path: string, options: ProcessOptions): Promise<Setting> {
+  const { openSnapshot } = await import('../snapshot/open.ts');
+  const { machine, environment, target, index } = openSnapshot(path);
+  return {
+    machine,
+    environment: { ...environment, ...givenEnvironment(options) },
+    target: await givenTarget(options, target),
+    catalog: async () => catalogOn(machine, () => index.catalog(null)),
+  };
 }
 
 export async function openSetting(options: ProcessOptions): Promise<Setting> {
+  if (options.snapshot !== undefined) return snapshotSetting(options.snapshot, options);
   remarkOnIgnoredVariables(options);
+  const machine = liveMachine(options.sysroot);
   return {
-    machine: liveMachine(options.sysroot),
+    machine,
     environment: { ...AS_LINKED, ...givenEnvironment(options) },
     target: await givenTarget(options),
-    catalog: async () => EMPTY_CATALOG,
+    catalog: () => indexedCatalog(machine, options.db),
   };
 }
 

@@ -14,7 +14,7 @@ export function splitPreload(value: string): string[] {
 }
 
 export function environmentFromVariables(
-  variables: LoaderVariables,
+  variables: Record<string, string | undefined>,
 ): Pick<Environment, 'libraryPath' | 'preload'> {
   return {
     libraryPath: splitLibraryPath(variables.LD_LIBRARY_PATH ?? ''),

@@ -45,14 +45,18 @@ export class Machine {
     return cached(this.#locations, path, () => this.#follow(path));
   }
 
-  /** A file or folder that the user named, which may be spelled as it is inside the sysroot. */
+  /** A path that the user typed, which may be spelled as it is inside the sysroot. */
+  locateTyped(path: string): Location {
+    const found = this.locate(path);
+    if (!this.root || isWithin(this.root, found.path)) return found;
+    const inside = this.locate(`${this.root}/${path}`);
+    const prefersInside = path.startsWith('/') || found.kind === 'absent';
+    return prefersInside && ['file', 'directory'].includes(inside.kind) ? inside : found;
+  }
+
+  /** The file or folder that the user named, or an InputError that says why there is none. */
   require(path: string): Location & { kind: 'file' | 'directory' } {
-    let found = this.locate(path);
-    if (this.root && !isWithin(this.root, found.path)) {
-      const inside = this.locate(`${this.root}/${path}`);
-      const prefersInside = path.startsWith('/') || found.kind === 'absent';
-      if (prefersInside && ['file', 'directory'].includes(inside.kind)) found = inside;
-    }
+    const found = this.locateTyped(path);
     if (found.kind === 'file') return found;
     if (found.kind === 'directory') return { kind: 'directory', path: found.path };
     if (found.kind === 'uncaptured') throw new NotCapturedError(path);

@@ -26,7 +26,7 @@ function headerFromBytes(path: string): Header | null {
 }
 
 /** SQLite is asked first: closing a descriptor of our own drops every lock this process holds. */
-function readHeader(path: string): Header | null {
+export function readHeader(path: string): Header | null {
   let db: Database | undefined;
   try {
     db = new Sqlite(path, { readonly: true, timeout: LOCK_WAIT_MS });
@@ -62,9 +62,10 @@ const tablesOf = (db: Database) =>
   db.prepare(`SELECT sql FROM sqlite_schema WHERE type != 'view' AND sql NOT NULL`).pluck().all();
 
 /** Every query ends only if it meets real tables: a view in a table's place could run for ever. */
-export function checkTables(db: Database): void {
+export function checkTables(db: Database, furtherTables = ''): void {
   const model = new Sqlite(':memory:');
   migrate(model);
+  model.exec(furtherTables);
   const found = new Set(tablesOf(db));
   const isWhole = tablesOf(model).every((sql) => found.has(sql));
   model.close();

@@ -1,0 +1,43 @@
+// The JSON that a snapshot stores. Changing any of it is a new format version.
+import * as v from 'valibot';
+import { EnvironmentSchema, TargetSchema } from '../api/spec.ts';
+
+const names = v.array(v.string());
+
+export const SettingSchema = v.object({
+  roots: names,
+  sysroot: v.string(),
+  cwd: v.string(),
+  cpu: v.object({
+    architecture: v.string(),
+    platform: v.string(),
+    levels: v.pipe(names, v.maxLength(16)),
+    /** Every combination of these is a subdirectory to try. */
+    legacy: v.pipe(names, v.maxLength(4)),
+  }),
+  environment: EnvironmentSchema,
+  target: TargetSchema,
+});
+export type SnapshotSetting = v.InferOutput<typeof SettingSchema>;
+
+export const EntrySchema = v.variant('kind', [
+  v.object({ kind: v.literal('file'), identity: v.string(), setId: v.boolean() }),
+  v.object({ kind: v.literal('link'), target: v.pipe(v.string(), v.maxLength(4096)) }),
+  v.object({ kind: v.picklist(['directory', 'special', 'absent', 'denied']) }),
+]);
+
+/** A name that led back up the tree would make a walk endless. */
+export const ListingSchema = v.array(v.pipe(v.string(), v.regex(/^(?!\.\.?$)[^/]+$/)));
+
+/** What a probe gave, or why it failed. */
+export const factSchema = <T>(value: v.GenericSchema<T>) =>
+  v.union([v.object({ failure: v.string() }), v.object({ value })]);
+
+/** The one fact that every opened file has. */
+export const FILE_FACT = 'file';
+export const FileSchema = v.object({
+  size: v.pipe(v.number(), v.safeInteger(), v.minValue(0)),
+  format: v.picklist(['elf', 'archive', 'script', 'other']),
+});
+
+export const ExtentSchema = v.object({ start: v.number(), deflated: v.instance(Buffer) });

@@ -1,0 +1,114 @@
+import { basename, dirname } from 'node:path';
+import { inflateRawSync } from 'node:zlib';
+import * as v from 'valibot';
+import { cached } from '../base/collections.ts';
+import { InputError, NotCapturedError } from '../base/errors.ts';
+import { LIMITS } from '../base/limits.ts';
+import { Binary, type Probe } from '../elf/binary.ts';
+import type { Format } from '../elf/header.ts';
+import type { ByteSource } from '../elf/source.ts';
+import type { Entry, FileTree } from '../machine/file-tree.ts';
+import { Machine } from '../machine/machine.ts';
+import { SnapshotReader } from '../store/snapshot-file.ts';
+import * as format from './format.ts';
+
+function parsed<T>(reader: SnapshotReader, schema: v.GenericSchema<unknown, T>, json: unknown): T {
+  const result = v.safeParse(v.pipe(v.string(), v.parseJson(), schema), json);
+  if (result.success) return result.output;
+  throw reader.damaged();
+}
+
+function storedFact<T>(
+  reader: SnapshotReader,
+  path: string,
+  id: string,
+  schema: v.GenericSchema<T>,
+): T {
+  const json = reader.fact(path, id);
+  if (json === undefined) throw new NotCapturedError(path);
+  const fact = parsed(reader, format.factSchema(schema), json);
+  if ('failure' in fact) throw new InputError(path, fact.failure);
+  return fact.value as T;
+}
+
+function inflate(reader: SnapshotReader, deflated: Buffer): Buffer {
+  try {
+    return inflateRawSync(deflated, { maxOutputLength: LIMITS.tableBytes });
+  } catch {
+    throw reader.damaged();
+  }
+}
+
+/** A file of which only the tables were kept. They go through the same parser as a real one. */
+function sparseSource(reader: SnapshotReader, name: string, size: number): ByteSource {
+  const extents: { start: number; bytes: Buffer }[] = [];
+  const held = (offset: number, length: number) => {
+    const extent = extents.find(
+      ({ start, bytes }) => start <= offset && offset + length <= start + bytes.length,
+    );
+    return extent?.bytes.subarray(offset - extent.start, offset - extent.start + length);
+  };
+  const fetch = (offset: number, length: number) => {
+    const stored = v.safeParse(format.ExtentSchema, reader.extentAt(name, offset));
+    if (stored.success && !extents.some(({ start }) => start === stored.output.start)) {
+      extents.push({ start: stored.output.start, bytes: inflate(reader, stored.output.deflated) });
+    }
+    const bytes = held(offset, length);
+    if (!bytes) throw new NotCapturedError(name);
+    return bytes;
+  };
+  const read = (offset: number, length: number) =>
+    length === 0 ? Buffer.alloc(0) : (held(offset, length) ?? fetch(offset, length));
+  return { name, size, read };
+}
+
+class StoredBinary extends Binary {
+  readonly #reader: SnapshotReader;
+  readonly #format: Format;
+
+  constructor(reader: SnapshotReader, path: string) {
+    const file = storedFact(reader, path, format.FILE_FACT, format.FileSchema);
+    super(sparseSource(reader, path, file.size));
+    this.#reader = reader;
+    this.#format = file.format;
+  }
+
+  override get format(): Format {
+    return this.#format;
+  }
+
+  protected override compute<T>({ id, schema }: Probe<T>): T {
+    return storedFact(this.#reader, this.path, id, schema);
+  }
+}
+
+function storedTree(reader: SnapshotReader): FileTree {
+  const listings = new Map<string, Set<string> | null>();
+  const listing = (path: string) =>
+    cached(listings, path, () => {
+      const json = reader.listing(path);
+      return json === undefined ? null : new Set(parsed(reader, format.ListingSchema, json));
+    });
+  return {
+    entry(path): Entry {
+      const json = reader.entry(path);
+      if (json !== undefined) return parsed(reader, format.EntrySchema, json);
+      // Only a whole listing of its folder can show that a file was not there.
+      const isAbsent = listing(dirname(path))?.has(basename(path)) === false;
+      return { kind: isAbsent ? 'absent' : 'uncaptured' };
+    },
+    list(path) {
+      const names = listing(path);
+      if (!names) throw new NotCapturedError(path);
+      return [...names];
+    },
+    open: (path) => new StoredBinary(reader, path),
+  };
+}
+
+export function openSnapshot(path: string) {
+  const reader = new SnapshotReader(path);
+  const { sysroot, cwd, cpu, ...setting } = parsed(reader, format.SettingSchema, reader.setting());
+  const machine = new Machine(storedTree(reader), sysroot, cwd, () => cpu);
+  return { ...setting, machine, index: reader.index };
+}
