@@ -7,7 +7,8 @@ import { loadProcess } from '../loader/load-process.ts';
 import type { Machine } from '../machine/machine.ts';
 import { RULE_IDS, UNKNOWABLE, runRules, worstFirst } from './check.ts';
 import { silencer } from './ignore.ts';
-import { programsUnder, type Skipped } from './programs.ts';
+import type { Unreached } from '../machine/walk.ts';
+import { programsUnder } from './programs.ts';
 import type { Catalog } from './rule.ts';
 
 /** The text is that of the first program in which the cause showed. */
@@ -20,7 +21,7 @@ export interface FolderReport extends CheckReport {
   programs: string[];
   /** Static programs and those of another loader: only their device code was checked. */
   unmodelled: string[];
-  skipped: Skipped[];
+  skipped: Unreached[];
   notices: string[];
 }
 

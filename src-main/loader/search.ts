@@ -23,6 +23,7 @@ export class LibrarySearch {
   readonly #program: LoadedObject;
   readonly #libraryPath: SearchPlace[];
   readonly #places = new Map<LoadedObject, SearchPlace[]>();
+  readonly #subdirectories = new Map<string, string[]>();
 
   constructor(system: LoaderSystem, program: LoadedObject, libraryPath: string[]) {
     this.#system = system;
@@ -108,9 +109,12 @@ export class LibrarySearch {
       const path = this.#system.cachedPath(name);
       return path === null ? [] : [machine.root + path];
     }
-    return subdirectories
-      .filter((sub) => sub === '' || machine.locate(`${directory}/${sub}`).kind === 'directory')
-      .map((sub) => `${directory}/${sub}${name}`);
+    const kindOf = (sub: string) => machine.locate(`${directory}/${sub}`).kind;
+    const mayExist = (sub: string) => ['directory', 'uncaptured'].includes(kindOf(sub));
+    const worthTrying = cached(this.#subdirectories, directory, () =>
+      kindOf('') === 'directory' ? subdirectories.filter(mayExist) : [''],
+    );
+    return worthTrying.map((sub) => `${directory}/${sub}${name}`);
   }
 
   #inheritedRpath(requester: LoadedObject): SearchPlace[] {

@@ -2,7 +2,7 @@
 // nothing ever scans into it. docs/index-schema.md describes them. It shares the index's version.
 import fs from 'node:fs';
 import Sqlite, { type Database } from 'better-sqlite3';
-import { InputError, attempt } from '../base/errors.ts';
+import { InputError, atPath, attempt } from '../base/errors.ts';
 import { DamagedIndexError, inIndex } from './index-error.ts';
 import { checkTables, readHeader } from './index-file.ts';
 import { indexOver, type Index } from './index.ts';
@@ -24,8 +24,11 @@ CREATE TABLE snapshot_extents (
 );
 `;
 
+const isFile = (path: string) =>
+  atPath(path, () => fs.statSync(path, { throwIfNoEntry: false })?.isFile());
+
 export function isSnapshot(path: string): boolean {
-  const header = attempt(() => inIndex(path, () => readHeader(path)));
+  const header = attempt(() => (isFile(path) ? inIndex(path, () => readHeader(path)) : null));
   return !(header instanceof InputError) && header?.applicationId === SNAPSHOT_APPLICATION_ID;
 }
 
@@ -70,7 +73,7 @@ export class SnapshotWriter {
 }
 
 function checkHeader(path: string): void {
-  if (!fs.statSync(path, { throwIfNoEntry: false })?.isFile()) {
+  if (!isFile(path)) {
     throw new InputError(path, 'no such snapshot file');
   }
   const header = inIndex(path, () => readHeader(path));

@@ -8,18 +8,14 @@ import {
 } from '../../device/index.ts';
 import type { Binary } from '../../elf/binary.ts';
 import type { Machine } from '../../machine/machine.ts';
+import { filesUnder, type Unreached } from '../../machine/walk.ts';
 import { fileLines, type ListedFile, type ListedImage } from '../device-text.ts';
 import { openSetting, type ProcessOptions } from '../options.ts';
 import { printJson, printLines, remark } from '../output.ts';
 
-interface Skipped {
-  path: string;
-  reason: string;
-}
-
 /** The files with device code under folders, and each file named whatever it holds; none twice. */
 class Search {
-  readonly skipped: Skipped[] = [];
+  readonly skipped: Unreached[] = [];
   readonly #machine: Machine;
   readonly #seen = new Set<string>();
 
@@ -41,17 +37,11 @@ class Search {
   }
 
   *#inFolder(folder: string): Generator<Binary> {
-    const machine = this.#machine;
-    if (!this.#isNew(folder)) return;
-    for (const name of this.#orSkip(folder, () => machine.tree.list(folder)) ?? []) {
-      const path = `${folder === '/' ? '' : folder}/${name}`;
-      // A link to a folder is not followed: it may lead anywhere.
-      if (machine.entry(path).kind === 'directory') yield* this.#inFolder(path);
-      const found = machine.locate(path);
-      if (found.kind === 'denied') this.skipped.push({ path, reason: 'permission denied' });
-      if (found.kind !== 'file' || !this.#isNew(found.identity)) continue;
-      const binary = this.#orSkip(path, () => machine.tree.open(found.path));
-      if (binary && this.#orSkip(path, () => imagesOf(binary).length)) yield binary;
+    for (const file of filesUnder(this.#machine, folder)) {
+      if ('reason' in file) this.skipped.push(file);
+      if ('reason' in file || !this.#isNew(file.identity)) continue;
+      const binary = this.#orSkip(file.path, () => this.#machine.tree.open(file.path));
+      if (binary && this.#orSkip(file.path, () => imagesOf(binary).length)) yield binary;
     }
   }
 

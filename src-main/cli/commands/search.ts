@@ -4,6 +4,7 @@ import { InputError } from '../../base/errors.ts';
 import { counted } from '../../base/text.ts';
 import { DamagedIndexError, IndexError, type Index } from '../../store/index.ts';
 import { defaultIndexPath, discardIndex, openIndex } from '../../store/index.ts';
+import { SnapshotReader, isSnapshot } from '../../store/snapshot-file.ts';
 import { printLines, remark } from '../output.ts';
 import { progressBar } from '../progress.ts';
 
@@ -11,6 +12,7 @@ const MATCHES_PER_WRITE = 500;
 
 interface Options {
   db?: string;
+  snapshot?: string;
   limit?: number;
   json?: boolean;
 }
@@ -86,7 +88,10 @@ async function printMatches(index: Index, pattern: string, printer: MatchPrinter
 }
 
 export async function run(pattern: string, options: Options): Promise<void> {
-  const indexPath = options.db ?? defaultIndexPath();
+  const indexPath = options.snapshot ?? options.db ?? defaultIndexPath();
+  if (options.snapshot !== undefined || isSnapshot(indexPath)) {
+    return printMatches(new SnapshotReader(indexPath).index, pattern, new MatchPrinter(options));
+  }
   const advice = `run \`linkscope scan DIR\`${options.db ? ' with the same --db' : ''}`;
   if (!fs.existsSync(indexPath)) throw new InputError(indexPath, `no index here; ${advice} first`);
   const index = openIndex(indexPath);

@@ -1,0 +1,66 @@
+import { AS_LINKED, type Environment, type Target } from '../api/spec.ts';
+import { InputError, attempt } from '../base/errors.ts';
+import { checkProcess } from '../findings/check.ts';
+import { EMPTY_CATALOG } from '../findings/rule.ts';
+import { loadProcess } from '../loader/load-process.ts';
+import type { Process } from '../loader/process.ts';
+import type { Machine } from '../machine/machine.ts';
+import { filesUnder } from '../machine/walk.ts';
+
+/** Touches every file that an answer about the roots may need, for a recording tree to keep. */
+export class Explorer {
+  /** Every library or program that was reached, under the roots or not. */
+  readonly reached = new Set<string>();
+  readonly #machine: Machine;
+  readonly #environment: Environment;
+  readonly #target: Target;
+  readonly #shadowedCopies = new Set<string>();
+
+  constructor(machine: Machine, environment: Environment, target: Target) {
+    this.#machine = machine;
+    this.#environment = environment;
+    this.#target = target;
+  }
+
+  explore(roots: string[]): void {
+    const files = roots.flatMap((root) =>
+      this.#machine.locate(root).kind === 'file'
+        ? { path: root }
+        : [...filesUnder(this.#machine, root)],
+    );
+    for (const path of new Set(files.map((file) => file.path))) this.#loadEveryWay(path);
+    // A what-if can make any of these win. The set grows as it is walked.
+    for (const path of this.#shadowedCopies) if (!this.reached.has(path)) this.#loadEveryWay(path);
+  }
+
+  #loadEveryWay(path: string): void {
+    const given = this.#environment;
+    // A link order names the needs of one program, and is an error for the others.
+    const environments = [given, { ...given, linkOrder: [] }, AS_LINKED];
+    for (const environment of new Map(
+      environments.map((each) => [JSON.stringify(each), each]),
+    ).values()) {
+      const process = attempt(() => loadProcess(this.#machine, path, environment));
+      if (process instanceof InputError) continue;
+      for (const object of process.objects) this.reached.add(object.path);
+      checkProcess({ process, target: this.#target, catalog: EMPTY_CATALOG });
+      this.#surveySearchPaths(process);
+    }
+  }
+
+  /** Lists each folder on a search path, which is what later tells "absent" from "not captured". */
+  #surveySearchPaths(process: Process): void {
+    const machine = this.#machine;
+    for (const requester of process.objects) {
+      for (const { directory } of process.placesFor(requester)) {
+        const folder = machine.locate(directory);
+        if (folder.kind !== 'directory') continue;
+        attempt(() => machine.tree.list(folder.path));
+        for (const { name } of requester.needs) {
+          const copy = machine.locate(`${folder.path}/${name}`);
+          if (copy.kind === 'file') this.#shadowedCopies.add(copy.path);
+        }
+      }
+    }
+  }
+}

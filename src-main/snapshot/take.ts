@@ -1,0 +1,100 @@
+import fs from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join, resolve } from 'node:path';
+import { deflateRawSync } from 'node:zlib';
+import type { Environment, Target } from '../api/spec.ts';
+import { InputError, atPath, attempt } from '../base/errors.ts';
+import { probeDeviceFacts } from '../device/index.ts';
+import { probeHostFacts } from '../findings/probes.ts';
+import { Machine, isWithin, liveMachine } from '../machine/machine.ts';
+import { indexKernels } from '../scan/kernels.ts';
+import { runScan } from '../scan/run-scan.ts';
+import type { ScanControls } from '../scan/types.ts';
+import { SnapshotWriter } from '../store/snapshot-file.ts';
+import { Explorer } from './explore.ts';
+import type { SnapshotSetting } from './format.ts';
+import { RecordingBinary, RecordingTree, tableExtents } from './recording.ts';
+
+export interface SnapshotRequest {
+  paths: string[];
+  output: string;
+  /** Gives the sysroot, the current folder and the processor. */
+  machine: Machine;
+  environment: Environment;
+  target: Target;
+}
+
+function checkOutput(output: string, roots: string[]): void {
+  if (fs.lstatSync(output, { throwIfNoEntry: false })) {
+    throw new InputError(output, 'already exists, and a snapshot never replaces a file');
+  }
+  const folder = liveMachine().require(dirname(resolve(output))).path;
+  const holder = roots.find((root) => isWithin(root, folder));
+  if (holder) {
+    throw new InputError(
+      output,
+      `lies inside ${holder}, and nothing is written into a scanned folder`,
+    );
+  }
+  atPath(output, () => fs.accessSync(folder, fs.constants.W_OK));
+}
+
+function writeRecording(tree: RecordingTree, writer: SnapshotWriter, reached: Set<string>): void {
+  for (const [path, entry] of tree.entries) writer.addEntry(path, entry);
+  for (const [path, names] of tree.listings) writer.addListing(path, names);
+  for (const [path, { source, facts }] of tree.files) {
+    if (source) {
+      const binary = new RecordingBinary(source, facts);
+      attempt(() => probeDeviceFacts(binary));
+      if (reached.has(path)) probeHostFacts(binary);
+      for (const { start, end } of binary.format === 'elf' ? tableExtents(source) : []) {
+        writer.addExtent(path, start, deflateRawSync(source.read(start, end - start)));
+      }
+    }
+    for (const [id, fact] of facts) writer.addFact(path, id, fact);
+    facts.clear();
+  }
+}
+
+/** Builds the snapshot elsewhere and copies it into place, so a failure leaves no half of one. */
+export async function takeSnapshot(request: SnapshotRequest, controls: ScanControls) {
+  const { output, environment, target } = request;
+  const { root: sysroot, cwd, cpu } = request.machine;
+  const tree = new RecordingTree();
+  const machine = new Machine(tree, sysroot, cwd, cpu);
+  const roots = request.paths.map((path) => machine.require(path).path);
+  checkOutput(output, roots);
+  machine.locate(cwd);
+  const explorer = new Explorer(machine, environment, target);
+  explorer.explore(roots);
+
+  const folder = atPath(tmpdir(), () => fs.mkdtempSync(join(tmpdir(), 'linkscope-snapshot-')));
+  try {
+    const indexPath = join(folder, 'snapshot');
+    const scanned = await runScan(
+      { roots: [...roots, ...explorer.reached], indexPath, sysroot },
+      controls,
+    );
+    const unread = await indexKernels(indexPath, null, controls);
+    const writer = new SnapshotWriter(indexPath);
+    writeRecording(tree, writer, explorer.reached);
+    writer.finish({
+      roots,
+      sysroot,
+      cwd,
+      cpu: cpu(),
+      environment,
+      target,
+    } satisfies SnapshotSetting);
+    atPath(output, () => fs.copyFileSync(indexPath, output, fs.constants.COPYFILE_EXCL));
+    const { files, symbols } = scanned;
+    return {
+      files,
+      symbols,
+      bytes: fs.statSync(output).size,
+      skipped: [...scanned.skipped, ...unread],
+    };
+  } finally {
+    fs.rmSync(folder, { recursive: true, force: true });
+  }
+}
