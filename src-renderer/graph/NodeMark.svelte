@@ -19,17 +19,18 @@
     broken: { fill: 'brokenTint', outline: 'broken', ink: 'text' },
     missing: { fill: 'background', outline: 'broken', ink: 'broken', dashes: '4 3' },
     unknown: { fill: 'background', outline: 'line', ink: 'muted', dashes: '4 3' },
+    faded: { fill: 'background', outline: 'selection', ink: 'faint' },
     run: { fill: 'background', outline: 'line', ink: 'muted' },
   };
 
   const { node, palette, selected, highlighted }: Props = $props();
   const look = $derived(LOOKS[node.look]);
-  const emphasised = $derived(selected || highlighted);
+  const faded = $derived(node.look === 'faded');
+  const emphasised = $derived(selected || (highlighted && !faded));
 </script>
 
 <g
   transform="translate({node.x},{node.y})"
-  opacity={node.faded && !selected ? 0.4 : undefined}
   data-node={node.item.key}
   data-look={node.look}
   data-selected={selected || undefined}
@@ -40,14 +41,21 @@
     y={0.5 - BOX_HEIGHT / 2}
     width={node.boxWidth - 1}
     height={BOX_HEIGHT - 1}
-    rx={node.look === 'run' ? BOX_HEIGHT / 2 : 4}
+    rx={node.item.kind === 'run' ? BOX_HEIGHT / 2 : 4}
     fill={palette[emphasised && node.look === 'plain' ? 'selection' : look.fill]}
     stroke={palette[selected ? 'text' : look.outline]}
     stroke-width={selected ? 2 : 1}
     stroke-dasharray={look.dashes}
   />
   {#if node.number}
-    <text x={BOX_PADDING} y="4" fill={palette.muted} font-weight="bold">{node.number}</text>
+    <text
+      x={BOX_PADDING}
+      y="4"
+      fill={palette[faded ? 'faint' : 'muted']}
+      font-weight={faded ? undefined : 'bold'}
+    >
+      {node.number}
+    </text>
   {/if}
   <text
     x={node.labelX}

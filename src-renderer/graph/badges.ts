@@ -16,7 +16,7 @@ interface BadgeStyle {
 const STYLES = {
   wins: { ink: 'wins', glyph: 'dot' },
   shadowed: { ink: 'shadowed', glyph: 'ring' },
-  'own-copy': { ink: 'broken', glyph: 'loop' },
+  'own-copy': { ink: 'shadowed', glyph: 'loop' },
   broken: { ink: 'broken', glyph: 'cross' },
   error: { ink: 'broken', glyph: 'error' },
   warning: { ink: 'shadowed', glyph: 'warning' },
@@ -66,6 +66,10 @@ export const TRACE_BADGES: Record<TracePart, Badge[]> = {
   'own-copy': [badge('own-copy', 'own copy')],
   unresolved: [badge('broken', 'unbound')],
   kernel: [badge('device', 'has kernel')],
+  'wrong-version': [badge('doubtful', 'wrong version')],
+  skipped: [badge('remark', 'skipped')],
+  hidden: [badge('remark', 'hidden')],
+  unreached: [badge('remark', 'unreached')],
   refers: [],
 };
 

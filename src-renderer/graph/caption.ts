@@ -46,7 +46,7 @@ function entriesOf({ process, lens, trace }: Scene): Entry[] {
   if (trace) {
     entries.push(['Trace', trace.readable, 'wins']);
     if (trace.readable !== trace.name) entries.push(['Mangled', trace.name]);
-    entries.push(['', trace.conclusion]);
+    entries.push(['Outcome', trace.conclusion]);
   }
   const limits = [...process.notices, ...process.report.incomplete];
   return [

@@ -1,17 +1,12 @@
 import type { ObjectNumber, ProcessView } from '../../src-main/api/process.ts';
-import type { GraphNode, Layout } from './layout.ts';
-
-const nodesOf = (layout: Layout, objects: ObjectNumber[]) =>
-  objects.flatMap((object) => layout.nodeOf.get(object) ?? []);
+import { nodesOf, type GraphNode, type Layout } from './layout.ts';
+import { tracedObjects } from './scene.ts';
 
 const isMissing = (node: GraphNode) => node.item.kind === 'missing';
 
 /** The nodes to bring into view, the most telling first. */
 export function focusOf(layout: Layout, process: ProcessView, highlighted: ObjectNumber[]) {
-  const parts = [...layout.marks.parts];
-  const traced = ['wins', 'own-copy', 'unresolved', 'kernel', 'shadowed', 'refers'].flatMap(
-    (wanted) => parts.flatMap(([object, part]) => (part === wanted ? object : [])),
-  );
+  const traced = [...layout.marks.parts.keys()];
   if (traced.length > 0) return nodesOf(layout, traced);
   const worst = process.report.findings[0]?.objects ?? [];
   const parties = worst.map((path) => process.objects.findIndex((object) => object.path === path));
@@ -23,7 +18,7 @@ export function focusOf(layout: Layout, process: ProcessView, highlighted: Objec
 /** The nodes that a marker points to when they are out of view. */
 export function hitsOf(layout: Layout, highlighted: ObjectNumber[]): GraphNode[] {
   const { parts, counts, blamed } = layout.marks;
-  const traced = [...parts].flatMap(([object, part]) => (part === 'refers' ? [] : object));
+  const traced = tracedObjects(layout.marks);
   const objects = parts.size > 0 ? traced : [...counts.keys(), ...blamed.keys(), ...highlighted];
   const hits = new Set(nodesOf(layout, objects));
   return layout.nodes.filter((node) => hits.has(node) || isMissing(node));

@@ -98,7 +98,7 @@ export function foldTwig(twig: Twig, rules: FoldRules, runId: string | null = nu
     rules.objectCount > SMALL_GRAPH &&
     object.parent !== null &&
     // A program's one big library is its real root: closing that would leave nothing to see.
-    objectsOf(twig).length <= rules.objectCount / 2 &&
+    (object.parent !== 0 || objectsOf(twig).length <= rules.objectCount / 2) &&
     objectsOf(twig).every((member) => member.system);
   const closed = startsClosed !== rules.toggled.has(id);
   const hidden = new Set(closed ? quiet.filter((child) => avoids(child, rules.pinned)) : []);

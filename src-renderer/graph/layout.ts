@@ -1,10 +1,11 @@
 import { hierarchy, max, min, tree } from 'd3';
 import type { ObjectNumber } from '../../src-main/api/process.ts';
+import { distinct } from '../../src-main/base/collections.ts';
 import { foldTwig, type FoldRules, type Item } from './folds.ts';
 import { forestOf } from './forest.ts';
 import { GUTTER, LABEL_SIZE, ROW, textWidth, type Point, type Size } from './metrics.ts';
 import { objectsAt, shapeOf, type NodeShape } from './nodes.ts';
-import { marksOf, type Marks, type Scene } from './scene.ts';
+import { marksOf, tracedObjects, type Marks, type Scene } from './scene.ts';
 
 /** `x` is the left of the box and `y` its middle. */
 export interface GraphNode extends NodeShape, Point {
@@ -27,6 +28,10 @@ export interface Layout extends Size {
   marks: Marks;
 }
 
+export function nodesOf(layout: Layout, objects: ObjectNumber[]): GraphNode[] {
+  return distinct(objects.flatMap((object) => layout.nodeOf.get(object) ?? []));
+}
+
 /** What the window adds to a scene. */
 export interface Interaction {
   /** Objects to show even if they are folded away. */
@@ -41,7 +46,7 @@ function foldRules(scene: Scene, marks: Marks, interaction: Interaction | null):
     (object) => object.device?.chips.length || object.role === 'preload',
   );
   // Referrers stay folded, since half of a process may call one name: their fold stands for them.
-  const traced = [...marks.parts].flatMap(([object, part]) => (part === 'refers' ? [] : object));
+  const traced = tracedObjects(marks);
   return {
     objectCount: objects.length,
     toggled: new Set(scene.toggledFolds),

@@ -27,8 +27,8 @@ const LINES: [LinkKind, string][] = [
 ];
 
 const BADGES: [Badge, string][] = [
-  [badge('wins'), 'definition that wins'],
-  [badge('shadowed'), 'shadowed definition'],
+  [badge('wins'), 'wins'],
+  [badge('shadowed'), 'shadowed'],
   [badge('own-copy'), 'bound by the linker, never looked up'],
   [badge('error'), 'error'],
   [badge('warning'), 'warning'],

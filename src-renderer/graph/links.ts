@@ -1,6 +1,6 @@
 import type { ObjectNumber, ProcessView, TraceView } from '../../src-main/api/process.ts';
 import { distinct } from '../../src-main/base/collections.ts';
-import type { GraphNode, Layout } from './layout.ts';
+import { nodesOf, type GraphNode, type Layout } from './layout.ts';
 import { ROW, type Point } from './metrics.ts';
 
 export type LinkKind = 'tree' | 'binds' | 'shadowed' | 'needs' | 'needed-by';
@@ -34,10 +34,6 @@ function route(layout: Layout, from: GraphNode, to: GraphNode, track: number, dr
     { x: inX, y: to.y + drop },
     { x: to.x, y: to.y + drop },
   ];
-}
-
-function nodesOf(layout: Layout, objects: ObjectNumber[]): GraphNode[] {
-  return distinct(objects.flatMap((object) => layout.nodeOf.get(object) ?? []));
 }
 
 export function treeLink(layout: Layout): Link {

@@ -8,7 +8,8 @@ import type { Marks } from './scene.ts';
 const BADGE_GAP = 5;
 const MOST_NAMES_IN_TOOLTIP = 30;
 
-export type Look = 'plain' | 'wins' | 'shadowed' | 'broken' | 'missing' | 'unknown' | 'run';
+export type Look =
+  'plain' | 'wins' | 'shadowed' | 'broken' | 'missing' | 'unknown' | 'run' | 'faded';
 
 /** A row as it is drawn, measured from the left of its box. */
 export interface NodeShape {
@@ -18,12 +19,11 @@ export interface NodeShape {
   labelX: number;
   tooltip: string;
   look: Look;
-  faded: boolean;
   boxWidth: number;
   badges: (Badge & { x: number })[];
   /** To the end of the last badge. */
   width: number;
-  /** The width to leave for it, which a trace does not change. */
+  /** The width to leave for it, with room for the common words of a trace. */
   room: number;
 }
 
@@ -40,12 +40,12 @@ const MISSING_WORDS: Record<MissingView['state'], string> = {
 const TRACE_LOOKS: Record<string, Look> = {
   wins: 'wins',
   shadowed: 'shadowed',
-  'own-copy': 'broken',
+  'own-copy': 'shadowed',
   unresolved: 'broken',
 };
 
 const widthOf = (badges: Badge[]) => badges.reduce((sum, { width }) => sum + BADGE_GAP + width, 0);
-const TRACE_ROOM = Math.max(...Object.values(TRACE_BADGES).map(widthOf));
+const TRACE_ROOM = widthOf(TRACE_BADGES.shadowed);
 
 function foldBadges(fold: Fold | null, interactive: boolean): Badge[] {
   if (fold?.hidden.length) return [badge('fold', `+${fold.hidden.length}`)];
@@ -108,13 +108,21 @@ export function shapeOf(item: Item, marks: Marks, interactive: boolean): NodeSha
   const labelX = BOX_PADDING + (content.number ? textWidth(`${content.number} `, LABEL_SIZE) : 0);
   const boxWidth = labelX + textWidth(content.label, LABEL_SIZE) + BOX_PADDING;
   let width = boxWidth;
-  const badges = [...standing, ...(tracing ? traced : counts)].map((next) => {
+  // The loop must touch the box that it leaves and returns to.
+  const inOrder =
+    traced[0]?.glyph === 'loop'
+      ? [...traced, ...standing]
+      : [...standing, ...(tracing ? traced : counts)];
+  const badges = inOrder.map((next) => {
     width += BADGE_GAP + next.width;
     return { ...next, x: width - next.width };
   });
   // Roots are seldom shadowed, so their column leaves room only to win.
   const traceRoom = object?.parent === null ? widthOf(TRACE_BADGES.wins) : TRACE_ROOM;
   const room = boxWidth + widthOf(standing) + Math.max(widthOf(counts), object ? traceRoom : 0);
-  const faded = tracing && !objectsAt(item).some(({ number }) => marks.parts.has(number));
-  return { ...content, item, labelX, boxWidth, badges, width, room: Math.max(room, width), faded };
+  // A missing library stays in sight, for it may be the one that defines the name.
+  const isAside =
+    item.kind !== 'missing' && !objectsAt(item).some(({ number }) => marks.parts.has(number));
+  const look = tracing && isAside ? 'faded' : content.look;
+  return { ...content, item, labelX, boxWidth, badges, width, room: Math.max(room, width), look };
 }

@@ -10,6 +10,8 @@ export interface Palette {
   line: string;
   text: string;
   muted: string;
+  /** What a trace leaves aside: the faintest ink with 4.5:1, and only on `background`. */
+  faint: string;
   wins: string;
   winsTint: string;
   shadowed: string;
@@ -29,6 +31,7 @@ export const LIGHT: Palette = {
   line: '#868f99',
   text: '#1c2128',
   muted: '#57606a',
+  faint: '#6e7781',
   wins: '#0a58ca',
   winsTint: '#e1edff',
   shadowed: '#8a5700',
@@ -46,6 +49,7 @@ export const DARK: Palette = {
   line: '#6b7580',
   text: '#e6ebf0',
   muted: '#a3adb8',
+  faint: '#7a848f',
   wins: '#7ab4ff',
   winsTint: '#162c4a',
   shadowed: '#e8b44c',

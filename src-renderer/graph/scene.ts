@@ -4,6 +4,7 @@ import type {
   ObjectNumber,
   ObjectView,
   ProcessView,
+  TraceGroup,
   TraceView,
 } from '../../src-main/api/process.ts';
 
@@ -17,8 +18,21 @@ export interface Scene {
 
 export type LensCount = LensView['counts'][number];
 
-/** An object's part in a trace. One that only refers to the name is `refers`. */
-export type TracePart = 'wins' | 'own-copy' | 'shadowed' | 'unresolved' | 'kernel' | 'refers';
+/** An object's part in a trace, the most telling first. `unreached` defines the name out of scope. */
+const TRACE_PARTS = [
+  'wins',
+  'own-copy',
+  'shadowed',
+  'wrong-version',
+  'skipped',
+  'hidden',
+  'unresolved',
+  'kernel',
+  'unreached',
+  'refers',
+] as const;
+
+export type TracePart = (typeof TRACE_PARTS)[number];
 
 /** What there is to report of each object. */
 export interface Marks {
@@ -27,24 +41,34 @@ export interface Marks {
   blamed: Map<ObjectNumber, Severity>;
   /** Every party to a finding. */
   involved: Set<ObjectNumber>;
+  /** In the order of `TRACE_PARTS`. */
   parts: Map<ObjectNumber, TracePart>;
 }
 
-function traceParts(trace: TraceView, byPath: Map<string, ObjectView>) {
-  // Later entries replace earlier ones, so the most telling part is set last.
-  const parts = new Map<ObjectNumber, TracePart>();
-  const set = (objects: (ObjectNumber | null | undefined)[], part: TracePart) => {
-    for (const object of objects) if (typeof object === 'number') parts.set(object, part);
-  };
-  const { groups, definitions, kernels } = trace;
+function traceParts({ groups, definitions, kernels }: TraceView, byPath: Map<string, ObjectView>) {
   const lookups = groups.filter((group) => !group.selfBound);
-  for (const group of lookups)
-    set(group.referrers, group.winner === null ? 'unresolved' : 'refers');
-  for (const holder of kernels) set([byPath.get(holder.path)?.number], 'kernel');
-  for (const { object, wins } of definitions) set([object], wins ? 'wins' : 'shadowed');
-  for (const group of groups) if (group.selfBound) set(group.referrers, 'own-copy');
-  for (const group of lookups) set([group.winner], 'wins');
+  const referrers = (some: TraceGroup[]) => some.flatMap((group) => group.referrers);
+  const steps = lookups.flatMap((group) => group.steps);
+  const players: Partial<Record<TracePart, ObjectNumber[]>> = {
+    wins: lookups.flatMap((group) => group.winner ?? []),
+    'own-copy': referrers(groups.filter((group) => group.selfBound)),
+    unresolved: referrers(lookups.filter((group) => group.winner === null)),
+    kernel: kernels.flatMap((holder) => byPath.get(holder.path)?.number ?? []),
+    unreached: definitions.map((definition) => definition.object),
+    refers: referrers(lookups),
+  };
+  const parts = new Map<ObjectNumber, TracePart>();
+  for (const part of TRACE_PARTS) {
+    const objects =
+      players[part] ?? steps.flatMap((step) => (step.outcome === part ? step.object : []));
+    for (const object of objects) if (!parts.has(object)) parts.set(object, part);
+  }
   return parts;
+}
+
+/** The objects of a trace that do more than refer to the name. */
+export function tracedObjects({ parts }: Marks): ObjectNumber[] {
+  return [...parts].flatMap(([object, part]) => (part === 'refers' ? [] : object));
 }
 
 export function marksOf({ process, lens, trace }: Scene): Marks {

@@ -1,0 +1,15 @@
+import { lensView } from '../../src-main/views/lens-view.ts';
+import { processView } from '../../src-main/views/process-view.ts';
+import { traceView } from '../../src-main/views/trace-view.ts';
+import { buildOf } from './builds.js';
+
+/** What the graph is drawn from. */
+export function sceneOf(program, { lens, trace, toggledFolds = [], ...options } = {}) {
+  const { process, report, spec } = buildOf(program, options);
+  return {
+    process: processView(process, spec, report),
+    lens: lens ? lensView(process, lens) : null,
+    trace: trace ? traceView(process, spec, report, trace) : null,
+    toggledFolds,
+  };
+}
