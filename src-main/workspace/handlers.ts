@@ -41,7 +41,10 @@ const HANDLERS: Handlers = {
   'workspace.openExample': changing((_, workspace) => workspace.openExample()),
   'workspace.cancelScan': changing((_, { session }) => session.cancelScan()),
   'workspace.rebuildIndex': changing((_, { session }) => session.rebuildIndex()),
-  'workspace.remember': changing((remembered, { session }) => session.remember(remembered)),
+  'workspace.remember': changing((remembered, { session }) => {
+    checkTarget(remembered.target);
+    session.remember(remembered);
+  }),
   'workspace.checkFiles': (_, { session }) => ({ stale: session.analyses.watcher.stale() }),
   'workspace.refresh': ({ spec }, { session }) => {
     const before = spec && attempt(() => session.analyses.of(spec));

@@ -75,6 +75,11 @@ export class Pages<M extends PagedMethod> implements Rows<RowOf<M>> {
     return this.#first.failure;
   }
 
+  /** Looks in the first page alone; -1 if it is not there. */
+  findIndex(test: (row: RowOf<M>) => boolean): number {
+    return this.#first.value?.rows.findIndex(test) ?? -1;
+  }
+
   at(index: number): RowOf<M> | undefined {
     const number = Math.floor(index / PAGE_ROWS);
     const page = number === 0 ? this.#first.value : this.#later.pages.get(number);

@@ -73,6 +73,7 @@ export function isLoadable({ kind }: FileRow): boolean {
 }
 
 export function openProgram(program: string | null): void {
+  layout.editingEnvironment = false;
   search.clear();
   place.go({ ...START, program, environment: workspace.remembered });
 }

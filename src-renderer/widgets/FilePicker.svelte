@@ -32,9 +32,9 @@
 
   function onkeydown(event: KeyboardEvent): void {
     if (event.key === 'Enter') wantsFirst = true;
-    if (event.key !== 'ArrowDown') return;
+    else if (event.key === 'ArrowDown') list?.focus();
+    else return;
     event.preventDefault();
-    list?.focus();
   }
 </script>
 

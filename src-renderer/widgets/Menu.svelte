@@ -7,11 +7,13 @@
     name: MenuName;
     label: string;
     width: number;
+    /** Its button gives way when the row is short of room. */
+    shrinks?: boolean;
     face: Snippet;
     children: Snippet;
   }
 
-  const { name, label, width, face, children }: Props = $props();
+  const { name, label, width, shrinks, face, children }: Props = $props();
 
   const MARGIN_PX = 8;
   const open = $derived(layout.menu === name);
@@ -36,7 +38,7 @@
 
 <svelte:document onpointerdown={closeFromOutside} onfocusin={closeFromOutside} />
 
-<div class="anchor" bind:this={anchor}>
+<div class={['anchor', { shrinks }]} bind:this={anchor}>
   <button
     class="tool"
     title={label}
@@ -64,7 +66,12 @@
 <style>
   .anchor {
     display: flex;
-    min-width: 0;
+    flex: none;
+  }
+
+  .shrinks {
+    flex: 0 1 auto;
+    min-width: 90px;
   }
 
   button {

@@ -46,6 +46,7 @@
 <Results
   label="Symbols"
   rows={symbols}
+  reveal={pattern ? undefined : symbols.findIndex(({ name }) => name === inspection.traced)}
   isSelected={({ name }) => name === inspection.traced}
   open={({ name }, history) => traceSymbol(name, history)}
   onnothing={() => libraries[0] && selectObject(libraries[0].number)}

@@ -14,12 +14,13 @@
     open: (item: T, history: 'push' | 'replace') => void;
     /** Enter was pressed and there is no row to open. */
     onnothing?: () => void;
+    reveal?: number;
     heading: Snippet;
     row: Snippet<[T]>;
     empty: Snippet;
   }
 
-  const { label, rows, isSelected, open, onnothing, heading, row, empty }: Props = $props();
+  const { label, rows, isSelected, open, onnothing, reveal, heading, row, empty }: Props = $props();
 
   let list = $state<{ focus(): void }>();
 
@@ -51,6 +52,7 @@
       {rows}
       {row}
       {isSelected}
+      {reveal}
       onpick={(item) => open(item, 'push')}
       onmove={(item) => open(item, 'replace')}
     />

@@ -24,18 +24,15 @@
     <p>{trace.conclusion}</p>
   </Section>
   <Some items={trace.groups} most={4}>
-    {#snippet each(group)}<TraceGroup {group} />{/snippet}
+    {#snippet each(group)}<TraceGroup {group} said={trace.conclusion} />{/snippet}
   </Some>
   {#if trace.definitions.length > 0}
     <Section title="Definitions">
       <Some items={trace.definitions} most={8}>
         {#snippet each({ object, description, wins })}
-          <div>
-            <div class="row">
-              <Mark kind={wins ? 'wins' : 'shadowed'} />
-              <ObjectLink number={object} />
-            </div>
-            <p class="muted description">{description}</p>
+          <div class="row wrap definition">
+            <Mark kind={wins ? 'wins' : 'shadowed'} />
+            <ObjectLink number={object} /> <span class="muted">{description}</span>
           </div>
         {/snippet}
       </Some>
@@ -48,7 +45,12 @@
 {/if}
 
 <style>
-  .description {
-    padding-left: 15px;
+  .definition {
+    row-gap: 0;
+  }
+
+  .muted {
+    margin-left: auto;
+    font-size: 12px;
   }
 </style>

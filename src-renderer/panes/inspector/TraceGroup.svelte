@@ -6,7 +6,8 @@
   import Section from '../../widgets/Section.svelte';
   import Some from '../../widgets/Some.svelte';
 
-  const { group }: { group: TraceGroup } = $props();
+  /** `said` is the text above, which need not be said again. */
+  const { group, said }: { group: TraceGroup; said: string } = $props();
 
   const SHORTEST_FOLD = 3;
   const WORDS = {
@@ -73,7 +74,7 @@
       {/each}
     </ol>
   {/if}
-  <p>{group.sentence}</p>
+  {#if !said.includes(group.sentence)}<p>{group.sentence}</p>{/if}
 </Section>
 
 <style>

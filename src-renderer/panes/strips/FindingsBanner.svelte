@@ -1,8 +1,9 @@
 <script lang="ts">
   import type { CheckReport } from '../../../src-main/api/findings.ts';
+  import { isAboutKernels } from '../../state/findings.ts';
   import { inspection } from '../../state/inspection.svelte.ts';
   import { layout } from '../../state/layout.svelte.ts';
-  import { selectFinding, stepFinding } from '../../state/select.ts';
+  import { selectFinding, stepFinding, traceSymbol } from '../../state/select.ts';
   import IconButton from '../../widgets/IconButton.svelte';
   import TryFix from '../../widgets/TryFix.svelte';
   import Strip from './Strip.svelte';
@@ -12,6 +13,7 @@
   const WORDS = { error: 'Error', warning: 'Warning', note: 'Note' };
   const { findings, incomplete } = $derived(report);
   const finding = $derived(inspection.finding ?? findings[0]);
+  const symbol = $derived(finding?.symbols[0]);
 </script>
 
 {#snippet incompleteMark()}
@@ -33,6 +35,8 @@
       {@render incompleteMark()}
       {#if finding !== inspection.finding}
         <button class="button" onclick={() => selectFinding(finding)}>Explain</button>
+      {:else if symbol !== undefined && !isAboutKernels(finding)}
+        <button class="button" onclick={() => traceSymbol(symbol)}>Trace</button>
       {/if}
       <TryFix {finding} />
       {#if findings.length > 1}

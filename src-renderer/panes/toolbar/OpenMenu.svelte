@@ -28,7 +28,7 @@
 <Menu name="open" label="Open and add folders" width={400}>
   {#snippet face()}
     <Icon name="folder" />
-    <span class="clip name">{name}</span>
+    <span class="clip name word">{name}</span>
     {#if roots.length > 1}<span class="tag">+{roots.length - 1}</span>{/if}
   {/snippet}
   {@render item('Open folder…', COMMANDS['open-folder'], 'Ctrl+O')}

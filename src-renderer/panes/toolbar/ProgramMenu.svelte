@@ -1,20 +1,14 @@
 <script lang="ts">
-  import { baseName, shortPath } from '../../state/format.ts';
   import { inspection } from '../../state/inspection.svelte.ts';
   import { layout } from '../../state/layout.svelte.ts';
   import { openProgram } from '../../state/select.ts';
-  import { workspace } from '../../state/workspace.svelte.ts';
+
   import FilePicker from '../../widgets/FilePicker.svelte';
   import Icon from '../../widgets/Icon.svelte';
   import Menu from '../../widgets/Menu.svelte';
+  import PathText from '../../widgets/PathText.svelte';
 
   const { program } = $derived(inspection);
-  // Builds of one program differ by their folder, so that much of the path is shown.
-  const name = $derived.by(() => {
-    if (program === null) return 'Choose a program';
-    const path = shortPath(program, workspace.roots);
-    return path === program ? baseName(path) : path.split('/').slice(-3).join('/');
-  });
 
   function choose(path: string | null): void {
     layout.menu = null;
@@ -22,8 +16,10 @@
   }
 </script>
 
-<Menu name="program" label="Choose a program or library" width={600}>
-  {#snippet face()}<strong class="clip">{name}</strong>{/snippet}
+<Menu name="program" label="Choose a program or library" width={600} shrinks>
+  {#snippet face()}<span class="name">
+      {#if program === null}Choose a program{:else}<PathText path={program} />{/if}
+    </span>{/snippet}
   <FilePicker
     label="Programs and libraries"
     current={program}
@@ -38,7 +34,13 @@
 </Menu>
 
 <style>
-  strong {
-    max-width: 260px;
+  .name {
+    min-width: 0;
+    max-width: 300px;
+    font-weight: 600;
+  }
+
+  .name :global(.muted) {
+    font-weight: normal;
   }
 </style>

@@ -31,7 +31,7 @@
   search {
     position: relative;
     display: flex;
-    flex: 1 0 230px;
+    flex: 1 0 clamp(120px, 18vw, 240px);
     align-items: center;
     max-width: 560px;
     margin: 0 auto 0 6px;

@@ -24,7 +24,7 @@
     aria-expanded={editing}
     onclick={() => layout.editEnvironment(!editing)}
   >
-    <span class="muted">Environment</span>
+    <span class="muted word">Environment</span>
     <span class="clip">{environmentLabel(inspection.environment)}</span>
     <Icon name="down" size={14} />
   </button>
@@ -63,15 +63,23 @@
   }
 
   .environment {
-    flex: 0 1 auto;
-    max-width: 260px;
+    max-width: 220px;
   }
 
-  @media (max-width: 1199px) {
+  /* In a narrow window the words go, though not for a screen reader. */
+  @media (max-width: 1239px) {
     header :global(.tool-label) {
-      position: absolute;
-      opacity: 0;
-      pointer-events: none;
+      width: 0;
+      margin-left: -6px;
+      overflow: hidden;
+    }
+  }
+
+  @media (max-width: 959px) {
+    header :global(.word) {
+      width: 0;
+      margin-left: -6px;
+      overflow: hidden;
     }
   }
 </style>

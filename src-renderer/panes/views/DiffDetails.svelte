@@ -61,7 +61,7 @@
 
 <!-- svelte-ignore a11y_no_noninteractive_tabindex (so that keys can scroll it) -->
 <div class="changes" role="group" aria-label="Changes" tabindex="0">
-  {#if causes.length > 0}<h3>Likely cause</h3>{/if}
+  {#if causes.length > 0}<h3>What explains the findings</h3>{/if}
   <Some items={causes} most={10} each={change} />
   {@render findings(added, diff.findings.added, true)}
   {@render findings(removed, diff.findings.removed, false)}
