@@ -1,7 +1,8 @@
 import { basename, relative } from 'node:path';
 import type { DiffReport } from '../api/diff.ts';
 import { InputError, attempt } from '../base/errors.ts';
-import { programsUnder, type Skipped } from '../findings/programs.ts';
+import { programsUnder } from '../findings/programs.ts';
+import type { Unreached } from '../machine/walk.ts';
 import type { Machine } from '../machine/machine.ts';
 import { diffProcesses, type Build } from './diff.ts';
 
@@ -12,7 +13,7 @@ export interface FolderDiff {
   programs: DiffReport[];
   onlyInA: string[];
   onlyInB: string[];
-  skipped: Skipped[];
+  skipped: Unreached[];
 }
 
 /** By path within the folder; failing that by file name, if that leaves no doubt. */

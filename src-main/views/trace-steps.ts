@@ -67,7 +67,11 @@ export function stepsOf({ scope, wanted, winner, isProtected }: Lookup): TraceSt
     ? 'the symbol is protected, so its owner keeps its own'
     : 'the symbol is GNU_UNIQUE, and an earlier lookup chose this copy for all';
   for (const object of scope) {
-    const add = (step: Omit<TraceStep, 'object'>) => steps.push({ object: object.number, ...step });
+    const isAheadOfProgram = object === scope[0] && object.role !== 'program';
+    const why = object.dlopen?.request.deepbind ? 'RTLD_DEEPBIND' : '-Bsymbolic';
+    const note = isAheadOfProgram ? ` (tried first because of ${why})` : '';
+    const add = ({ outcome, reason }: Omit<TraceStep, 'object'>) =>
+      steps.push({ object: object.number, outcome, reason: reason + note });
     const match = object.symbols ? matchIn(object.symbols, wanted) : 0;
     if (isSkipped(object, wanted)) {
       add({
