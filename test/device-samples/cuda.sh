@@ -50,9 +50,12 @@ dlink link-all.o $(sass 90) fill90.o helper90.o
 lib linked-by-program --no-device-link fill90.o helper90.o
 app linked-by-program --no-device-link app.o link-all.o
 
-lib object-in-both --no-device-link fill90.o helper90.o
+# helper90.o calls the program's device link twice. Whose call comes too late depends on the order.
 dlink link-app.o $(sass 90) app_helper.o helper90.o fill90.o
-app object-in-both --no-device-link app_helper.o helper90.o link-app.o
+cp -r linked-by-program repeat-last
+app repeat-last --no-device-link app_helper.o helper90.o link-app.o
+cp -r linked-by-program repeat-first
+app repeat-first --no-device-link helper90.o app_helper.o link-app.o
 
 so libsuffixes.so $(sass 90) suffixes.o
 so libtwo-modules.so $(sass 90) old.o app.o --no-device-link

@@ -55,7 +55,6 @@ function lostInLink(link: Unit, linked: Image): string[] {
   });
 }
 
-const stateOf = (route: Route) => (route.by === 'jit' ? 'jit' : 'runs');
 const isUsable = (route: Route) => route.by === 'machine-code' || route.by === 'jit';
 
 /** Where a device link has nothing that fits, the driver links its objects again. */
@@ -63,26 +62,17 @@ function relink(unit: Unit, platform: Platform): Outcome {
   if (unit.objects.length < unit.container.moduleIds.length) {
     return { unit, state: 'unknown', reason: 'its device link covers objects of another file' };
   }
-  const routesWith = (keep: (image: Image) => boolean) =>
-    unit.objects.map(({ container }) => routeOf(container.images.filter(keep), platform));
-  const routes = routesWith(() => true);
-  const [uniform] = [
-    routesWith(({ kind }) => kind === 'cubin'),
-    routesWith(({ kind }) => kind === 'ptx'),
-  ].filter((each) => each.every(isUsable));
-  if (uniform?.[0]) {
-    const images = uniform.flatMap((route) => ('image' in route ? [route.image] : []));
+  const routes = unit.objects.map(({ container }) => routeOf(container.images, platform));
+  if (routes.every(isUsable)) {
+    const images = routes.flatMap((route) => ('image' in route ? [route.image] : []));
     const missing = unit.objects.flatMap((object, index) =>
       images[index] ? lacking(object, object, images[index]) : [],
     );
-    return { unit, state: stateOf(uniform[0]), images, relinked: true, missing: distinct(missing) };
+    const state = routes.some(({ by }) => by === 'jit') ? 'jit' : 'runs';
+    return { unit, state, images, relinked: true, missing: distinct(missing) };
   }
   const unknown = routes.find((route) => route.by === 'unknown');
   if (unknown) return { unit, state: 'unknown', reason: unknown.reason };
-  if (routes.every(isUsable)) {
-    const reason = 'the driver would have to link cubins with PTX, which has not been measured';
-    return { unit, state: 'unknown', reason };
-  }
   const tooNew = routes.find((route) => route.by === 'ptx-too-new');
   const cause = routes.some(isUsable) ? 'relink-some' : 'relink-none';
   return { unit, state: 'fails', cause, ptx: tooNew && 'image' in tooNew ? tooNew.image : null };
@@ -98,7 +88,7 @@ export function predict(unit: Unit, platform: Platform): Outcome {
   if (route.by !== 'nothing') {
     const { image } = route;
     const missing = unit.objects.length > 0 ? lostInLink(unit, image) : lacking(unit, unit, image);
-    const state = stateOf(route);
+    const state = route.by === 'jit' ? 'jit' : 'runs';
     return { unit, state, images: [image], relinked: false, missing: distinct(missing) };
   }
   if (role === 'device-link' && platform.gpu.vendor === 'NVIDIA') return relink(unit, platform);

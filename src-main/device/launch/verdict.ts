@@ -51,16 +51,17 @@ function whyItFails({ failures, gaps, nothingLaunches }: Forecast, { gpu }: Plat
 }
 
 function howItRuns(successes: Success[], { gpu }: Platform): [LaunchVerdict['state'], string] {
-  const labels = (some: Success[]) => listed(labelsOf(some.flatMap(({ images }) => images)));
   const compiled = successes.filter(({ state }) => state === 'jit');
   if (compiled.length === successes.length || compiled.some(hasKernels)) {
-    const needs = driverNeededBy(compiled.flatMap(({ images }) => images));
-    return ['jit', `the driver compiles ${labels(compiled)} for ${gpu.arch}; ${needs}`];
+    const ptx = compiled.flatMap(({ images }) => images).filter(({ kind }) => kind === 'ptx');
+    const what = `the driver compiles ${listed(labelsOf(ptx))} for ${gpu.arch}`;
+    return ['jit', `${what}; ${driverNeededBy(ptx)}`];
   }
   const direct = successes.filter(({ state }) => state === 'runs');
   const relinks = direct.some(({ relinked }) => relinked);
   const how = relinks ? ', once the driver has linked the relocatable code again' : '';
-  return ['runs', `${gpu.arch} takes the ${labels(direct)} code${how}`];
+  const taken = listed(labelsOf(direct.flatMap(({ images }) => images)));
+  return ['runs', `${gpu.arch} takes the ${taken} code${how}`];
 }
 
 /** In an object or archive that is normal: the device link is still to come. */

@@ -80,13 +80,22 @@ function winnerHasTheObject({ to, reference }: Binding): boolean {
   return containers.some(({ role, moduleIds }) => role === 'relocatable' && moduleIds.includes(id));
 }
 
-function calledTwice({ loser, winner, symbols }: Crossing): Found {
+/** The count fills up early, so the winner's last objects go unregistered: harmless if they are the repeats. */
+function repeatsComeLast({ winner, symbols }: Crossing): boolean {
+  const last = containersOf(winner.binary)
+    .flatMap(({ role, moduleIds }) => (role === 'relocatable' ? moduleIds : []))
+    .slice(-symbols.length);
+  return symbols.every((symbol) => last.includes(idOf(symbol)));
+}
+
+function calledTwice(crossing: Crossing): Found {
+  const { loser, winner, symbols } = crossing;
   const kernels = kernelsCoveredBy(winner, symbols);
   return {
-    severity: 'warning',
+    severity: repeatsComeLast(crossing) ? 'note' : 'warning',
     certainty: 'likely',
     message: `The device link of ${winner.name} gets a registration call too many, from ${loser.name}`,
-    symptom: `Depending on the order of constructors, launches fail with ${CUDA_ERROR[98]}, or error 400.`,
+    symptom: `Depending on the order of constructors, launches fail with ${CUDA_ERROR[98]}, or with error 400.`,
     evidence: [
       ...affecting(kernels),
       `Both files hold the object of ${namedSources(symbols)}, and both constructors call ${listed(symbols)}.`,
