@@ -1,20 +1,9 @@
-import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { basename, dirname, join } from 'node:path';
 import { svelte } from '@sveltejs/vite-plugin-svelte';
 import { defineConfig } from 'electron-vite';
 import type { Plugin } from 'vite';
-
-const entries = {
-  cli: 'src-main/cli/main.ts',
-  desktop: 'src-main/desktop/main.ts',
-  ...(existsSync('src-main/workspace/workspace.ts') && {
-    'workspace-worker': 'src-main/host/workspace-worker.ts',
-  }),
-};
-const preload = 'src-main/desktop/preload.ts';
-const page = 'src-renderer/index.html';
 
 /** Bundles the file behind each `import.meta.resolve('...')`: a worker's source, or an asset. */
 const bundleResolvedFiles: Plugin = {
@@ -46,22 +35,21 @@ export default defineConfig({
     build: {
       target: 'node20',
       rollupOptions: {
-        input: entries,
+        input: { cli: 'src-main/cli/main.ts', desktop: 'src-main/desktop/main.ts' },
         // One flat folder, so that `import.meta.dirname` means the same in every module.
         output: { chunkFileNames: '[name]-[hash].js' },
       },
     },
   },
-  ...(existsSync(preload) && {
-    preload: {
-      build: { rollupOptions: { input: { preload }, output: { format: 'cjs' } } },
+  preload: {
+    build: {
+      // A sandboxed renderer loads only CommonJS.
+      rollupOptions: { input: 'src-main/desktop/preload.ts', output: { format: 'cjs' } },
     },
-  }),
-  ...(existsSync(page) && {
-    renderer: {
-      root: 'src-renderer',
-      plugins: [svelte()],
-      build: { rollupOptions: { input: page } },
-    },
-  }),
+  },
+  renderer: {
+    root: 'src-renderer',
+    plugins: [svelte()],
+    build: { rollupOptions: { input: 'src-renderer/index.html' } },
+  },
 });

@@ -5,7 +5,7 @@ import type { Startup } from '../workspace/startup.ts';
 import type { Call } from './messages.ts';
 import { WorkspaceThread } from './workspace-thread.ts';
 
-const WORKER = new URL(/* @vite-ignore */ 'workspace-worker.js', import.meta.url);
+const WORKER = new URL(import.meta.resolve('./workspace-worker.ts'));
 const AddsToOpened = v.object({ add: v.literal(true) });
 
 /**

@@ -12,7 +12,8 @@ export async function run(
 ): Promise<void> {
   const indexPath = options.db ?? defaultIndexPath();
   const cancel = new AbortController();
-  process.once('SIGINT', () => cancel.abort());
+  // Not `once`: a Ctrl+C arrives twice, from the terminal and from the launcher.
+  process.on('SIGINT', () => cancel.abort());
   const bar = await progressBar('Scanning');
   const { cancelled, rebuilt, ...result } = await runScan(
     { roots, indexPath, sysroot: options.sysroot },
