@@ -2,11 +2,12 @@
 // never holds a scan up.
 import type { Database } from 'better-sqlite3';
 import * as v from 'valibot';
-import { cached, lazy } from '../base/collections.ts';
+import { lazy } from '../base/collections.ts';
 import type { Clue } from '../names/clues.ts';
 import { BINDING, FIRST_CODE, SOURCES, type Origin, type Source } from './chunk.ts';
 import { DamagedIndexError } from './index-error.ts';
-import { withinRoots, type Roots } from './scope.ts';
+import { Places, type Place } from './places.ts';
+import type { Roots } from './scope.ts';
 import { SLOTS_PER_BLOCK, blockOf, sieveFor } from './sieve.ts';
 import { checked, json } from './stored.ts';
 
@@ -27,12 +28,9 @@ const Head = v.object({
   source: v.picklist(SOURCES),
   defined: v.number(),
 });
-const Place = v.object({ alias: v.string(), path: v.string(), kind: v.nullable(v.string()) });
 
-export interface ChunkHead {
+interface ChunkHead extends Place {
   content: number;
-  path: string;
-  kind: string | null;
   source: Source;
   defined: boolean;
 }
@@ -52,7 +50,8 @@ export interface Entry {
 export interface ChunkQuery {
   clues: Clue[];
   roots: Roots;
-  wanted?: (head: ChunkHead) => boolean;
+  source?: Source;
+  defined?: boolean;
   /** Asked before each chunk. */
   shouldStop?: () => boolean;
 }
@@ -71,62 +70,84 @@ export function parseNames(db: Database, stored: unknown): string[] {
   throw new DamagedIndexError(db.name);
 }
 
-function* siftedHeads(db: Database, { clues, shouldStop }: ChunkQuery) {
-  const sift = sieveFor(db, clues);
+/** Whether any one name of a stored chunk meets all the clues, without parsing the chunk. */
+function holdsCandidate(names: string, [best, ...others]: Clue[]): boolean {
+  if (!best) return true;
+  if (others.length === 0) return meets([best], names);
+  return best.some((part) => {
+    for (let hit = names.indexOf(part); hit >= 0;) {
+      const next = names.indexOf('","', hit);
+      const end = next < 0 ? names.length : next + 1;
+      if (meets(others, names.slice(names.lastIndexOf('","', hit) + 1, end))) return true;
+      hit = names.indexOf(part, end);
+    }
+    return false;
+  });
+}
+
+const strength = (clue: Clue) => Math.min(...clue.map((part) => part.length));
+
+function storedChunk(db: Database, head: ChunkHead, names: string, row: unknown): StoredChunk {
+  const parsed = lazy(() => parseNames(db, names));
+  const details = lazy(() => checked(db, Details, row));
+  const code = (codes: string, index: number) => codes.charCodeAt(index) - FIRST_CODE;
+  return {
+    ...head,
+    get names() {
+      return parsed();
+    },
+    originOf: (index) => details().origins[code(details().originCodes, index)] ?? {},
+    isLocal: (index) => (code(details().attributeCodes, index) & BINDING.MASK) === BINDING.LOCAL,
+  };
+}
+
+/** Gives the chunks of these slots that are wanted and hold a candidate. */
+function slotReader(db: Database, query: ChunkQuery): (slots: number[]) => StoredChunk[] {
+  const { roots, source = null, defined = null } = query;
+  const clues = query.clues.toSorted((a, b) => strength(b) - strength(a));
+  const places = new Places(db, roots);
+  const selectHeads = db.prepare(`SELECT chunks.id, content, source, defined
+    FROM json_each(:slots) CROSS JOIN chunks ON slot = value
+    WHERE defined = coalesce(:defined, defined) AND source = coalesce(:source, source)
+    ORDER BY chunks.id`);
+  const selectNames = db.prepare('SELECT names FROM chunks WHERE id = ?').pluck();
+  const selectDetails = db.prepare(`SELECT origins, origin_codes AS originCodes,
+    attribute_codes AS attributeCodes FROM chunks WHERE id = ?`);
+  const filter = { source, defined: defined === null ? null : Number(defined) };
+
+  return (slots) => {
+    const rows = selectHeads.all({ ...filter, slots: JSON.stringify(slots) });
+    return checked(db, v.array(Head), rows).flatMap(({ id, content, source, defined }) => {
+      if (!places.has(content)) return [];
+      const names = String(selectNames.get(id));
+      const place = holdsCandidate(names, clues) && places.of(content);
+      if (!place) return [];
+      const head = { ...place, content, source, defined: defined !== 0 };
+      return storedChunk(db, head, names, selectDetails.get(id));
+    });
+  };
+}
+
+/** The chunks in which some name meets the clues, in the order they were stored. */
+export function* chunksWith(db: Database, query: ChunkQuery): Generator<StoredChunk> {
+  const sift = sieveFor(db, query.clues);
+  const readSlots = slotReader(db, query);
   const slotFrom = db.prepare('SELECT min(slot) FROM chunks WHERE slot >= ?').pluck();
-  const inSlots = db.prepare(`SELECT chunks.id, content, source, defined
-    FROM json_each(?) CROSS JOIN chunks ON slot = value ORDER BY chunks.id`);
+  // Outside a transaction each statement would lock the file anew, which costs more than its read.
   const nextBlock = db.transaction((from: number) => {
     const slot = checked(db, Slot, slotFrom.get(from));
     if (slot == null) return null;
     if (slot < from) throw new DamagedIndexError(db.name);
-    const first = blockOf(slot) * SLOTS_PER_BLOCK;
-    const bits = [...sift(blockOf(slot)).toString(2)].reverse();
-    const slots = bits.flatMap((bit, at) => (bit === '1' ? first + at : []));
-    const heads = checked(db, v.array(Head), inSlots.all(JSON.stringify(slots)));
-    return { heads, end: first + SLOTS_PER_BLOCK };
+    const slots = sift(blockOf(slot));
+    const end = (blockOf(slot) + 1) * SLOTS_PER_BLOCK;
+    return { chunks: slots.length > 0 ? readSlots(slots) : [], end };
   });
   for (let block = nextBlock(0); block; block = nextBlock(block.end)) {
-    for (const head of block.heads) {
-      if (shouldStop?.()) return;
-      yield head;
+    for (const chunk of block.chunks) {
+      if (query.shouldStop?.()) return;
+      yield chunk;
     }
-  }
-}
-
-/** Gives a content's first real path, or null if none of its names is within the roots. */
-function placeFinder(db: Database, roots: Roots) {
-  const isWithin = withinRoots(roots);
-  const places = new Map<number, v.InferOutput<typeof Place> | null>();
-  const select = db.prepare(`SELECT path AS alias, real_path AS path, kind
-    FROM paths JOIN contents ON id = content WHERE content = ? ORDER BY real_path`);
-  return (content: number) =>
-    cached(places, content, () => {
-      const names = checked(db, v.array(Place), select.all(content));
-      return names.find(({ alias }) => isWithin(alias)) ?? null;
-    });
-}
-
-/** The chunks whose names, taken together, meet the clues. */
-export function* chunksWith(db: Database, query: ChunkQuery): Generator<StoredChunk> {
-  const placeOf = placeFinder(db, query.roots);
-  const selectChunk = db.prepare<[number], { names: unknown }>(`SELECT names, origins,
-    origin_codes AS originCodes, attribute_codes AS attributeCodes FROM chunks WHERE id = ?`);
-
-  for (const { id, content, source, defined } of siftedHeads(db, query)) {
-    const place = placeOf(content);
-    if (!place) continue;
-    const head = { content, path: place.path, kind: place.kind, source, defined: defined !== 0 };
-    const row = query.wanted?.(head) === false ? undefined : selectChunk.get(id);
-    if (!row || !meets(query.clues, String(row.names))) continue;
-    const details = lazy(() => checked(db, Details, row));
-    const code = (codes: string, index: number) => codes.charCodeAt(index) - FIRST_CODE;
-    yield {
-      ...head,
-      names: parseNames(db, row.names),
-      originOf: (index) => details().origins[code(details().originCodes, index)] ?? {},
-      isLocal: (index) => (code(details().attributeCodes, index) & BINDING.MASK) === BINDING.LOCAL,
-    };
+    if (query.shouldStop?.()) return;
   }
 }
 

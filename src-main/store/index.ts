@@ -5,7 +5,7 @@ import type { Replies, Request } from '../api/requests.ts';
 import type { SearchMatch } from '../api/workspace.ts';
 import { distinct } from '../base/collections.ts';
 import type { Catalog } from '../findings/rule.ts';
-import { entriesNamed, type ChunkHead } from './entries.ts';
+import { entriesNamed, type Entry } from './entries.ts';
 import { DamagedIndexError, asIndexError, inIndex } from './index-error.ts';
 import { checkTables, connect, discardIndex } from './index-file.ts';
 import {
@@ -30,8 +30,12 @@ interface Connection {
   close(): void;
 }
 
-const isExportTable = ({ kind, source, defined }: ChunkHead) =>
-  defined && source === (kind === 'library' ? 'dynsym' : kind === 'archive' && 'symtab');
+function isExported({ chunk, index }: Entry): boolean {
+  const { kind, source } = chunk;
+  const isOffered =
+    source === 'dynsym' ? kind === 'library' : source === 'symtab' && kind === 'archive';
+  return isOffered && !chunk.isLocal(index);
+}
 
 /** Queries only. Each is limited to `roots`, and throws an IndexError if locked out or damaged. */
 export class Index {
@@ -91,9 +95,8 @@ export class Index {
   }
 
   holders(kernel: string, roots: Roots): KernelHolder[] {
-    const wanted = ({ source }: ChunkHead) => source === 'kernel';
     return this.#query((db) =>
-      Array.from(entriesNamed(db, kernel, { roots, wanted }), ({ chunk, index }) => ({
+      Array.from(entriesNamed(db, kernel, { roots, source: 'kernel' }), ({ chunk, index }) => ({
         path: chunk.path,
         architectures: chunk.originOf(index).architectures ?? [],
       })),
@@ -105,9 +108,8 @@ export class Index {
       copiesOf: (name) => this.#query((db) => pathsNamed(db, name, roots)),
       definersOf: (symbol) =>
         this.#query((db) => {
-          const entries = [...entriesNamed(db, symbol, { roots, wanted: isExportTable })];
-          const exported = entries.filter(({ chunk, index }) => !chunk.isLocal(index));
-          return distinct(exported.map(({ chunk }) => chunk.path)).sort();
+          const entries = [...entriesNamed(db, symbol, { roots, defined: true })];
+          return distinct(entries.filter(isExported).map(({ chunk }) => chunk.path)).sort();
         }),
     };
   }

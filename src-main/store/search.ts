@@ -3,7 +3,7 @@ import type { Page, SearchMatch } from '../api/workspace.ts';
 import { cached } from '../base/collections.ts';
 import { readableKernel } from '../device/kernel-names.ts';
 import { cluesOf } from '../names/clues.ts';
-import { nameMatcher } from '../names/pattern.ts';
+import { isGlob, nameMatcher } from '../names/pattern.ts';
 import { readableAmong } from '../names/readable.ts';
 import { chunksWith, entriesNamed, meets, parseNames } from './entries.ts';
 import type { ChunkQuery, Entry, StoredChunk } from './entries.ts';
@@ -38,13 +38,16 @@ function* matchingEntries(
   scope: Scope,
   readableIn: (chunk: StoredChunk) => Readable,
 ): Generator<Entry> {
-  yield* entriesNamed(db, pattern, { ...scope, wanted: ({ defined }) => defined });
-  yield* entriesNamed(db, pattern, { ...scope, wanted: ({ defined }) => !defined });
+  const exact = isGlob(pattern) || pattern === '' ? null : pattern;
+  if (exact !== null) {
+    yield* entriesNamed(db, exact, { ...scope, defined: true });
+    yield* entriesNamed(db, exact, { ...scope, defined: false });
+  }
   const clues = cluesOf(pattern);
   for (const chunk of chunksWith(db, { ...scope, clues })) {
     const matches = nameMatcher(pattern, readableIn(chunk));
     for (const [index, name] of chunk.names.entries()) {
-      if (meets(clues, name) && name !== pattern && matches(name)) yield { chunk, index, name };
+      if (meets(clues, name) && name !== exact && matches(name)) yield { chunk, index, name };
     }
   }
 }

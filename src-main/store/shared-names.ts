@@ -4,7 +4,7 @@ import { cached, distinct } from '../base/collections.ts';
 import { cluesOf } from '../names/clues.ts';
 import { nameMatcher } from '../names/pattern.ts';
 import { readableName } from '../names/readable.ts';
-import { chunksWith, meets, type ChunkHead } from './entries.ts';
+import { chunksWith, meets } from './entries.ts';
 import type { Roots } from './scope.ts';
 
 const MOST_NAMES = 1_000_000;
@@ -36,9 +36,8 @@ function definersByName(db: Database, pattern: string, roots: Roots) {
   const byName = new Map<string, Definers>();
   const clues = cluesOf(pattern);
   const matches = nameMatcher(pattern);
-  const wanted = ({ kind, source, defined }: ChunkHead) =>
-    kind === 'library' && source === 'dynsym' && defined;
-  for (const chunk of chunksWith(db, { clues, roots, wanted })) {
+  for (const chunk of chunksWith(db, { clues, roots, source: 'dynsym', defined: true })) {
+    if (chunk.kind !== 'library') continue;
     for (const [index, name] of chunk.names.entries()) {
       if (!meets(clues, name) || chunk.isLocal(index) || LINKER_NAMES.test(name)) continue;
       if (chunk.originOf(index).version === name) continue;

@@ -1,7 +1,7 @@
 // The sieve tells a search which chunks it need not read. Chunks are dealt into slots of about one
-// full chunk's size, and each slot has a Bloom filter of the runs of three and five characters in
-// its names. The filters of a block of slots are stored side by side, bit by bit, so that one small
-// read tests one bit of them all. Bits of deleted chunks stay behind: that costs time, not matches.
+// full chunk's size, and each slot has a Bloom filter of its names and of their runs of three and
+// four characters. The filters of a block of slots are stored side by side, so that one small read
+// tests one bit of them all. Bits of deleted chunks stay behind: that costs time, never a match.
 import type { Database } from 'better-sqlite3';
 import { cached } from '../base/collections.ts';
 import type { Clue } from '../names/clues.ts';
@@ -19,18 +19,37 @@ const PAGE_BYTES = PLANES * STRIP_BYTES;
 const PAGES_PER_BLOCK = FILTER_BITS / STRIP_BYTES;
 const EVERY_SLOT = (1n << BigInt(SLOTS_PER_BLOCK)) - 1n;
 const MOST_PROBES = 24;
+const QUOTE = 0x22;
 
-/** Sets `bit` in the plane's byte for each run in `text`. The hashes are part of the format. */
+function mark(plane: Uint8Array, key: number, multiplier: number, bit: number): void {
+  const at = Math.imul(key, multiplier) >>> (32 - FILTER_BITS_LOG);
+  plane[at] = (plane[at] ?? 0) | bit;
+}
+
+/**
+ * Sets `bit` in the plane's bytes for each run in `text`, and for all that lies between two quotes.
+ * Any part of a text thus marks only bytes that the whole does. The hashes are part of the format.
+ */
 function markRuns(text: string, plane: Uint8Array, bit: number): void {
-  const shift = 32 - FILTER_BITS_LOG;
   let lastFour = 0;
+  let sinceQuote = 0;
+  let hasSeenQuote = false;
   for (let at = 0; at < text.length; at++) {
-    const fifth = lastFour >>> 24;
-    lastFour = (lastFour << 8) | (text.charCodeAt(at) & 0xff);
-    const three = Math.imul(lastFour & 0xffffff, 0x9e3779b1) >>> shift;
-    const five = Math.imul(lastFour ^ Math.imul(fifth, 0x27d4eb2f), 0x85ebca6b) >>> shift;
-    if (at >= 2) plane[three] = (plane[three] ?? 0) | bit;
-    if (at >= 4) plane[five] = (plane[five] ?? 0) | bit;
+    const code = text.charCodeAt(at) & 0xff;
+    lastFour = (lastFour << 8) | code;
+    if (at >= 2) mark(plane, lastFour & 0xffffff, 0x1e3779b1, bit);
+    if (at >= 3) mark(plane, lastFour, 0x35ebca6b, bit);
+    if (code !== QUOTE) {
+      sinceQuote = ((sinceQuote << 5) + sinceQuote) ^ code;
+      continue;
+    }
+    if (hasSeenQuote) {
+      mark(plane, sinceQuote, 0x27d4eb2f, bit);
+      mark(plane, sinceQuote, 0x165667b1, bit);
+      mark(plane, sinceQuote, 0x32b2ae35, bit);
+    }
+    hasSeenQuote = true;
+    sinceQuote = 0;
   }
 }
 
@@ -131,8 +150,8 @@ function probesOf(text: string): number[] {
   return probes.slice(0, MOST_PROBES);
 }
 
-/** For a block, the slots that may meet every clue: bit n stands for its slot n. */
-export function sieveFor(db: Database, clues: Clue[]): (block: number) => bigint {
+/** Gives the slots of a block that may meet every clue. */
+export function sieveFor(db: Database, clues: Clue[]): (block: number) => number[] {
   const read = pageReader(db);
   const cluesProbes = clues.map((clue) => clue.map(probesOf));
 
@@ -147,9 +166,12 @@ export function sieveFor(db: Database, clues: Clue[]): (block: number) => bigint
   const narrow = (block: number, slots: bigint, probes: number[]) =>
     probes.reduce((left, probe) => left && left & slotsWith(block, probe), slots);
 
-  return (block) =>
-    cluesProbes.reduce(
+  return (block) => {
+    const passed = cluesProbes.reduce(
       (slots, texts) => texts.reduce((any, probes) => any | narrow(block, slots, probes), 0n),
       EVERY_SLOT,
     );
+    const bits = [...passed.toString(2)].reverse();
+    return bits.flatMap((bit, at) => (bit === '1' ? block * SLOTS_PER_BLOCK + at : []));
+  };
 }

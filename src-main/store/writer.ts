@@ -7,7 +7,7 @@ import { DamagedIndexError } from './index-error.ts';
 import { PLACED_CONTENTS, scopeOf, scoped, type Roots } from './scope.ts';
 import { SieveWriter, dropEmptyBlocks } from './sieve.ts';
 
-const LARGEST_CHECKED_BYTES = 64 << 20;
+const LARGEST_CHECKED_BYTES = 16 << 20;
 
 /** What was read from one file. */
 export interface Content {

@@ -125,7 +125,8 @@ function scale() {
   search('substring, absent and short', 'qzj_', false);
   search('readable, common', 'std::vector<int');
   search('readable, in one file', `${last}::Solver::assemble(`);
-  search('readable, absent', 'Solver::create_context', false);
+  search('readable, rare among common words', 'llvm::Value::getName');
+  search('readable, absent', 'llvm::Value::frobnicate', false);
   fs.rmSync(folder, { recursive: true });
 }
 
