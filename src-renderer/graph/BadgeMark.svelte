@@ -6,16 +6,17 @@
 
   interface Props {
     badge: Badge;
-    x: number;
+    x?: number;
+    y?: number;
     palette: Palette;
   }
 
-  const { badge, x, palette }: Props = $props();
+  const { badge, x = 0, y = 0, palette }: Props = $props();
   const ink = $derived(palette[badge.ink]);
   const filled = $derived(badge.frame === 'filled');
 </script>
 
-<g transform="translate({x},0)" data-badge={badge.kind}>
+<g transform="translate({x},{y})" data-badge={badge.kind}>
   {#if badge.frame}
     <rect
       x="0.5"

@@ -31,7 +31,7 @@
       <path d="M6.5,-6.5l6.5,12h-13z" fill={ink} stroke-width="1.2" />
     {/if}
     <path
-      d={glyph === 'error' ? 'M6.5,-3.4v3.8m0,3v0.1' : 'M6.5,-2v2.8m0,2.7v0.1'}
+      d={glyph === 'error' ? 'M4.2,-2.3l4.6,4.6m0,-4.6l-4.6,4.6' : 'M6.5,-2v2.8m0,2.7v0.1'}
       stroke={paper}
     />
   {/if}

@@ -16,7 +16,7 @@
 {#each legend.entries as { sample, text, textX, x, y } (text)}
   <g transform="translate({x},{y})">
     {#if 'badge' in sample}
-      <BadgeMark badge={sample.badge} x={0} {palette} />
+      <BadgeMark badge={sample.badge} {palette} />
     {:else}
       <LinkMark link={sample.link} {palette} />
     {/if}

@@ -1,7 +1,7 @@
 <script lang="ts">
   import type { Link, LinkKind } from './links.ts';
   import type { Colour, Palette } from './palette.ts';
-  import { arrowheadsOf, startsOf, strokesOf } from './strokes.ts';
+  import { arrowheadsOf, shortOfTip, startsOf, strokesOf } from './strokes.ts';
 
   interface Props {
     link: Link;
@@ -19,12 +19,7 @@
   const { link, palette }: Props = $props();
   const pen = $derived(PENS[link.kind]);
   const ink = $derived(palette[pen.ink]);
-  // A line stops inside its arrowhead, which would otherwise have a blunt tip.
-  const lines = $derived(
-    link.routes.map((route) =>
-      route.map(({ x, y }, at) => ({ x: at === route.length - 1 && pen.head ? x - 4 : x, y })),
-    ),
-  );
+  const lines = $derived(link.routes.map((route) => shortOfTip(route, (pen.head ?? 0) / 2)));
 </script>
 
 <!-- A one-pixel line is sharp only in the middle of a pixel. -->
@@ -38,9 +33,7 @@
     stroke-linecap={pen.dashes ? undefined : 'square'}
   />
   {#if pen.head}
-    <path
-      d={arrowheadsOf(link.routes, pen.head) + startsOf(link.routes, 1 + pen.width)}
-      fill={ink}
-    />
+    <path d={arrowheadsOf(link.routes, pen.head)} fill={ink} />
+    <path d={startsOf(link.routes, 1 + pen.width)} fill={ink} />
   {/if}
 </g>

@@ -66,6 +66,6 @@
     {node.label}
   </text>
   {#each node.badges as badge, index (index)}
-    <BadgeMark {badge} x={badge.x} {palette} />
+    <BadgeMark {badge} x={badge.x} y={badge.y} {palette} />
   {/each}
 </g>

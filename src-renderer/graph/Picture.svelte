@@ -5,7 +5,7 @@
   import { layOut } from './layout.ts';
   import { legendOf } from './legend.ts';
   import LegendMark from './LegendMark.svelte';
-  import { traceLinks, treeLink } from './links.ts';
+  import { traceLinks } from './links.ts';
   import { BADGE_SIZE, FONT, GUTTER, LABEL_SIZE, shortened } from './metrics.ts';
   import { LIGHT as palette } from './palette.ts';
   import type { Scene } from './scene.ts';
@@ -22,7 +22,7 @@
   const links = $derived(scene.trace ? traceLinks(layout, scene.trace) : []);
   const width = $derived(Math.max(LEAST_WIDTH, layout.width));
   const caption = $derived(captionOf(scene, width - 2 * MARGIN));
-  const legend = $derived(legendOf(layout, [treeLink(layout), ...links], width - 2 * MARGIN));
+  const legend = $derived(legendOf(layout, links, width - 2 * MARGIN));
   const graphY = $derived(TITLE_HEIGHT + caption.height + 22);
   const legendY = $derived(graphY + layout.height + 16);
   const height = $derived(legendY + legend.height + 36);

@@ -93,7 +93,9 @@ export function foldTwig(twig: Twig, rules: FoldRules, runId: string | null = nu
   }
   const { object, children } = twig;
   const id = `tree:${object.name}`;
-  const quiet = children.filter((child) => avoids(child, rules.notable));
+  // Closing the program itself would leave nothing to see.
+  const foldable = object.number === 0 ? [] : children;
+  const quiet = foldable.filter((child) => avoids(child, rules.notable));
   const startsClosed =
     rules.objectCount > SMALL_GRAPH &&
     object.parent !== null &&

@@ -38,6 +38,9 @@ export interface Interaction {
   pinned: ObjectNumber[];
 }
 
+/** Enough for the lines that meet a fold of the last column. */
+const RIGHT_MARGIN = 24;
+
 const rowY = (row: number) => (row + 1) * ROW;
 
 function foldRules(scene: Scene, marks: Marks, interaction: Interaction | null): FoldRules {
@@ -117,7 +120,7 @@ export function layOut(scene: Scene, interaction: Interaction | null = null): La
     columns,
     nodeOf,
     marks,
-    width: (max(ends) ?? 0) + ROW,
+    width: (max(ends) ?? 0) + RIGHT_MARGIN,
     height: rowY(row),
   };
 }

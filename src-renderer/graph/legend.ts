@@ -43,9 +43,10 @@ const FOLDED = { sample: { badge: badge('fold', '+n') }, text: 'folded libraries
 export function legendOf(layout: Layout, links: Link[], width: number): Legend {
   const badges = new Set(layout.nodes.flatMap((node) => node.badges.map(({ kind }) => kind)));
   const folded = layout.nodes.some(({ item }) => item.kind !== 'missing' && item.fold?.hidden[0]);
+  const kinds = new Set(['tree', ...links.map((link) => link.kind)]);
   const routes = [[0, SAMPLE_LINE].map((x) => ({ x, y: 0 }))];
   const used = [
-    ...LINES.filter(([kind]) => links.some((link) => link.kind === kind)).map(([kind, text]) => ({
+    ...LINES.filter(([kind]) => kinds.has(kind)).map(([kind, text]) => ({
       sample: { link: { kind, routes } },
       text,
     })),

@@ -1,5 +1,9 @@
-import type { ObjectNumber, ProcessView, TraceView } from '../../src-main/api/process.ts';
-import { distinct } from '../../src-main/base/collections.ts';
+import type {
+  ObjectNumber,
+  ProcessView,
+  TraceGroup,
+  TraceView,
+} from '../../src-main/api/process.ts';
 import { nodesOf, type GraphNode, type Layout } from './layout.ts';
 import { ROW, type Point } from './metrics.ts';
 
@@ -12,79 +16,112 @@ export interface Link {
 }
 
 /** How far left of a column each kind of line runs up or down. */
-const TRACKS = { tree: 14, needs: 20, 'needed-by': 26, shadowed: 14, binds: [22, 28, 34] };
+const TRACKS = { tree: 14, needs: 20, users: 26, shadowed: 14, binds: [22, 28, 34] };
 const CLEARANCE = 3;
 
-const rightOf = (node: GraphNode) => node.x + node.width + (node.badges.length ? CLEARANCE : 0);
+/** Where a line meets a node. An object that is folded under another is met at the fold, on the right. */
+interface End {
+  node: GraphNode;
+  folded: boolean;
+}
+
+const at = (node: GraphNode): End => ({ node, folded: false });
+
+/** One end for each node: its own, if it is among the objects. */
+function endsOf(layout: Layout, objects: ObjectNumber[]): End[] {
+  const given = new Set(objects);
+  return nodesOf(layout, objects).map((node) => {
+    const { item } = node;
+    return { node, folded: item.kind === 'object' && !given.has(item.object.number) };
+  });
+}
+
+/** The point on a node's left or right, and the track in the gutter on that side. */
+function port(layout: Layout, node: GraphNode, onRight: boolean, track: number) {
+  const right = node.x + node.width + (node.width > node.boxWidth ? CLEARANCE : 0);
+  const gutter = layout.columns[node.column + (onRight ? 1 : 0)] ?? 0;
+  return { x: onRight ? right : node.x, trackX: gutter - track };
+}
 
 /**
- * A way from one node into the left side of another that crosses no label: it goes up or down only
- * in gutters, and passes a column only in the lane between two rows.
+ * A way between two nodes that crosses no label: it goes up or down only in gutters, and passes a
+ * column only in the lane between two rows.
  */
-function route(layout: Layout, from: GraphNode, to: GraphNode, track: number, drop = 0): Point[] {
-  const forwards = from.column < to.column;
-  const outX = (layout.columns[from.column + (forwards ? 1 : 0)] ?? 0) - track;
-  const inX = to.x - track;
-  const lane = to.y + (from.y > to.y ? ROW : -ROW) / 2;
-  const crossing = [outX, inX].map((x) => ({ x, y: lane }));
+function route(layout: Layout, from: End, to: End, track: number, drop = 0): Point[] {
+  const forwards = from.node.column < to.node.column + (to.folded ? 1 : 0);
+  const start = port(layout, from.node, from.folded || forwards, track);
+  const end = port(layout, to.node, to.folded, track);
+  const lane = to.node.y + (from.node.y > to.node.y ? ROW : -ROW) / 2;
+  const crossing = [start, end].map(({ trackX }) => ({ x: trackX, y: lane }));
   return [
-    { x: forwards ? rightOf(from) : from.x, y: from.y },
-    { x: outX, y: from.y },
-    ...(outX === inX ? [] : crossing),
-    { x: inX, y: to.y + drop },
-    { x: to.x, y: to.y + drop },
+    { x: start.x, y: from.node.y },
+    { x: start.trackX, y: from.node.y },
+    ...(start.trackX === end.trackX ? [] : crossing),
+    { x: end.trackX, y: to.node.y + drop },
+    { x: end.x, y: to.node.y + drop },
   ];
 }
 
 export function treeLink(layout: Layout): Link {
   const routes = layout.nodes.flatMap((node) =>
-    node.parent ? [route(layout, node.parent, node, TRACKS.tree)] : [],
+    node.parent ? [route(layout, at(node.parent), at(node), TRACKS.tree)] : [],
   );
   return { kind: 'tree', routes };
 }
 
-/** Dashed lines to the shadowed definitions, then solid arrows from referrers to their winners. */
+function bindingLinks(layout: Layout, lookups: TraceGroup[]): Link[] {
+  return [...Map.groupBy(lookups, (group) => layout.nodeOf.get(group.winner ?? -1))].flatMap(
+    ([winner, groups], index): Link | [] => {
+      if (!winner) return [];
+      const track = TRACKS.binds[index % TRACKS.binds.length] ?? 0;
+      const referrers = groups.flatMap((group) => group.referrers);
+      const sources = endsOf(layout, referrers).filter(({ node }) => node !== winner);
+      return {
+        kind: 'binds',
+        routes: sources.map((from) => route(layout, from, at(winner), track)),
+      };
+    },
+  );
+}
+
+/** One line to each shadowed definition, from the first referrer that passes it over. */
+function shadowedLink(layout: Layout, lookups: TraceGroup[]): Link {
+  const referrers = new Set(lookups.flatMap((group) => group.referrers));
+  const routes = [...layout.marks.parts].flatMap(([object, part]) => {
+    const to = layout.nodeOf.get(object);
+    if (part !== 'shadowed' || !to) return [];
+    const passing = lookups.filter(({ steps }) => steps.some((step) => step.object === object));
+    const others = passing.flatMap((group) => group.referrers).filter((other) => other !== object);
+    const [from] = endsOf(layout, others);
+    // A shadowed library often calls the name too, and its own arrow leaves from the middle.
+    const drop = referrers.has(object) ? 5 : 0;
+    return from && from.node !== to ? [route(layout, from, at(to), TRACKS.shadowed, drop)] : [];
+  });
+  return { kind: 'shadowed', routes };
+}
+
+const drawn = (links: Link[]) => links.filter((link) => link.routes.length > 0);
+
+/** Dashed lines to the shadowed definitions, under solid arrows from referrers to their winners. */
 export function traceLinks(layout: Layout, trace: TraceView): Link[] {
   const lookups = trace.groups.filter((group) => !group.selfBound);
-  const winners = distinct(lookups.flatMap((group) => group.winner ?? []));
-  const binds = nodesOf(layout, winners).map((winner, index): Link => {
-    const groups = lookups.filter((group) => layout.nodeOf.get(group.winner ?? -1) === winner);
-    const referrers = groups.flatMap((group) => group.referrers);
-    const track = TRACKS.binds[index % TRACKS.binds.length] ?? 0;
-    const sources = nodesOf(layout, referrers).filter((node) => node !== winner);
-    return { kind: 'binds', routes: sources.map((node) => route(layout, node, winner, track)) };
-  });
-
-  const referrers = lookups.flatMap((group) => group.referrers);
-  const shadowed = [...layout.marks.parts].filter(([, part]) => part === 'shadowed');
-  const dashed = shadowed.flatMap(([object]) => {
-    const passing = lookups.filter(({ steps }) => steps.some((step) => step.object === object));
-    const first = passing.flatMap((group) => group.referrers).find((other) => other !== object);
-    const [from, to] = nodesOf(layout, [first ?? object, object]);
-    // A shadowed library often calls the name too, and its own arrow leaves from the middle.
-    const drop = referrers.includes(object) ? 5 : 0;
-    return from && to ? [route(layout, from, to, TRACKS.shadowed, drop)] : [];
-  });
-  const links: Link[] = [{ kind: 'shadowed', routes: dashed }, ...binds];
-  return links.filter((link) => link.routes.length > 0);
+  return drawn([shadowedLink(layout, lookups), ...bindingLinks(layout, lookups)]);
 }
 
 /** What an object needs and who needs it, which the tree shows only for the first to ask. */
 export function neighbourLinks(layout: Layout, process: ProcessView, object: ObjectNumber): Link[] {
-  const node = layout.nodeOf.get(object);
-  if (!node) return [];
+  const [node, view] = [layout.nodeOf.get(object), process.objects[object]];
+  if (!node || !view) return [];
   const others = (objects: ObjectNumber[]) =>
-    nodesOf(layout, objects).filter((other) => other !== node);
-  const needs = others(process.objects[object]?.needs ?? []).filter((to) => to.parent !== node);
-  const users = process.objects.flatMap((user) => (user.needs.includes(object) ? user.number : []));
-  const links: Link[] = [
-    { kind: 'needs', routes: needs.map((to) => route(layout, node, to, TRACKS.needs)) },
-    {
-      kind: 'needed-by',
-      routes: others(users)
-        .filter((from) => from !== node.parent)
-        .map((from) => route(layout, from, node, TRACKS['needed-by'])),
-    },
-  ];
-  return links.filter((link) => link.routes.length > 0);
+    endsOf(layout, objects).filter((end) => end.node !== node);
+  const needs = others(view.needs.filter((need) => process.objects[need]?.parent !== object));
+  const users = others(
+    process.objects.flatMap(({ number, needs }) =>
+      number !== view.parent && needs.includes(object) ? number : [],
+    ),
+  );
+  return drawn([
+    { kind: 'needs', routes: needs.map((to) => route(layout, at(node), to, TRACKS.needs)) },
+    { kind: 'needed-by', routes: users.map((from) => route(layout, from, at(node), TRACKS.users)) },
+  ]);
 }

@@ -2,14 +2,17 @@ import type { MissingView, ObjectView } from '../../src-main/api/process.ts';
 import { counted } from '../../src-main/base/text.ts';
 import { TRACE_BADGES, badge, lensBadges, standingBadges, type Badge } from './badges.ts';
 import type { Fold, Item } from './folds.ts';
-import { BOX_PADDING, LABEL_SIZE, drawable, shortened, textWidth } from './metrics.ts';
+import { BOX_PADDING, LABEL_SIZE, drawable, shortened, textWidth, type Point } from './metrics.ts';
 import type { Marks } from './scene.ts';
 
 const BADGE_GAP = 5;
+const UNDER_BOX = 20;
 const MOST_NAMES_IN_TOOLTIP = 30;
 
 export type Look =
   'plain' | 'wins' | 'shadowed' | 'broken' | 'missing' | 'unknown' | 'run' | 'faded';
+
+type PlacedBadge = Badge & Point;
 
 /** A row as it is drawn, measured from the left of its box. */
 export interface NodeShape {
@@ -20,7 +23,7 @@ export interface NodeShape {
   tooltip: string;
   look: Look;
   boxWidth: number;
-  badges: (Badge & { x: number })[];
+  badges: PlacedBadge[];
   /** To the end of the last badge. */
   width: number;
   /** The width to leave for it, with room for the common words of a trace. */
@@ -98,31 +101,57 @@ export function objectsAt(item: Item): ObjectView[] {
   return [...(item.kind === 'object' ? [item.object] : []), ...(item.fold?.hidden ?? [])];
 }
 
+/** Badges side by side, after `start`. */
+function lineUp(badges: Badge[], start: number, y: number): PlacedBadge[] {
+  return badges.map((badge, at) => ({
+    ...badge,
+    x: start + widthOf(badges.slice(0, at)) + BADGE_GAP,
+    y,
+  }));
+}
+
+/** A trace's words take the place of the lens's counts, in room that is always left for them. */
+function arrange(object: ObjectView | null, standing: Badge[], marks: Marks) {
+  const counts = lensBadges(marks.counts.get(object?.number ?? -1));
+  const part = marks.parts.get(object?.number ?? -1);
+  const traced = TRACE_BADGES[part ?? 'refers'];
+  const isRoot = object?.parent === null;
+  const spare = Math.max(widthOf(counts), object && !isRoot ? TRACE_ROOM : 0);
+  const row = (beside: Badge[], below: Badge[] = []) => ({
+    beside,
+    below,
+    room: Math.max(widthOf(standing) + spare, widthOf(beside)),
+  });
+  if (marks.parts.size === 0) return row([...standing, ...counts]);
+  // The loop must touch the box that it leaves and returns to.
+  if (part === 'own-copy') return row([...traced, ...standing]);
+  // Nothing stands under a root, so its words go there and cost no width.
+  return isRoot ? row(standing, traced) : row([...standing, ...traced]);
+}
+
+/** A missing library stays in sight, for it may be the one that defines the name. */
+function isAside(item: Item, { parts }: Marks): boolean {
+  if (parts.size === 0 || item.kind === 'missing') return false;
+  return !objectsAt(item).some(({ number }) => parts.has(number));
+}
+
 export function shapeOf(item: Item, marks: Marks, interactive: boolean): NodeShape {
   const { standing, ...content } = contentOf(item, marks, interactive);
-  const object = item.kind === 'object' ? item.object : null;
-  const tracing = marks.parts.size > 0;
-  const counts = lensBadges(marks.counts.get(object?.number ?? -1));
-  const traced = TRACE_BADGES[marks.parts.get(object?.number ?? -1) ?? 'refers'];
-
+  const { beside, below, room } = arrange(
+    item.kind === 'object' ? item.object : null,
+    standing,
+    marks,
+  );
   const labelX = BOX_PADDING + (content.number ? textWidth(`${content.number} `, LABEL_SIZE) : 0);
   const boxWidth = labelX + textWidth(content.label, LABEL_SIZE) + BOX_PADDING;
-  let width = boxWidth;
-  // The loop must touch the box that it leaves and returns to.
-  const inOrder =
-    traced[0]?.glyph === 'loop'
-      ? [...traced, ...standing]
-      : [...standing, ...(tracing ? traced : counts)];
-  const badges = inOrder.map((next) => {
-    width += BADGE_GAP + next.width;
-    return { ...next, x: width - next.width };
-  });
-  // Roots are seldom shadowed, so their column leaves room only to win.
-  const traceRoom = object?.parent === null ? widthOf(TRACE_BADGES.wins) : TRACE_ROOM;
-  const room = boxWidth + widthOf(standing) + Math.max(widthOf(counts), object ? traceRoom : 0);
-  // A missing library stays in sight, for it may be the one that defines the name.
-  const isAside =
-    item.kind !== 'missing' && !objectsAt(item).some(({ number }) => marks.parts.has(number));
-  const look = tracing && isAside ? 'faded' : content.look;
-  return { ...content, item, labelX, boxWidth, badges, width, room: Math.max(room, width), look };
+  return {
+    ...content,
+    item,
+    look: isAside(item, marks) ? 'faded' : content.look,
+    labelX,
+    boxWidth,
+    badges: [...lineUp(beside, boxWidth, 0), ...lineUp(below, -BADGE_GAP, UNDER_BOX)],
+    width: boxWidth + widthOf(beside),
+    room: Math.max(boxWidth + room, widthOf(below)),
+  };
 }

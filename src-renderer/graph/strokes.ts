@@ -14,34 +14,44 @@ function merged(spans: Span[]): Span[] {
   return result;
 }
 
+/** The stretches that run along one axis, merged, each with its place on the other. */
+function stretches(segments: [Point, Point][], along: keyof Point, across: keyof Point) {
+  const parallel = segments.filter(([a, b]) => a[across] === b[across]);
+  const spanOf = ([a, b]: [Point, Point]): Span => [
+    Math.min(a[along], b[along]),
+    Math.max(a[along], b[along]),
+  ];
+  return [...Map.groupBy(parallel, ([a]) => a[across])].flatMap(([at, group]) =>
+    merged(group.map(spanOf)).map(([from, to]) => ({ at, from, to })),
+  );
+}
+
 /** Path data with every shared stretch drawn once: dashes laid over dashes would fill in. */
 export function strokesOf(routes: Point[][]): string {
   const segments = routes.flatMap((route) => pairs(route));
-  const along = (axis: keyof Point, fixed: keyof Point, draw: (at: number, span: Span) => string) =>
-    [
-      ...Map.groupBy(
-        segments.filter(([a, b]) => a[fixed] === b[fixed]),
-        ([a]) => a[fixed],
-      ),
-    ].flatMap(([at, group]) => {
-      const spans = group.map(([a, b]): Span => [
-        Math.min(a[axis], b[axis]),
-        Math.max(a[axis], b[axis]),
-      ]);
-      return merged(spans).map((span) => draw(at, span));
-    });
   return [
-    ...along('x', 'y', (y, [from, to]) => `M${from},${y}H${to}`),
-    ...along('y', 'x', (x, [from, to]) => `M${x},${from}V${to}`),
+    ...stretches(segments, 'x', 'y').map(({ at, from, to }) => `M${from},${at}H${to}`),
+    ...stretches(segments, 'y', 'x').map(({ at, from, to }) => `M${at},${from}V${to}`),
   ].join('');
 }
 
-/** Every route ends going right. */
+/** Every route ends going right (1) or left (-1). */
+function tipOf(route: Point[]): Point & { heading: number } {
+  const [before, tip = { x: 0, y: 0 }] = route.slice(-2);
+  return { ...tip, heading: before && before.x > tip.x ? -1 : 1 };
+}
+
+/** Stops a line inside its arrowhead, which would otherwise have a blunt tip. */
+export function shortOfTip(route: Point[], gap: number): Point[] {
+  const { x, y, heading } = tipOf(route);
+  return route.with(-1, { x: x - heading * gap, y });
+}
+
 export function arrowheadsOf(routes: Point[][], length: number): string {
-  const tips = routes.flatMap((route) => route.slice(-1));
-  return distinct(tips.map(({ x, y }) => `M${x},${y}l${-length},${-length / 2}v${length}z`)).join(
-    '',
-  );
+  const heads = routes
+    .map(tipOf)
+    .map(({ x, y, heading }) => `M${x},${y}l${-heading * length},${-length / 2}v${length}z`);
+  return distinct(heads).join('');
 }
 
 /** A dot where each route starts, which tells a referrer from a line that only passes by. */
