@@ -35,8 +35,8 @@ export function environmentLabel(environment: Environment): string {
   return parts.filter(Boolean).join(', ') || 'as linked';
 }
 
-export function isUnchanged({ changes, findings }: DiffReport): boolean {
-  return changes.length + findings.added.length + findings.removed.length === 0;
+export function isUnchanged({ changes, findings, unknown }: DiffReport): boolean {
+  return changes.length + findings.added.length + findings.removed.length + unknown.length === 0;
 }
 
 /** What a what-if or a rebuild did to findings and winners, in a sentence or two. */

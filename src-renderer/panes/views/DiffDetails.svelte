@@ -67,6 +67,8 @@
   {@render findings(removed, diff.findings.removed, false)}
   {#if others.length > 0}<h3>{causes.length > 0 ? 'Other changes' : 'Changes'}</h3>{/if}
   <Some items={others} most={50} each={change} />
+  {#if diff.unknown.length > 0}<h3>Not known to be the same</h3>{/if}
+  {#each diff.unknown as sentence (sentence)}<p class="muted">{sentence}</p>{/each}
 </div>
 
 <style>
