@@ -1,4 +1,6 @@
+import { join } from 'node:path';
 import { app, Menu, session } from 'electron';
+import { cacheFolder } from '../base/cache-folder.ts';
 import { STARTUP_VARIABLE, WINDOW_OPEN } from '../host/handover.ts';
 import { WorkspaceHost } from '../host/workspace-host.ts';
 import { CHANNELS } from './channels.ts';
@@ -32,6 +34,10 @@ function fail(error: unknown): void {
   app.exit(1);
 }
 
+// Chromium's profile would otherwise fill the folder that holds our settings.
+app.setPath('userData', join(cacheFolder(), 'window'));
+// The page is text and lines, and displays here are often remote or without a working GL driver.
+app.disableHardwareAcceleration();
 registerScheme();
 
 // Not awaited: Electron becomes ready only after this module has finished loading.

@@ -39,6 +39,7 @@ export function applicationMenu(send: (command: MenuCommand) => void): Menu {
       label: '&View',
       submenu: [
         item('Refresh', 'refresh', 'F5'),
+        { role: 'reload', label: 'Reload Window' },
         separator,
         { role: 'zoomIn', label: 'Larger Text' },
         { role: 'zoomOut', label: 'Smaller Text' },
