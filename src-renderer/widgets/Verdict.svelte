@@ -2,7 +2,8 @@
   import type { LaunchVerdict } from '../../src-main/api/device.ts';
   import Icon from './Icon.svelte';
 
-  const { verdict, brief = false }: { verdict: LaunchVerdict; brief?: boolean } = $props();
+  /** `text` stands in for the verdict's words, where there is no room for them. */
+  const { verdict, text }: { verdict: LaunchVerdict; text?: string } = $props();
 
   const TONES = {
     runs: 'good',
@@ -14,9 +15,9 @@
   const tone = $derived(TONES[verdict.state]);
 </script>
 
-<span class="row tone-{tone}" title={verdict.reason}>
-  <Icon name={tone} size={14} />
-  <span class={{ spoken: brief }}>{verdict.label}</span>
+<span class="row tone-{tone}" title="{verdict.label}: {verdict.reason}">
+  <Icon name={tone} size={text ? 12 : 14} />
+  {text} <span class={{ spoken: text }}>{verdict.label}</span>
 </span>
 
 <style>

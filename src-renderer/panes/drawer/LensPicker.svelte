@@ -29,7 +29,7 @@
 </script>
 
 <div class="row" role="group" aria-label="Lens">
-  <span class="muted">Lens</span>
+  <span class="caption">Lens</span>
   {#each lenses as lens (lens)}
     <button
       aria-pressed={lens === current}
@@ -50,8 +50,8 @@
     scrollbar-width: none;
   }
 
-  .muted {
-    margin-right: 4px;
+  .caption {
+    margin-right: 6px;
   }
 
   button {

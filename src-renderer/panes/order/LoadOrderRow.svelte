@@ -14,6 +14,9 @@
   );
   const trace = $derived(inspection.trace.value);
   const definition = $derived(trace?.definitions.find((found) => found.object === number));
+  const keepsOwnCopy = $derived(
+    trace?.groups.some(({ selfBound, referrers }) => selfBound && referrers.includes(number)),
+  );
   const counts = $derived(inspection.lens.value?.counts.find((found) => found.object === number));
 </script>
 
@@ -30,13 +33,13 @@
 {:else if role === 'preload' || role === 'dlopen'}
   <span class="tag">{role}</span>
 {/if}
-{#if device?.verdict}
-  <Verdict verdict={device.verdict} brief />
-{/if}
+
 {#if device}
-  <span class="tag tone-good" title={device.chips.map(({ label }) => label).join(', ')}>GPU</span>
+  <span class="tag row gpu" title={device.chips.map(({ label }) => label).join(', ')}>
+    {#if device.verdict}<Verdict verdict={device.verdict} text="GPU" />{:else}GPU{/if}
+  </span>
 {/if}
-{#if trace}
+{#if keepsOwnCopy}<span class="tag own">own copy</span>{:else if trace}
   {#if definition}<Mark kind={definition.wins ? 'wins' : 'shadowed'} />{/if}
 {:else if counts}
   {#if counts.wins > 0}<Mark kind="wins" text={counts.wins} />{/if}
@@ -49,7 +52,11 @@
     font-style: italic;
   }
 
-  .tone-good {
+  .gpu {
     color: var(--device);
+  }
+
+  .own {
+    color: var(--shadowed);
   }
 </style>

@@ -4,6 +4,7 @@
   import { inspection } from '../../state/inspection.svelte.ts';
   import { layout } from '../../state/layout.svelte.ts';
   import { selectFinding, stepFinding, traceSymbol } from '../../state/select.ts';
+  import { workspace } from '../../state/workspace.svelte.ts';
   import IconButton from '../../widgets/IconButton.svelte';
   import TryFix from '../../widgets/TryFix.svelte';
   import Strip from './Strip.svelte';
@@ -13,6 +14,9 @@
   const WORDS = { error: 'Error', warning: 'Warning', note: 'Note' };
   const { findings, incomplete } = $derived(report);
   const finding = $derived(inspection.finding ?? findings[0]);
+  const launchUnchecked = $derived(
+    workspace.target.gpu === null && inspection.objects.some(({ device }) => device !== null),
+  );
   const symbol = $derived(finding?.symbols[0]);
 </script>
 
@@ -53,12 +57,13 @@
     {/snippet}
   </Strip>
 {:else}
-  <Strip
-    label="Top finding"
-    tone={incomplete.length > 0 ? 'note' : 'good'}
-    word="No findings"
-    actions={incompleteMark}
-  >
+  <Strip label="Top finding" tone={incomplete.length > 0 ? 'note' : 'good'} word="No findings">
     <span class="muted">{report.checked}</span>
+    {#snippet actions()}
+      {@render incompleteMark()}
+      {#if launchUnchecked}<button class="button" onclick={() => (layout.menu = 'target')}>
+          Check the device code on a GPU…
+        </button>{/if}
+    {/snippet}
   </Strip>
 {/if}

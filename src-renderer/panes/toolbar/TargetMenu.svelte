@@ -26,7 +26,7 @@
   }
 </script>
 
-<Menu name="target" label="The GPU to predict launches for" width={440}>
+<Menu name="target" label="The GPU to predict launches for" width={490}>
   {#snippet face()}
     <span class="muted">Target</span>
     <span class="clip">{target.gpu ?? 'none'}{target.driver && `, driver ${target.driver}`}</span>
@@ -68,6 +68,12 @@
   .gpus {
     display: grid;
     grid-template-columns: repeat(3, 1fr);
+    gap: 4px;
+    padding: 4px 8px;
+  }
+
+  .item {
+    border: 1px solid var(--rule);
   }
 
   [aria-pressed='true'] {
