@@ -4,8 +4,10 @@ import { AS_LINKED, NO_TARGET } from '../../src-main/api/spec.ts';
 import type { Environment, ProcessSpec, Target } from '../../src-main/api/spec.ts';
 import type { Failure, WorkspaceView } from '../../src-main/api/workspace.ts';
 import { bridge, call, same } from './api.ts';
+import { layout } from './layout.svelte.ts';
 import { messages } from './messages.svelte.ts';
 import { place, START } from './place.svelte.ts';
+import { search } from './search.svelte.ts';
 
 const LIST_UPDATE_MS = 1000;
 
@@ -134,6 +136,8 @@ class Workspace {
     this.target = view.target;
     this.stale = [];
     this.refreshed = null;
+    search.clear();
+    layout.editingEnvironment = false;
     const isReload = this.view === null && place.restored;
     if (isReload) return;
     const environment = view.environment.linkOrder.length > 0 ? view.environment : null;

@@ -6,7 +6,7 @@
 <span class="mark tone-{kind}" title={kind}>
   <span class="dot {kind}"></span>
   {#if typeof text !== 'string'}<span class="spoken">{kind}</span>{/if}
-  {text}
+  {text?.toLocaleString('en-US')}
 </span>
 
 <style>

@@ -66,7 +66,7 @@
     <span class="kind">Kind</span>
     <span class="object">Wins</span>
     <span class="object">Shadowed</span>
-    <span class="users">Users</span>
+    <span class="users" title="How many files refer to it">Users</span>
   {/snippet}
   {#snippet row(symbol)}
     <span class="row name">

@@ -47,12 +47,14 @@
 {/snippet}
 
 <Section
-  title={group.selfBound ? 'No lookup' : `Lookup${group.version ? ` of ${group.version}` : ''}`}
+  title={group.selfBound
+    ? 'No lookup'
+    : `Lookup${group.version ? `, version ${group.version}` : ''}`}
 >
   {#if group.referrers.length > 0}
     <div class="row wrap referrers">
       <span class="muted">From</span>
-      <Some items={group.referrers} most={2}>
+      <Some items={group.referrers} most={3}>
         {#snippet each(number)}<ObjectLink {number} />{/snippet}
       </Some>
     </div>

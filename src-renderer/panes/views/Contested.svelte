@@ -10,30 +10,33 @@
   import ContestedMatrix from './ContestedMatrix.svelte';
 
   const lens = $derived(inspection.lensName);
-  const groups = new Query('process.contested', () => inspection.about({ lens }));
+  const underLens = new Query('process.contested', () => inspection.about({ lens }));
+  const lensIsQuiet = $derived(underLens.value?.length === 0);
+  const unfiltered = new Query('process.contested', () =>
+    lensIsQuiet ? inspection.about({ lens: '' }) : null,
+  );
+  const groups = $derived(lensIsQuiet ? unfiltered : underLens);
   let showHarmless = $state(false);
 
   const all = $derived(groups.value ?? []);
   const harmless = $derived(all.filter(({ kind }) => kind === 'harmless'));
   const shown = $derived(showHarmless ? all : all.filter(({ kind }) => kind !== 'harmless'));
-  const isNarrowed = $derived(lens !== '' && lens !== 'contested');
+  const isNarrowed = $derived(!lensIsQuiet && lens !== '' && lens !== 'contested');
+  const scope = $derived.by(() => {
+    if (lensIsQuiet) return `, none under the lens ${lens}`;
+    return isNarrowed ? `, under the lens ${lens}` : '';
+  });
   const names = (some: ContestedGroup[]) => some.reduce((sum, { count }) => sum + count, 0);
 </script>
 
 {#if !groups.answer}
   <Waiting failure={groups.failure} />
-{:else if all.length === 0 && isNarrowed}
-  <Empty title="Nothing is contested under the lens {lens}">
-    <button class="button" onclick={() => setLens('')}>Show all names</button>
-  </Empty>
 {:else if all.length === 0}
   <Empty title="Nothing is contested" detail="Every name has one definition in this process." />
 {:else}
   <div class="hint row">
     <span class="clip">
-      {counted(names(all), 'name')} defined more than once{isNarrowed
-        ? `, under the lens ${lens}`
-        : ''}.
+      {counted(names(all), 'name')} defined more than once{scope}.
     </span>
     {#if isNarrowed}<button class="link all" onclick={() => setLens('')}>Show all</button>{/if}
     <span class="grow"></span>

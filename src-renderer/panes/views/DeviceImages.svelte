@@ -67,7 +67,7 @@
 <style>
   .halves {
     display: grid;
-    grid-template-columns: minmax(0, 1fr) minmax(0, 1fr);
+    grid-template-columns: min(50%, 360px) minmax(0, 1fr);
     white-space: normal;
   }
 

@@ -12,6 +12,9 @@
   const { files }: Props = $props();
 
   const STYLES = ['machine', 'jit', 'undecoded'];
+  // AMD counts in hexadecimal: gfx90a comes after gfx908.
+  const sortKey = ({ label }: DeviceChip) =>
+    label.replace(/(?<=^gfx)[\da-f]+/, (hex) => String(parseInt(hex, 16)));
   const { gpu } = $derived(workspace.target);
   const columns = $derived(
     files
@@ -20,7 +23,7 @@
       .sort(
         (a, b) =>
           STYLES.indexOf(a.style) - STYLES.indexOf(b.style) ||
-          a.label.localeCompare(b.label, 'en', { numeric: true }),
+          sortKey(a).localeCompare(sortKey(b), 'en', { numeric: true }),
       ),
   );
 </script>
