@@ -16,11 +16,11 @@ const NAMED_LENSES = new Map<string, (outcome: Outcome) => boolean>([
   ['unresolved', ({ state }) => state === 'unresolved'],
 ]);
 
-const URGENCY = { split: 0, unresolved: 1, bound: 3, unreferenced: 4, optional: 4 };
-const CONTESTED_URGENCY = 2;
+const URGENCY = { split: 0, unresolved: 1, bound: 4, unreferenced: 5, optional: 5 };
+const CONTESTED_URGENCY = { ...URGENCY, bound: 2, unreferenced: 3 };
 
 function urgencyOf({ state, definers }: Outcome): number {
-  return Math.min(URGENCY[state], definers.length > 1 ? CONTESTED_URGENCY : Infinity);
+  return (definers.length > 1 ? CONTESTED_URGENCY : URGENCY)[state];
 }
 
 function matching(outcomes: Outcome[], pattern: string): Outcome[] {
