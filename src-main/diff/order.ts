@@ -45,13 +45,13 @@ function move(block: Matched[], matched: Matched[]): Difference {
     block.every((pair) => other[side].number > pair[side].number);
   const overtaken = matched.filter((other) => !isAfter(other, 'a') && isAfter(other, 'b'));
   const overtakers = matched.filter((other) => isAfter(other, 'a') && !isAfter(other, 'b'));
-  const places = [
-    ...(overtaken.length > 0 ? [`before ${namesOf(overtaken)}`] : []),
-    ...(overtakers.length > 0 ? [`after ${namesOf(overtakers)}`] : []),
-  ];
+  const place =
+    overtaken.length >= overtakers.length
+      ? `before ${namesOf(overtaken)}`
+      : `after ${namesOf(overtakers)}`;
   return {
     kind: 'order',
-    summary: `${namesOf(block)} now ${block.length > 1 ? 'load' : 'loads'} ${places.join(', and ')}`,
+    summary: `${namesOf(block)} now ${block.length > 1 ? 'load' : 'loads'} ${place}`,
     before: positions(block.map((pair) => pair.a.number)),
     after: positions(block.map((pair) => pair.b.number)),
     subjects: block,

@@ -20,7 +20,7 @@
   const title = $derived(`Load order of ${shortened(objects[0]?.name ?? '', 50)}`);
   const layout = $derived(layOut(scene));
   const links = $derived(scene.trace ? traceLinks(layout, scene.trace) : []);
-  const width = $derived(Math.max(LEAST_WIDTH, layout.width));
+  const width = $derived(Math.max(LEAST_WIDTH, layout.width + MARGIN / 2));
   const caption = $derived(captionOf(scene, width - 2 * MARGIN));
   const legend = $derived(legendOf(layout, links, width - 2 * MARGIN));
   const graphY = $derived(TITLE_HEIGHT + caption.height + 22);

@@ -64,7 +64,7 @@ function runContent({ members, fold }: Item & { kind: 'run' }): Content {
   const below = fold.hidden.length - members.length;
   const names = members.slice(0, MOST_NAMES_IN_TOOLTIP).map(({ name }) => drawable(name));
   return {
-    number: `${members[0]?.number}–${members.at(-1)?.number}`,
+    number: `${members[0]?.number}–${members.at(-1)?.number},`,
     label: counted(members.length, 'library', 'libraries'),
     tooltip: [...names, ...(members.length > names.length ? ['…'] : [])].join('\n'),
     look: 'run',

@@ -18,14 +18,14 @@ export function buildOf(program, { gpu = null, machine = liveMachine(), ...envir
 }
 
 /**
- * A script for `build`: `app` needs lib01.so to lib60.so, of which lib01.so needs libleaf.so.
+ * A script for `build`: `app` needs lib01.so to lib60.so, of which the first two need libleaf.so.
  * Only lib40.so and lib55.so define `shared`. Copies with no soname cost one compile for all.
  */
 export const WIDE_PROGRAM = `
   echo | compile gcc c empty.so -shared -nostdlib
   for n in $(seq -w 2 60); do cp empty.so lib$n.so; done
   cp empty.so libleaf.so
-  echo | so lib01.so -nostdlib -L. -lleaf "$BESIDE"
+  for n in 01 02; do echo | so lib$n.so -nostdlib -L. -lleaf "$BESIDE"; done
   for n in 40 55; do defs $n shared | so lib$n.so -nostdlib; done
   calls main shared | exe app -L. $(seq -w 1 60 | sed 's/^/-l/') "$BESIDE"
 `;

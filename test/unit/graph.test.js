@@ -138,17 +138,17 @@ describe('sixty siblings', () => {
   test('quiet ones fold into a run, after the first few', () => {
     expect(column(layOut(sceneOf(app)), 1).slice(11)).toEqual([
       '12 lib12.so',
-      '13–61 49 libraries',
+      '13–61, 49 libraries',
     ]);
   });
 
   test('a lens hit is never folded', () => {
     expect(column(layOut(sceneOf(app, { lens: 'shared*' })), 1).slice(12)).toEqual([
-      '13–39 27 libraries',
+      '13–39, 27 libraries',
       '40 lib40.so',
-      '41–54 14 libraries',
+      '41–54, 14 libraries',
       '55 lib55.so',
-      '56–61 6 libraries',
+      '56–61, 6 libraries',
     ]);
   });
 
@@ -162,9 +162,19 @@ describe('sixty siblings', () => {
     expect(badgesOf(layout, 'lib01.so')).toEqual(['+1']);
   });
 
+  test('an arrow to a folded library meets the fold, not the library that holds it', () => {
+    const scene = sceneOf(app, { toggledFolds: ['tree:lib01.so'] });
+    const layout = layOut(scene);
+    const [{ routes }] = neighbourLinks(layout, scene.process, 2);
+    const holder = nodeNamed(layout, 'lib01.so');
+    expect(routes[0].at(-1).y).toBe(holder.y);
+    expect(routes[0].at(-1).x).toBeGreaterThan(holder.x + holder.width);
+    expect(collisions(layout, [{ routes }])).toEqual([]);
+  });
+
   test('the selection shows through a fold, and leaves an open one open', () => {
     const rows = (options) => column(layOut(sceneOf(app, options), { pinned: [30] }), 1).slice(12);
-    expect(rows()).toEqual(['13–29 17 libraries', '30 lib30.so', '31–61 31 libraries']);
+    expect(rows()).toEqual(['13–29, 17 libraries', '30 lib30.so', '31–61, 31 libraries']);
     expect(rows({ toggledFolds: ['run:lib13.so'] })).toHaveLength(1 + 49);
   });
 });
@@ -211,9 +221,9 @@ test.each([
 ])('every ink of the %s palette has 4.5:1 contrast', (_, palette) => {
   const linear = (value) => (value <= 10 ? value / 3294.6 : ((value / 255 + 0.055) / 1.055) ** 2.4);
   const luminance = ({ r, g, b }) => 0.2126 * linear(r) + 0.7152 * linear(g) + 0.0722 * linear(b);
-  for (const ink of ['text', 'muted', 'wins', 'shadowed', 'broken', 'device']) {
+  for (const ink of ['text', 'muted', 'faint', 'wins', 'shadowed', 'broken', 'device']) {
     for (const paper of ['background', 'surface', 'selection', `${ink}Tint`]) {
-      if (!palette[paper]) continue;
+      if (!palette[paper] || (ink === 'faint' && paper !== 'background')) continue;
       const levels = [ink, paper].map((role) => luminance(rgb(palette[role])) + 0.05);
       expect(Math.max(...levels) / Math.min(...levels), `${ink} on ${paper}`).toBeGreaterThan(4.5);
     }
