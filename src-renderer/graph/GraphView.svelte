@@ -174,7 +174,12 @@
       <EdgeMarker {side} {nodes} {palette} onclick={() => show(nodes)} />
     {/each}
   </div>
-  <svg class="legend" aria-hidden="true" height={legend.height + 4}>
+  <svg
+    class="legend"
+    style:border-color={palette.selection}
+    aria-hidden="true"
+    height={legend.height + 4}
+  >
     <g transform="translate({LEGEND_MARGIN},2)"><LegendMark {legend} {palette} /></g>
   </svg>
 </div>
@@ -209,6 +214,7 @@
 
   .legend {
     flex: none;
+    border-top: 1px solid;
     width: 100%;
   }
 </style>

@@ -49,8 +49,10 @@ function port(layout: Layout, node: GraphNode, onRight: boolean, track: number) 
  */
 function route(layout: Layout, from: End, to: End, track: number, drop = 0): Point[] {
   const forwards = from.node.column < to.node.column + (to.folded ? 1 : 0);
-  const start = port(layout, from.node, from.folded || forwards, track);
-  const end = port(layout, to.node, to.folded, track);
+  const leavesRight = from.folded || forwards;
+  const comesFromRight = from.node.column + (leavesRight ? 1 : 0) > to.node.column;
+  const start = port(layout, from.node, leavesRight, track);
+  const end = port(layout, to.node, to.folded || comesFromRight, track);
   const lane = to.node.y + (from.node.y > to.node.y ? ROW : -ROW) / 2;
   const crossing = [start, end].map(({ trackX }) => ({ x: trackX, y: lane }));
   return [

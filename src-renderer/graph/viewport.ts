@@ -4,6 +4,9 @@ import { GUTTER, ROW, type Point, type Rectangle, type Size } from './metrics.ts
 
 export const SCALES: [number, number] = [0.1, 3];
 
+/** How much of the graph's left margin a narrow view may do without. */
+const SPARE_MARGIN = 16;
+
 export type Side = 'top' | 'bottom' | 'left' | 'right';
 
 const placed = (x: number, y: number, scale: number) =>
@@ -11,7 +14,7 @@ const placed = (x: number, y: number, scale: number) =>
 
 /** The nodes with the lines that lead into them, and air above and below. */
 function boundsOf(nodes: GraphNode[]): Rectangle {
-  const x = (min(nodes, (node) => node.x) ?? 0) - GUTTER;
+  const x = Math.max(SPARE_MARGIN, (min(nodes, (node) => node.x) ?? 0) - GUTTER);
   const y = (min(nodes, (node) => node.y) ?? 0) - ROW;
   const width = (max(nodes, (node) => node.x + node.width) ?? 0) + ROW / 2 - x;
   return { x, y, width, height: (max(nodes, (node) => node.y) ?? 0) + ROW - y };
@@ -34,7 +37,7 @@ export function revealing(view: ZoomTransform, size: Size, nodes: GraphNode[]): 
 
 /** Full size, never shrunk: centred where the graph fits, and otherwise on the nodes that matter. */
 export function opening(graph: Size, size: Size, focus: GraphNode[]): ZoomTransform {
-  const x = Math.max(0, (size.width - graph.width) / 2);
+  const x = Math.max(-SPARE_MARGIN, (size.width - graph.width) / 2);
   const spare = size.height - graph.height;
   const centred = size.height / 2 - (focus[0]?.y ?? 0);
   const y = spare >= 0 ? spare / 2 : Math.min(0, Math.max(spare, centred));
