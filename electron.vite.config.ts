@@ -29,9 +29,25 @@ const bundleResolvedFiles: Plugin = {
   },
 };
 
+const REQUIRE = `globalThis.process.getBuiltinModule('node:module').createRequire(import.meta.url)`;
+
+/**
+ * Importing a module of Node's loads all that it exports lazily, and importing a CommonJS package
+ * starts a parser for its exports: a quarter of a short command's time. Requiring them does neither.
+ */
+const requireExternals: Plugin = {
+  name: 'require-externals',
+  renderChunk: (code) =>
+    code.replace(
+      /^import (\{.*\}|[\w$]+) from ("node:[\w/]+"|"better-sqlite3");$/gm,
+      (_, names: string, id: string) =>
+        `const ${names.replaceAll(' as ', ': ')} = ${REQUIRE}(${id});`,
+    ),
+};
+
 export default defineConfig({
   main: {
-    plugins: [bundleResolvedFiles, svelte()],
+    plugins: [bundleResolvedFiles, requireExternals, svelte()],
     build: {
       target: 'node20',
       rollupOptions: {

@@ -1,6 +1,8 @@
 /** "1 symbol", "3 symbols". */
 export function counted(count: number, noun: string, plural = `${noun}s`): string {
-  return `${count.toLocaleString('en-US')} ${count === 1 ? noun : plural}`;
+  // toLocaleString would first load the locale's data, which takes longer than some commands.
+  const digits = String(count).replace(/\B(?=(\d{3})+$)/g, ',');
+  return `${digits} ${count === 1 ? noun : plural}`;
 }
 
 /** "a, b and c", or "a, b, c and 4 more". */

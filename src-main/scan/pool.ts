@@ -2,7 +2,8 @@ import { availableParallelism } from 'node:os';
 import { Worker, parentPort } from 'node:worker_threads';
 import { reasonOf } from '../base/errors.ts';
 
-const MOST_WORKERS = 8;
+/** More would only wait for the one thread that writes. */
+const MOST_WORKERS = 4;
 const HEAP_MB = 2048;
 
 /** The worker's side: answers each batch of paths with a result for each. */

@@ -26,7 +26,7 @@ export function measure(command, { env, statuses = [0] } = {}) {
   return { seconds, cpu: user + system, megabytes: kilobytes / 1024 };
 }
 
-export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 /** Takes turns between the contenders, so that a busy moment hits them alike. */
 export function inTurns(rounds, ...contenders) {

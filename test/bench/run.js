@@ -5,7 +5,7 @@ import fs from 'node:fs';
 import { availableParallelism, cpus } from 'node:os';
 import { join } from 'node:path';
 import { openIndex } from '../../src-main/store/index.ts';
-import { LINKSCOPE, WORK, inTurns, measure, median } from './measure.js';
+import { LINKSCOPE, WORK, inTurns, measure } from './measure.js';
 import { printRatio, printRow, verdict } from './measure.js';
 import { packageName, writeStack } from './stack.js';
 import { copyInto, filesOfKind, systemLibraries } from './system.js';
@@ -79,13 +79,13 @@ function check() {
 }
 
 function search(kind, pattern, isFound = true) {
-  const firstPage = (index) => {
+  // Timed once: a second time, its names would be in the demangler's cache.
+  const ms = withIndex((index) => {
     const start = performance.now();
     const { rows } = index.search({ pattern, offset: 0, limit: PAGE }, null);
     if (rows.length > 0 !== isFound) throw new Error(`${pattern} gave ${rows.length} matches`);
     return performance.now() - start;
-  };
-  const ms = median(Array.from({ length: 5 }, () => withIndex(firstPage)));
+  });
   const command = [LINKSCOPE, 'search', pattern, '--limit', `${PAGE}`, '--db', INDEX];
   const [{ seconds, megabytes }] = inTurns(3, () => measure(command));
   const ours = `${ms.toFixed(0)} ms; as a command ${(seconds * 1000).toFixed(0)} ms, ${megabytes.toFixed(0)} MB`;
@@ -114,6 +114,7 @@ function scale() {
     most: 0.15,
   });
 
+  withIndex((index) => index.search({ pattern: 'warm::up', offset: 0, limit: PAGE }, null));
   const last = packageName(STACK_FILES - 1);
   search('exact, common', 'malloc');
   search('exact, in one file', `${last}_create_context`);
