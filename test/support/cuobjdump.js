@@ -14,7 +14,9 @@ const KINDS = { elf: 'cubin', ptx: 'ptx', nvvm: 'lto-ir' };
 export function imagesByCuobjdump(file) {
   const options = { encoding: 'utf8', maxBuffer: 1 << 29 };
   const images = [];
-  for (const line of execFileSync('bash', ['-c', SCRIPT, cuobjdumpPath(), file], options).split('\n')) {
+  for (const line of execFileSync('bash', ['-c', SCRIPT, cuobjdumpPath(), file], options).split(
+    '\n',
+  )) {
     const kind = /^Fatbin (\w+) code:/.exec(line)?.[1];
     const arch = /^arch = (\w+)/.exec(line)?.[1];
     const kernel = /STO_ENTRY +(?!U )(\S+)$/.exec(line)?.[1] ?? /\.entry ([\w$]+)/.exec(line)?.[1];

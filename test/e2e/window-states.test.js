@@ -1,0 +1,197 @@
+import fs from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
+import { panesOf } from '../support/panes.js';
+import { accessibilityFaults, eventually, textOf, textsOf } from '../support/seeing.js';
+import { launchWindow } from '../support/window.js';
+import { build, scratch } from '../support/workbench.js';
+
+const MARKUP = '<img src=x onerror=alert(1)>';
+
+let window, page, ui, tree, modules;
+
+beforeAll(async () => {
+  modules = build('defs far far_away | so libfar.so');
+  tree = build(`
+    defs A shared only_a | so lib/libA.so
+    defs B shared only_b | so lib/libB.so
+    calls main shared | exe app -Llib -lA -lB $RUNPATH'$ORIGIN/lib'
+    calls main far_away | exe needs-module -L${modules} -lfar
+    echo 'int main(void) { return 0; }' | exe alone -static
+    printf '#!/bin/sh\\nexec ./app\\n' > run.sh
+    head -c 100 lib/libA.so > lib/cut.so
+    printf '.globl "${MARKUP}"\\n"${MARKUP}": ret\\n' | compile gcc assembler 'lib<i>x.so' -shared -nostdlib
+  `);
+  window = await launchWindow([tree], { env: { LD_LIBRARY_PATH: modules } });
+  page = window.page;
+  ui = panesOf(page);
+  await ui.scanned();
+});
+afterEach(() => expect(window.errors.splice(0)).toEqual([]));
+afterAll(() => window?.close());
+
+async function open(path, command = 'open-folder') {
+  await window.answerOpen(path);
+  await window.menu(command);
+}
+
+describe('a folder with no program chosen', () => {
+  test('lists programs first, and searches the index', async () => {
+    await textOf(ui.options('Files').first()).toMatch(/^(alone|app) .*program/);
+    await ui.search.fill('shared');
+    await ui.options('Matches in the index').filter({ hasText: 'exported by' }).first().click();
+    await textOf(ui.inspector).toMatch(/Exported by lib\/libA\.so ?lib\/libB\.so Needed by app/);
+    expect(await accessibilityFaults(page)).toEqual([]);
+    await ui.search.fill('');
+  });
+
+  test('counts unreadable files, and gives each one’s reason', async () => {
+    await ui.button('1 could not be read').click();
+    await textOf(ui.options('Unreadable files')).toMatch(/^lib\/cut\.so \w+/);
+    await page.keyboard.press('Escape');
+  });
+
+  test('says that it has no device code', async () => {
+    await ui.tab('Device code').click();
+    await textOf(ui.view).toContain('No device code');
+  });
+
+  test('shows who exports each contested name', async () => {
+    await ui.tab('Contested').click();
+    await textOf(ui.view.getByRole('listitem')).toMatch(
+      /1 name shared exported by each of lib\/libA\.so ?lib\/libB\.so/,
+    );
+  });
+
+  test('gives winners for an order made by hand, labelled hypothetical', async () => {
+    await ui.pickFile('Add a library to the order', 'libB.so');
+    await ui.pickFile('Add a library to the order', 'libA.so');
+    await ui.button('Show who wins').click();
+    await textOf(ui.region('Load order')).toContain('hypothetical');
+    await textOf(ui.symbols).toMatch(/shared function wins 0 libB\.so shadowed 1 libA\.so/);
+  });
+});
+
+test('names with markup stay text', async () => {
+  await ui.openProgram('lib<i>x.so');
+  await ui.trace(MARKUP);
+  await textOf(ui.loadOrder.first()).toContain('lib<i>x.so');
+  await textOf(ui.nodes('wins')).toContain('lib<i>x.so');
+  expect(await page.locator('img, i').count()).toBe(0);
+});
+
+test('a static program says what is not modelled', async () => {
+  await ui.openProgram('alone');
+  await textOf(page.getByRole('status')).toContain('static');
+});
+
+describe('the environment', () => {
+  const environment = () => ui.button(/^Environment/);
+
+  test('a missing library stands in its place, with the places tried', async () => {
+    await ui.openProgram('needs-module');
+    await textOf(ui.nodes('missing')).toContain('libfar.so');
+    await ui.loadOrder.filter({ hasText: 'libfar.so' }).click();
+    await textOf(ui.inspector).toMatch(/cannot open shared object file.*Places tried/);
+    expect(await accessibilityFaults(page)).toEqual([]);
+  });
+
+  test('the inherited LD_LIBRARY_PATH is offered, and applied in one click', async () => {
+    await ui.button('Use it', ui.region('Inherited variables')).click();
+    await textOf(ui.loadOrder.nth(1)).toBe('1 libfar.so');
+    await textOf(ui.region('What if')).toContain('1 finding fixed');
+    await ui.button('Reset').click();
+    await textOf(ui.banner).toMatch(/^Error .*libfar\.so/);
+  });
+
+  test('pasted env output keeps the loader’s variables alone', async () => {
+    await environment().click();
+    await page.getByText('Paste the output of').click();
+    await page
+      .getByLabel('Output of env')
+      .fill(`TOKEN=hunter2\nexport LD_LIBRARY_PATH="${modules}"\n`);
+    await ui.button('Apply').click();
+    await textsOf(
+      page.getByRole('list', { name: 'LD_LIBRARY_PATH' }).getByRole('listitem'),
+    ).toEqual([modules]);
+    await textOf(ui.banner).toMatch(/^No findings/);
+    expect(page.url() + (await page.content())).not.toContain('hunter2');
+  });
+
+  test('a preload comes first and a dlopen last, each tagged', async () => {
+    await page.getByLabel('A library to preload').fill(join(tree, 'lib/libB.so'));
+    await page.keyboard.press('Enter');
+    await page.getByLabel('A plug-in').fill(join(tree, 'lib/libA.so'));
+    await page.keyboard.press('Enter');
+    await textOf(ui.loadOrder.nth(1)).toBe('1 libB.so preload');
+    await textOf(ui.loadOrder.last()).toMatch(/libA\.so dlopen$/);
+  });
+
+  test('is remembered for the folder, and for no other', async () => {
+    await open(modules);
+    await textOf(environment()).toBe('Environment as linked');
+    await open(tree);
+    await textOf(environment()).toBe('Environment 1 path, 1 preload, 1 dlopen');
+    await environment().click();
+    await ui.button('Clear all').click();
+    await textOf(environment()).toBe('Environment as linked');
+  });
+});
+
+test('a relink is noticed; Refresh keeps the trace and lists the changed winner', async () => {
+  await open(join(tree, 'app'), 'open-file');
+  await ui.graph.waitFor();
+  await ui.scanned();
+  await ui.trace('shared');
+  await textOf(ui.nodes('wins')).toContain('libA.so');
+
+  build('defs A only_a | so lib/libA.so', tree);
+  await textOf(ui.region('Files changed')).toContain('libA.so was rebuilt');
+  await ui.button('Refresh').click();
+  await textOf(ui.nodes('wins')).toContain('libB.so');
+  await textOf(ui.inspector).toMatch(/^Trace shared/);
+  await textOf(ui.region('Refreshed')).toMatch(/shared.*libB\.so/);
+});
+
+test('a folder that is gone is named, and what was open stays', async () => {
+  await open(join(tree, 'gone'));
+  await textOf(ui.region('Problem')).toMatch(/gone: no such file/);
+  expect(await ui.graph.count()).toBe(1);
+  await ui.button('Dismiss', ui.region('Problem')).click();
+});
+
+test('a script says what it is, and to open the binary that it starts', async () => {
+  await open(join(tree, 'run.sh'), 'open-file');
+  await textOf(page.getByRole('alert').or(ui.view)).toMatch(/run\.sh.*script/);
+});
+
+test('a folder with no binaries says so, and another can be added to it', async () => {
+  await open(scratch());
+  await textOf(ui.view).toContain('No ELF programs or libraries');
+  await open(modules, 'add-folder');
+  await textOf(ui.options('Files')).toContain('libfar.so');
+});
+
+test('a scan shows its progress, and can be cancelled', async () => {
+  const large = scratch();
+  const library = fs.readFileSync(join(modules, 'libfar.so'));
+  for (let copy = 0; copy < 3000; copy++) fs.writeFileSync(join(large, `lib${copy}.so`), library);
+  // In the page, so that the click comes with the first report of progress.
+  const seen = page.evaluate(
+    () =>
+      new Promise((resolve) => {
+        const watcher = new MutationObserver(() => {
+          const footer = document.querySelector('footer:has(progress)');
+          if (!footer) return;
+          watcher.disconnect();
+          resolve(footer.textContent);
+          footer.querySelector('button').click();
+        });
+        watcher.observe(document.body, { subtree: true, childList: true });
+      }),
+  );
+  await open(large);
+  expect(await seen).toContain('Cancel');
+  await textOf(ui.statusBar).toContain('Scan cancelled');
+  await eventually(() => ui.button('Resume').count()).toBe(1);
+});
