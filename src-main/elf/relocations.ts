@@ -29,11 +29,19 @@ function tablesOf(dynamic: DynamicSection): RelocationTable[] {
       { address, size: dynamic.value(size) ?? 0, hasAddends, leadingRelative: relative ?? 0 },
     ];
   };
-  return [
+  const jumpSlots = table(DT.JMPREL, DT.PLTRELSZ, dynamic.value(DT.PLTREL) === DT.RELA);
+  const others = [
     ...table(DT.REL, DT.RELSZ, false, dynamic.value(DT.RELCOUNT)),
     ...table(DT.RELA, DT.RELASZ, true, dynamic.value(DT.RELACOUNT)),
-    ...table(DT.JMPREL, DT.PLTRELSZ, dynamic.value(DT.PLTREL) === DT.RELA),
   ];
+  // Some linkers count the jump slots in the size of the table before them too.
+  for (const other of others) {
+    const tail = jumpSlots.find(
+      ({ address, size }) => address + size === other.address + other.size,
+    );
+    other.size -= tail?.size ?? 0;
+  }
+  return [...others, ...jumpSlots];
 }
 
 /**

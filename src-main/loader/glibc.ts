@@ -15,6 +15,8 @@ const GlibcBuildSchema = v.object({
   /** The value of `$LIB`. */
   lib: v.string(),
   hasHwcapsLevels: v.boolean(),
+  /** From 2.35, and in RHEL 8's 2.28. */
+  sortsDepthFirst: v.boolean(),
 });
 export type GlibcBuild = v.InferOutput<typeof GlibcBuildSchema>;
 
@@ -51,6 +53,7 @@ export const glibcBuildProbe: Probe<GlibcBuild | null> = {
       defaultDirectories,
       lib: libTokenIn(text, defaultDirectories[0] ?? ''),
       hasHwcapsLevels: text.includes('glibc-hwcaps'),
+      sortsDepthFirst: text.includes('glibc.rtld.dynamic_sort'),
     };
   },
 };
@@ -58,11 +61,16 @@ export const glibcBuildProbe: Probe<GlibcBuild | null> = {
 /** What is assumed when the interpreter itself is absent. */
 export function assumedBuild(is64: boolean): GlibcBuild {
   const lib = is64 ? 'lib64' : 'lib';
-  return { minor: 36, defaultDirectories: [`/${lib}`, `/usr/${lib}`], lib, hasHwcapsLevels: true };
+  return {
+    minor: 36,
+    defaultDirectories: [`/${lib}`, `/usr/${lib}`],
+    lib,
+    hasHwcapsLevels: true,
+    sortsDepthFirst: true,
+  };
 }
 
 export const hasLegacySubdirectories = (build: GlibcBuild) => build.minor < 37;
-export const sortsDepthFirst = (build: GlibcBuild) => build.minor >= 35;
 
 /** What is tried within each folder, best first. The last, '', is the folder itself. */
 export function subdirectoriesOf(build: GlibcBuild, cpu: Cpu): string[] {

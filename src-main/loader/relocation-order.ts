@@ -1,4 +1,4 @@
-import { sortsDepthFirst, type GlibcBuild } from './glibc.ts';
+import type { GlibcBuild } from './glibc.ts';
 import type { LoadedObject } from './process.ts';
 
 /** From the end of the list, each object's dependencies before itself. */
@@ -18,7 +18,7 @@ function depthFirst(root: LoadedObject, others: LoadedObject[]): LoadedObject[] 
   return order;
 }
 
-/** Before 2.35: each object moves behind its last user, and a cycle is given up on. */
+/** The older sort: each object moves behind its last user, and a cycle is given up on. */
 function behindUsers(others: LoadedObject[]): LoadedObject[] {
   const list = [...others];
   const visits = new Map<LoadedObject | undefined, number>();
@@ -40,7 +40,7 @@ function behindUsers(others: LoadedObject[]): LoadedObject[] {
 /** The order in which a search list is relocated. Its root comes last, but for ld.so itself. */
 export function relocationOrder(build: GlibcBuild, root: LoadedObject, list: LoadedObject[]) {
   const others = list.filter((object) => object !== root);
-  const sorted = sortsDepthFirst(build) ? depthFirst(root, others) : behindUsers(others);
+  const sorted = build.sortsDepthFirst ? depthFirst(root, others) : behindUsers(others);
   const isInterpreter = ({ role }: LoadedObject) => role === 'interpreter';
   return [...sorted.filter((each) => !isInterpreter(each)), root, ...sorted.filter(isInterpreter)];
 }

@@ -11,6 +11,7 @@ const UNSET = /^\s*unset(?:env)?\s+([\w\s]+);?$/;
 const FUNCTION_START = /^(?:BASH_FUNC_\S+|\w+)=\(\) \{|^[\w:.-]+ ?\(\) *\{?$/;
 const WORD_PART = /^(?:\$?'([^']*)'|"((?:[^"\\]|\\[^])*)"|((?:[^\s"'\\;]|\\[^])+))/;
 const EXPANSION = /\\([^])|\$\{(\w+)(?::?([+-])((?:[^{}]|\{\w+\})*))?\}|\$(\w+)|(\$[({]|`)/g;
+const SET_BY_THE_SHELL = /^(_|SHLVL|PWD)=/;
 const MOST_LINES_IN_A_VALUE = 500;
 const LOADER_TOKENS = ['ORIGIN', 'LIB', 'PLATFORM'];
 
@@ -60,9 +61,9 @@ function shellValue(text: string, variables: Variables) {
   return { value: parts.find((part) => part instanceof Unknown) ?? parts.join(''), rest };
 }
 
-/** Plain `env` output is literal; a keyword, a quote or a `$` shows that a shell was meant. */
-function isShellSyntax(shell: string | undefined, rest: string): boolean {
-  return shell !== undefined || /^["']|\$|;\s*export\s/.test(rest);
+/** `env` prints values as they are. Outside its output, a `$` or `;` shows that a shell was meant. */
+function isLiteral(value: string, isListing: boolean): boolean {
+  return !(isListing ? /^\$?["']/ : /^["']|\$|;\s*export\s/).test(value);
 }
 
 /** `env` indents a function's body and puts its closing brace first on a line. */
@@ -77,11 +78,11 @@ function functionEnd(lines: string[], start: number): number {
 }
 
 /** Assigns the variable that starts at line `start`, and returns the line that it ends on. */
-function assign(lines: string[], start: number, variables: Variables): number {
+function assign(lines: string[], start: number, variables: Variables, isListing: boolean): number {
   const line = lines[start] ?? '';
   const { shell, name, rest = '' } = (ASSIGNMENT.exec(line) ?? SETENV.exec(line))?.groups ?? {};
   if (!name) return start;
-  if (!isShellSyntax(shell, rest)) {
+  if (shell === undefined && isLiteral(rest, isListing)) {
     variables.set(name, rest.trim());
     return start;
   }
@@ -91,8 +92,9 @@ function assign(lines: string[], start: number, variables: Variables): number {
     if (!word) continue;
     variables.set(name, word.value);
     // `export A=1 B=2` and `A=1; B=2` go on in the same line.
-    lines[end] = word.rest.replace(/^\s*;/, '');
-    return ASSIGNMENT.test(lines[end] ?? '') ? end - 1 : end;
+    const further = word.rest.replace(/^\s*;?\s*(export\s)?/, 'export ');
+    lines[end] = further;
+    return ASSIGNMENT.test(further) ? end - 1 : end;
   }
   variables.set(name, new Unknown('has a quote that is never closed'));
   return start;
@@ -101,13 +103,14 @@ function assign(lines: string[], start: number, variables: Variables): number {
 /** The loader's variables alone: the rest may hold secrets, and are dropped here. */
 export function parseSavedVariables(text: string, origin: string): LoaderVariables {
   const lines = text.trimStart().split(/\r\n?|[\n\0]/);
+  const isListing = lines.some((line) => SET_BY_THE_SHELL.test(line));
   const variables: Variables = new Map();
   for (let at = 0; at < lines.length; at++) {
     const line = lines[at] ?? '';
     for (const name of UNSET.exec(line)?.[1]?.split(/\s+/) ?? []) variables.set(name, '');
     at = FUNCTION_START.test(line.trimEnd())
       ? functionEnd(lines, at)
-      : assign(lines, at, variables);
+      : assign(lines, at, variables, isListing);
   }
   if (variables.size === 0 && text.trim() !== '') {
     throw new InputError(origin, 'holds no NAME=value line; save the output of `env` as UTF-8');

@@ -1,0 +1,136 @@
+import fs from 'node:fs';
+import { join } from 'node:path';
+import { inflateRawSync } from 'node:zlib';
+import Sqlite from 'better-sqlite3';
+import { beforeAll, describe, expect, test } from 'vitest';
+import {
+  REPOSITORY,
+  build,
+  linkscope,
+  linkscopeJson,
+  output,
+  scratch,
+} from '../support/workbench.js';
+
+const SECRET = 'a constant that only the binary knows';
+
+let tree, snapshot, questions, answers;
+const answer = (args) => {
+  const { status, stdout } = linkscope([...args, '--json']);
+  return { status, ...JSON.parse(stdout) };
+};
+
+beforeAll(() => {
+  tree = build(`cp -r '${REPOSITORY}/resources/example' src; sh src/build.sh`);
+  build(
+    `defs "${SECRET}" pick | so own/libpick.so; defs module pick | so module/libpick.so
+    calls main pick | exe own/app own/libpick.so "$BESIDE"; echo "${SECRET}" > notes.txt`,
+    tree,
+  );
+  snapshot = join(scratch(), 'tree.snapshot');
+  const saved = join(scratch(), 'env');
+  fs.writeFileSync(saved, `API_TOKEN=${SECRET}\nLD_LIBRARY_PATH=${tree}/module\n`);
+  linkscopeJson(['snapshot', tree, '-o', snapshot, '--env', saved]);
+
+  const [acc, singleton] = [
+    `${tree}/openacc/broken/saxpy-broken`,
+    `${tree}/singleton/broken/shapes-broken`,
+  ];
+  questions = [
+    ['resolve', `${tree}/own/app`],
+    ['resolve', `${tree}/own/app`, '--library-path', ''],
+    ['resolve', acc, '--link-order', 'libacchost.so,libaccdevice.so'],
+    ['resolve', acc, '--dlopen', `${tree}/own/libpick.so,global`],
+    ['trace', acc, 'acc_get_num_devices'],
+    ['check', singleton],
+    ['check', tree, '--gpu', 'sm_80'],
+    ['diff', singleton, `${tree}/singleton/fixed/shapes-fixed`],
+  ];
+  answers = questions.map((question) => answer([...question, '--env', saved]));
+  questions.push(['devices', tree, '--kernels']);
+  answers.push(answer(questions.at(-1)));
+  fs.rmSync(tree, { recursive: true });
+});
+
+test('it answers identically after its tree is deleted, what-if included', () => {
+  const rules = new Set(answers[6].findings.map(({ rule }) => rule));
+  expect([...rules].sort()).toEqual(['acc-runtime-shadowed', 'no-device-image', 'split-singleton']);
+  expect(answers[0].objects[1].path).toBe(`${tree}/module/libpick.so`);
+  expect(questions.map((question) => answer([...question, '--snapshot', snapshot]))).toEqual(
+    answers,
+  );
+});
+
+test('it can be searched, also with the sqlite3 shell', () => {
+  const definers = [`${tree}/module/libpick.so`, `${tree}/own/libpick.so`];
+  const { matches } = linkscopeJson(['search', 'pick', '--snapshot', snapshot]);
+  const defined = matches.filter((match) => match.symbol === 'pick' && match.defined);
+  expect([...new Set(defined.map(({ path }) => path))].sort()).toEqual(definers);
+  const query = "SELECT DISTINCT path FROM symbols WHERE name = 'pick' AND defined ORDER BY path";
+  expect(output('sqlite3', snapshot, query)).toBe(`${definers.join('\n')}\n`);
+});
+
+test('it holds no code, no data and no other variable', () => {
+  const db = new Sqlite(snapshot, { readonly: true });
+  const extents = db.prepare('SELECT deflated FROM snapshot_extents').pluck().all();
+  const everything = Buffer.concat([
+    fs.readFileSync(snapshot),
+    ...extents.map((bytes) => inflateRawSync(bytes)),
+  ]);
+  const libc = fs.realpathSync('/lib/x86_64-linux-gnu/libc.so.6');
+  const text = parseInt(/ \.text +\w+ +\w+ (\w+)/.exec(output('readelf', '-WS', libc))[1], 16);
+  expect(everything.includes('__libc_start_main')).toBe(true);
+  expect(everything.includes(fs.readFileSync(libc).subarray(text, text + 32))).toBe(false);
+  expect(everything.includes(SECRET)).toBe(false);
+  expect(everything.includes('.entry')).toBe(false);
+});
+
+test('what was never captured is not in this snapshot, and is not missing', () => {
+  const flags = ['--snapshot', snapshot, '--dlopen', 'libresolv.so.2', '--dlopen', 'libnowhere.so'];
+  const { missing, notCaptured } = linkscopeJson(['resolve', `${tree}/own/app`, ...flags]);
+  expect(notCaptured.map(({ name }) => name)).toEqual(['libresolv.so.2']);
+  expect(missing.map(({ name }) => name)).toEqual(['libnowhere.so']);
+  const report = linkscopeJson(['check', `${tree}/own/app`, ...flags.slice(0, 4)]);
+  expect(report.findings).toEqual([]);
+  expect(report.incomplete.join()).toContain('libresolv.so.2 is not in this snapshot');
+  expect(linkscope(['resolve', '/usr/bin/gdb', '--snapshot', snapshot])).toMatchObject({
+    status: 2,
+    stderr: 'linkscope: /usr/bin/gdb: not in this snapshot\n',
+  });
+});
+
+test('it is never overwritten, by a snapshot or by a scan', () => {
+  const before = fs.readFileSync(snapshot);
+  const folder = build('defs any name | so lib.so');
+  expect(linkscope(['snapshot', folder, '-o', snapshot]).stderr).toContain('already exists');
+  expect(linkscope(['scan', folder, '--db', snapshot]).status).toBe(2);
+  expect(linkscope(['snapshot', folder, '-o', join(folder, 'inside')]).stderr).toContain(
+    'lies inside',
+  );
+  expect(fs.readFileSync(snapshot).equals(before)).toBe(true);
+  expect(fs.readdirSync(folder)).toEqual(['lib.so']);
+});
+
+describe('a snapshot is untrusted, and is left untouched when refused', () => {
+  const ENDLESS =
+    'WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT i AS path, i AS json FROM n';
+  test.each([
+    ['PRAGMA user_version = 99', 'made by a newer linkscope (format 99'],
+    ['PRAGMA application_id = 0', 'not a linkscope snapshot'],
+    [`DROP TABLE snapshot_entries; CREATE VIEW snapshot_entries AS ${ENDLESS}`, 'damaged'],
+    [`UPDATE snapshot_setting SET json = '{"roots": 5}'`, 'damaged'],
+    [`UPDATE snapshot_entries SET json = 'nonsense'`, 'damaged'],
+    [`UPDATE snapshot_extents SET deflated = x'ffff'`, 'damaged'],
+    [`UPDATE snapshot_facts SET json = '{"value": 7}' WHERE id = 'glibc-build'`, 'damaged'],
+  ])('%s', (sql, cause) => {
+    const copy = join(scratch(), 'copy');
+    fs.copyFileSync(snapshot, copy);
+    new Sqlite(copy).exec(sql).close();
+    const before = fs.readFileSync(copy);
+    const { status, stderr } = linkscope(['check', `${tree}/own/app`, '--snapshot', copy]);
+    expect([status, stderr.split('\n').length]).toEqual([2, 2]);
+    expect(stderr).toContain(`${copy}: `);
+    expect(stderr).toContain(cause);
+    expect(fs.readFileSync(copy).equals(before)).toBe(true);
+  });
+});
