@@ -95,9 +95,10 @@ function partOf(object: LoadedObject): AccPart | null {
   if (isNamed(object, DEVICE_NAME)) return 'device';
   if (isNamed(object, STUB_NAME) && !drivesGpu) return 'stub';
   if (entries.every((name) => EVERYDAY.test(name))) return null;
+  if (exportsAny(symbols, TOOL_ENTRIES)) return 'front';
   if (drivesGpu) return 'device';
   const passesOn = objects.usesDlsym(symbols) || (isLibrary && imports.some(isAccEntry));
-  return passesOn || exportsAny(symbols, TOOL_ENTRIES) ? 'front' : 'stub';
+  return passesOn ? 'front' : 'stub';
 }
 
 /** The objects of a process that define OpenACC entry points, in load order. */

@@ -1,8 +1,7 @@
 // Kinds of library of which a process should hold one, each known by what it exports.
 import { perObject } from '../base/collections.ts';
 import type { DynamicSymbols } from '../elf/dynamic-symbols.ts';
-import type { HashedName } from '../elf/hash.ts';
-import { exportsAny, hashedNames, importedNames, usesDlsym } from './objects.ts';
+import { exportsAny, exportsName, hashedNames, importedNames, usesDlsym } from './objects.ts';
 
 /** `partial`: it answers some calls, as serial stubs do, and matters only if it wins any. */
 export type Membership = 'full' | 'partial' | null;
@@ -49,10 +48,9 @@ const MPI: Family = {
   isEntry: (name) => /^(P?MPI_|p?mpi_\w+_$|ompi_mpi_)/.test(name),
 };
 
-const precisions = (...routines: string[]): HashedName[] =>
-  hashedNames(...routines.flatMap((routine) => [...'sdcz'].map((type) => `${type}${routine}_`)));
-
-const BLAS_PRODUCTS = precisions('gemm');
+const BLAS_PRODUCTS = hashedNames('sgemm_', 'dgemm_', 'cgemm_', 'zgemm_');
+/** Many a Fortran code carries its own copy of one of these, and is no BLAS for that. */
+const BLAS_BASICS = hashedNames('ddot_', 'daxpy_', 'dscal_', 'dgemv_');
 const BLAS_VENDORS = hashedNames('openblas_get_config', 'MKL_Get_Version', 'bli_init');
 const BLAS_SWITCHES = hashedNames('flexiblas_switch', 'flexiblas_avail', 'lbt_forward');
 const BLAS_ROUTINE =
@@ -63,7 +61,9 @@ export const BLAS: Family = {
   symptom:
     'Linear algebra runs in another library than was linked: it is slow, ignores its thread settings, or fails on 64-bit integers.',
   membership: perObject((symbols: DynamicSymbols): Membership => {
-    if (!exportsAny(symbols, BLAS_PRODUCTS) || exportsAny(symbols, BLAS_SWITCHES)) return null;
+    const isBlas =
+      exportsAny(symbols, BLAS_PRODUCTS) || BLAS_BASICS.every((name) => exportsName(symbols, name));
+    if (!isBlas || exportsAny(symbols, BLAS_SWITCHES)) return null;
     // FlexiBLAS, NVBLAS and tracers pass each call on to a library that they look up.
     return usesDlsym(symbols) && !exportsAny(symbols, BLAS_VENDORS) ? null : 'full';
   }),

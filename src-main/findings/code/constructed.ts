@@ -15,8 +15,6 @@ const UNWIND_TABLE_FORMAT = 0x3b031b01;
 const LONGEST_INITIALIZER = 1 << 20;
 /** Unoptimised code reaches the real initializer through a wrapper. */
 const WRAPPER_BYTES = 256;
-/** Loading three arguments takes no more than this. */
-const ARGUMENT_BYTES = 40;
 const PLT_ENTRY_BYTES = 16;
 
 const ConstructedSchema = v.nullable(
@@ -36,13 +34,17 @@ function functionStarts(elf: ElfFile): number[] | null {
   return starts;
 }
 
-function initializers(elf: ElfFile): number[] {
+/** `__dso_handle`, the third argument of __cxa_atexit, is the word that points to itself. */
+function landmarks(elf: ElfFile) {
   const start = elf.dynamic?.value(DT.INIT_ARRAY) ?? 0;
   const size = elf.dynamic?.value(DT.INIT_ARRAYSZ) ?? 0;
-  const isListed = (slot: number) => slot >= start && slot < start + size;
-  const entries: number[] = [];
-  forEachOwnPointer(elf, (target, slot) => isListed(slot) && entries.push(target));
-  return entries;
+  const initializers: number[] = [];
+  const handles = new Set<number>();
+  forEachOwnPointer(elf, (target, slot) => {
+    if (slot >= start && slot < start + size) initializers.push(target);
+    if (target === slot) handles.add(slot);
+  });
+  return { initializers, handles };
 }
 
 class InitializerReader {
@@ -50,11 +52,13 @@ class InitializerReader {
   readonly destroyed = new Set<number>();
   readonly #elf: ElfFile;
   readonly #starts: number[];
+  readonly #handles: Set<number>;
   readonly #slotNames = new Map<number, string>();
   readonly #ownVariableAt: (address: number) => number | undefined;
   readonly #visited = new Set<number>();
 
-  constructor(elf: ElfFile, starts: number[]) {
+  constructor(elf: ElfFile, starts: number[], handles: Set<number>) {
+    this.#handles = handles;
     this.#elf = elf;
     this.#starts = starts;
     const symbols = elf.dynamicSymbols;
@@ -72,18 +76,16 @@ class InitializerReader {
     if (this.#starts[position] !== start || this.#visited.has(start)) return;
     this.#visited.add(start);
     const size = Math.min((this.#starts[position + 1] ?? Infinity) - start, LONGEST_INITIALIZER);
-    let last = { variable: 0, from: -Infinity };
-    forEachReference(this.#code(start, size), (target, kind, from) => {
-      const variable = kind === 'operand' ? this.#variableAt(target) : undefined;
-      if (variable !== undefined) {
-        this.constructed.add(variable);
-        last = { variable, from };
+    // The object whose destructor is registered is the last variable that was mentioned.
+    let last: number | undefined;
+    forEachReference(this.#code(start, size), (target, kind) => {
+      if (kind === 'operand' && this.#isData(target)) {
+        last = this.#variableAt(target);
+        if (last !== undefined) this.constructed.add(last);
         return;
       }
       const callee = kind === 'branch' ? this.#pltName(target) : this.#slotNames.get(target);
-      if (callee === '__cxa_atexit' && from - last.from <= ARGUMENT_BYTES) {
-        this.destroyed.add(last.variable);
-      }
+      if (callee === '__cxa_atexit' && last !== undefined) this.destroyed.add(last);
       const isWrapped = mayBeWrapper && size <= WRAPPER_BYTES;
       if (kind === 'branch' && !callee && isWrapped) this.read(target, false);
     });
@@ -92,6 +94,11 @@ class InitializerReader {
   #code(address: number, size: number) {
     const length = Math.max(0, Math.min(size, this.#elf.bytesFrom(address)));
     return { address, buffer: this.#elf.readAt(address, length, 'code').buffer };
+  }
+
+  #isData(target: number): boolean {
+    if (this.#slotNames.has(target)) return this.#variableAt(target) !== undefined;
+    return this.#elf.isMutable(target) && !this.#handles.has(target);
   }
 
   /** Through a GOT slot, or directly where the linker has bound the name. */
@@ -120,8 +127,9 @@ export const constructedVariables: Probe<v.InferOutput<typeof ConstructedSchema>
     const { machine, type, is64 } = elf.header;
     const starts = machine === EM.X86_64 && is64 && type === ET.DYN ? functionStarts(elf) : null;
     if (!starts) return null;
-    const reader = new InitializerReader(elf, starts);
-    for (const entry of initializers(elf)) reader.read(entry, true);
+    const { initializers, handles } = landmarks(elf);
+    const reader = new InitializerReader(elf, starts, handles);
+    for (const entry of initializers) reader.read(entry, true);
     return { constructed: [...reader.constructed], destroyed: [...reader.destroyed] };
   },
 };

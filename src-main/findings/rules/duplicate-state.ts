@@ -16,6 +16,7 @@ interface Repeat {
   owner: LoadedObject;
   builders: LoadedObject[];
   care: Care;
+  isInferred: boolean;
 }
 
 /** A heuristic: an object with a constructor starts out as zeros, in a file that has initializers. */
@@ -47,11 +48,12 @@ function repeatsOf({ name, copies, uses, isMergeable }: Duplicate): Repeat[] {
     const builders = [...cares.keys()].filter((user) => cares.get(user));
     if (builders.length < 2) return [];
     const all = builders.map((builder) => cares.get(builder));
-    const isDestroyed = all.filter((care) => care === 'destroys').length > 1;
+    // One initializer that was read vouches for the others: they come from the same source.
+    const isDestroyed = all.includes('destroys') && !all.includes('constructs');
     const care = isDestroyed ? 'destroys' : all.includes('perhaps') ? 'perhaps' : 'constructs';
     // C code may well count or register in a shared variable; only C++ constructs one.
     if (care === 'constructs' && !name.startsWith('_Z') && !builders.every(isCxx)) return [];
-    return [{ name, owner, builders, care }];
+    return [{ name, owner, builders, care, isInferred: all.includes('perhaps') }];
   });
 }
 
@@ -68,7 +70,7 @@ function describe(repeats: Repeat[]): Draft {
   const isError = destroyed.length > 0;
   return {
     severity: isError ? 'error' : 'warning',
-    certainty: isError ? 'certain' : 'likely',
+    certainty: destroyed.some(({ isInferred }) => !isInferred) ? 'certain' : 'likely',
     message: `${namesOf(builders)} each ${isError ? 'construct and destroy' : 'initialize'} the same ${symbolList(symbols)}`,
     symptom:
       isError || !isSeen

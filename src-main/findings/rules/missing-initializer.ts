@@ -1,6 +1,8 @@
 import { distinct, groupBy } from '../../base/collections.ts';
 import { listed } from '../../base/text.ts';
+import { ET } from '../../elf/constants.ts';
 import type { Binding, LoadedObject, Process } from '../../loader/process.ts';
+import { emptyConstructors } from '../code/empty-constructors.ts';
 import type { Draft, Rule } from '../rule.ts';
 import { constructorSymbols, lacksHost, unresolvedBindings } from '../unresolved.ts';
 import { failure, symbolList } from '../wording.ts';
@@ -12,32 +14,54 @@ function sourceFileOf(symbol: string): string | null {
   return /^_GLOBAL__sub_I_(.+\.\w+)$/.exec(symbol)?.[1] ?? null;
 }
 
-function describe(process: Process, object: LoadedObject, bindings: Binding[]): Draft {
+interface Gap {
+  object: LoadedObject;
+  /** Empty if the linker left no trace of the name. */
+  symbols: string[];
+  /** The name that ld.so stops at; with none, it calls address 0. */
+  strong: string | undefined;
+  evidence: string[];
+}
+
+function unresolvedGap(object: LoadedObject, bindings: Binding[]): Gap {
   const references = bindings.map(({ reference }) => reference);
   const symbols = distinct(references.map(({ name }) => name));
-  const sources = distinct(symbols.flatMap((symbol) => sourceFileOf(symbol) ?? []));
-  const strong = references.find(({ weak }) => !weak);
+  const strong = references.find(({ weak }) => !weak)?.name;
   const isListed = references.some(({ index }) => constructorSymbols(object.binary.elf).has(index));
-  const hostMayDefine = lacksHost(process) && sources.length === 0;
+  const where = isListed ? 'the constructor list (.init_array)' : 'the code';
+  const evidence = [`${where} of ${object.name} names ${symbolList(symbols)}, which no object defines`];
+  if (!strong) evidence.push('the reference is weak: ld.so leaves the slot 0, and then calls it');
+  return { object, symbols, strong, evidence };
+}
+
+function linkedGaps({ program }: Process): Gap[] {
+  const { binary } = program;
+  if (binary.elf.header.type !== ET.EXEC || binary.probe(emptyConstructors) === 0) return [];
+  const symbols = [...(binary.elf.symtab ?? [])]
+    .filter(({ name, defined }) => !defined && sourceFileOf(name))
+    .map(({ name }) => name);
+  const evidence = [`the constructor list (.init_array) of ${program.name} holds address 0`];
+  return [{ object: program, symbols, strong: undefined, evidence }];
+}
+
+function describe(process: Process, { object, symbols, strong, evidence }: Gap): Draft {
+  const sources = listed(distinct(symbols.flatMap((symbol) => sourceFileOf(symbol) ?? [])));
+  const hostMayDefine = lacksHost(process) && !sources;
   return {
     severity: hostMayDefine ? 'warning' : 'error',
     certainty: hostMayDefine ? 'likely' : 'certain',
-    message:
-      sources.length > 0
-        ? `${object.name} lacks the static initializer of ${listed(sources)}`
-        : `${object.name} lists a constructor that nothing defines: ${symbolList(symbols)}`,
+    message: sources
+      ? `${object.name} lacks the static initializer of ${sources}`
+      : `${object.name} lists a constructor that nothing defines`,
     symptom: strong
-      ? `${failure(object)}: "undefined symbol: ${strong.name}".`
+      ? `${failure(object)}: "undefined symbol: ${strong}".`
       : `A segmentation fault at address 0 ${object.dlopen ? 'in dlopen' : 'before main'}.`,
-    evidence: [
-      `${isListed ? 'the constructor list (.init_array)' : 'the code'} of ${object.name} names ${symbolList(symbols)}, which no object defines`,
-      ...(strong ? [] : ['the reference is weak: ld.so leaves the slot 0, and then calls it']),
-      ...(hostMayDefine ? ['it is inspected without its host, which may define the name'] : []),
-    ],
-    fix:
-      sources.length > 0
-        ? `Rebuild ${listed(sources)} without -Minline, or with a newer compiler, and relink ${object.name}.`
-        : `Link the object file that defines it into ${object.name}. If the compiler dropped it, rebuild that file without -Minline, or with a newer compiler.`,
+    evidence: hostMayDefine
+      ? [...evidence, 'it is inspected without its host, which may define the name']
+      : evidence,
+    fix: sources
+      ? `Rebuild ${sources} without -Minline, or with a newer compiler, and relink ${object.name}.`
+      : `Link the object file that defines it into ${object.name}. If the compiler dropped it, rebuild that file without -Minline, or with a newer compiler.`,
     commands: [],
     symbols,
     objects: [object.path],
@@ -49,6 +73,7 @@ export const missingInitializer: Rule = {
   id: 'missing-initializer',
   check({ process }) {
     const byObject = groupBy(unresolvedBindings(process, 'initializer'), ({ from }) => from);
-    return [...byObject].map(([object, bindings]) => describe(process, object, bindings));
+    const gaps = [...byObject].map(([object, bindings]) => unresolvedGap(object, bindings));
+    return [...linkedGaps(process), ...gaps].map((gap) => describe(process, gap));
   },
 };

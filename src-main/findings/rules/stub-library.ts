@@ -2,12 +2,12 @@ import { basename, dirname } from 'node:path';
 import type { Environment } from '../../api/spec.ts';
 import { distinct, groupBy } from '../../base/collections.ts';
 import { shellWord } from '../../base/text.ts';
+import { loadProcess } from '../../loader/load-process.ts';
 import type { LoadedObject, Process, SearchPlace } from '../../loader/process.ts';
 import { describePlace, isNamed, liveObjects, loadChain, pathsOf } from '../objects.ts';
 import { DRIVER_LIBRARY, isInStubsFolder } from '../other-files.ts';
 import type { Draft, Rule } from '../rule.ts';
 import { withoutPreload } from '../try-fix.ts';
-import { loadProcess } from '../../loader/load-process.ts';
 import { exportCommands } from '../wording.ts';
 
 const STUB_FILES = ['libcuda.so', 'libcuda.so.1', 'libnvidia-ml.so', 'libnvidia-ml.so.1'];
@@ -46,7 +46,9 @@ function stubPlaces(process: Process): SearchPlace[] {
 /** Without its stub the driver is absent from a login node, which is as it should be. */
 function cure(process: Process, stubs: LoadedObject[], folder: string): Environment | null {
   const { machine, program, environment } = process;
-  const isStub = (directory: string) => machine.locate(directory).path === folder;
+  const isStub = (directory: string) =>
+    machine.locate(directory).path === folder ||
+    stubs.some(({ place }) => place.directory === directory);
   const preloaded = stubs.find(({ role }) => role === 'preload');
   const changed = {
     ...(preloaded ? withoutPreload(process, preloaded) : environment),
@@ -66,7 +68,9 @@ function describe(process: Process, folder: string, stubs: LoadedObject[], place
     places.map(({ rule, owner }) => (owner ? `the ${rule} of ${owner.name}` : rule)),
   ).join(' and ');
   const tryFix = cure(process, stubs, folder);
-  const removal = lists ? `Take ${folder} out of ${lists}` : 'Stop loading the stub at run time';
+  const removal = lists
+    ? `Take ${folder} out of ${lists}`
+    : `Stop loading ${stub?.foundAt}, which leads to the stub`;
   return {
     severity: stub ? 'error' : 'warning',
     certainty: stub ? 'certain' : 'likely',

@@ -3,6 +3,7 @@ import type { Environment } from '../../api/spec.ts';
 import { distinct, groupBy } from '../../base/collections.ts';
 import { attempt } from '../../base/errors.ts';
 import { listed, shellWord } from '../../base/text.ts';
+import { STB } from '../../elf/constants.ts';
 import { hashedName } from '../../elf/hash.ts';
 import type { Binding, LoadedObject, Process } from '../../loader/process.ts';
 import { nearMiss, type NearMiss } from '../near-misses.ts';
@@ -73,7 +74,7 @@ function keptByProgram({ input, referrer, symbols }: Lack): Remedy | undefined {
   const wanted = new Set(symbols);
   const kept = attempt(() =>
     [...(program.binary.elf.symtab ?? [])].find(
-      ({ name, defined, binding }) => defined && binding !== 0 && wanted.has(name),
+      ({ name, defined, binding }) => defined && binding !== STB.LOCAL && wanted.has(name),
     ),
   );
   if (!kept || kept instanceof Error) return undefined;
@@ -162,7 +163,9 @@ function doubtAbout(process: Process, bindings: Binding[]): string | null {
   if (lacksHost(process)) {
     return `${process.program.name} is a library, inspected without its host: a program that loads it may define the rest`;
   }
-  const absent = process.missing.find(({ role }) => role !== 'preload' && role !== 'dlopen');
+  const absent = process.missing.find(
+    ({ role, neededBy }) => role === 'needed' && bindings[0]?.from.scope.includes(neededBy),
+  );
   if (absent) return `${absent.name}, which was not found, may define it`;
   const isOptional = bindings.every(({ reference }) => reference.version?.weak);
   return isOptional ? 'the version it asks for is marked weak, so it may never be called' : null;
