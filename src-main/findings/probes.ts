@@ -5,7 +5,12 @@ import { emptyConstructors } from './code/empty-constructors.ts';
 import { ownUses } from './code/own-uses.ts';
 import { namesDriver } from './openacc.ts';
 
-const HOST_PROBES: Probe<unknown>[] = [namesDriver, ownUses, constructedVariables, emptyConstructors];
+const HOST_PROBES: Probe<unknown>[] = [
+  namesDriver,
+  ownUses,
+  constructedVariables,
+  emptyConstructors,
+];
 
 /**
  * Works out all that the host rules may ask of a file's code, for a snapshot to store. A fact that

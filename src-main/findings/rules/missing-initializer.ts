@@ -29,7 +29,9 @@ function unresolvedGap(object: LoadedObject, bindings: Binding[]): Gap {
   const strong = references.find(({ weak }) => !weak)?.name;
   const isListed = references.some(({ index }) => constructorSymbols(object.binary.elf).has(index));
   const where = isListed ? 'the constructor list (.init_array)' : 'the code';
-  const evidence = [`${where} of ${object.name} names ${symbolList(symbols)}, which no object defines`];
+  const evidence = [
+    `${where} of ${object.name} names ${symbolList(symbols)}, which no object defines`,
+  ];
   if (!strong) evidence.push('the reference is weak: ld.so leaves the slot 0, and then calls it');
   return { object, symbols, strong, evidence };
 }

@@ -20,30 +20,33 @@ const LINK = `link() {
   calls main one two | exe app libone.so libtwo.so "$BESIDE"
 }`;
 
-describe.each(['-O0', '-O2 -fno-plt', '-O2 -fcf-protection'])('one archive in two libraries (%s)', (flags) => {
-  let built;
-  beforeAll(() => {
-    built = fixture(`${LINK}
+describe.each(['-O0', '-O2 -fno-plt', '-O2 -fcf-protection'])(
+  'one archive in two libraries (%s)',
+  (flags) => {
+    let built;
+    beforeAll(() => {
+      built = fixture(`${LINK}
       g++ -c -fPIC ${flags} -x c++ - -o common.o <<'END'${OWNER}
 END
       ar rc common.a common.o
       link common.a -s -lstdc++`);
-  });
+    });
 
-  test('frees its object twice, until --exclude-libs or a shared library', () => {
-    expect(built.run('app')).toContain('double free');
-    const finding = built.finding(RULE, 'app');
-    expect(finding).toMatchObject({ severity: 'error', symbols: ['registry'] });
-    expect(finding.objects.toSorted()).toEqual(built.paths('libone.so', 'libtwo.so'));
+    test('frees its object twice, until --exclude-libs or a shared library', () => {
+      expect(built.run('app')).toContain('double free');
+      const finding = built.finding(RULE, 'app');
+      expect(finding).toMatchObject({ severity: 'error', symbols: ['registry'] });
+      expect(finding.objects.toSorted()).toEqual(built.paths('libone.so', 'libtwo.so'));
 
-    const shared = 'g++ -shared common.o -o libcommon.so; link -L. -lcommon';
-    for (const fix of [`link common.a -lstdc++ ${finding.commands[0]}`, shared]) {
-      built.build(`${LINK}\n${fix}`);
-      expect(built.run('app')).toBe('one=ok two=ok');
-      expect(built.findings('app')).toEqual([]);
-    }
-  });
-});
+      const shared = 'g++ -shared common.o -o libcommon.so; link -L. -lcommon';
+      for (const fix of [`link common.a -lstdc++ ${finding.commands[0]}`, shared]) {
+        built.build(`${LINK}\n${fix}`);
+        expect(built.run('app')).toBe('one=ok two=ok');
+        expect(built.findings('app')).toEqual([]);
+      }
+    });
+  },
+);
 
 test.each(['-pie', '-no-pie'])('a std::string in both a library and a program (%s)', (kind) => {
   const built = fixture(`
@@ -52,7 +55,10 @@ test.each(['-pie', '-no-pie'])('a std::string in both a library and a program (%
     g++ -shared common.o -o libone.so
     calls main | exe app ${kind} common.o -L. -lone -lstdc++ "$BESIDE"`);
   expect(built.run('app')).toContain('double free');
-  expect(built.finding(RULE, 'app')).toMatchObject({ severity: 'error', symbols: ['greeting'] });
+  expect(built.finding(RULE, 'app')).toMatchObject({
+    severity: 'error',
+    symbols: ['_Z8greetingB5cxx11'],
+  });
 });
 
 test('stays quiet on C variables, Fortran COMMON, copy relocations and _end', () => {

@@ -57,7 +57,12 @@ describe.each(Object.entries(KINDS))('%s statics', (_, declaration) => {
 
 test('a thread-local static is reported for exactly the links that split it', () => {
   const built = pair('inline int &counter() { static thread_local int value; return value; }');
-  const links = [LIST, '-Wl,-Bsymbolic', `-fuse-ld=lld ${LIST}`, '-fuse-ld=mold -Wl,-Bsymbolic'];
+  const links = [
+    LIST,
+    '-Wl,-Bsymbolic',
+    '-fuse-ld=lld -Wl,-Bsymbolic',
+    '-fuse-ld=mold -Wl,-Bsymbolic',
+  ];
   const outcomes = links.map((flags) => [built.relink(flags), built.findings('app')[0]?.severity]);
   expect(outcomes).toEqual([['shared', undefined], ...Array(3).fill(['split', 'error'])]);
 });
@@ -112,7 +117,10 @@ test('-fvisibility=hidden splits it, and default visibility joins it', () => {
   const hidden = pair(KINDS.inline, '-fvisibility=hidden');
   expect(hidden.relink('')).toBe('split');
   expect(hidden.finding(RULE, 'app').fix).toContain('default visibility');
-  const exported = pair(`__attribute__((visibility("default"))) ${KINDS.inline}`, '-fvisibility=hidden');
+  const exported = pair(
+    `__attribute__((visibility("default"))) ${KINDS.inline}`,
+    '-fvisibility=hidden',
+  );
   expect(exported.relink('')).toBe('shared');
   expect(exported.findings('app')).toEqual([]);
 });

@@ -19,7 +19,9 @@ test('names the library to link, for all the symbols at once', () => {
   expect(finding.symbols.toSorted()).toEqual(['first', 'second']);
   expect(finding.tryFix.linkOrder).toEqual(built.paths('extra/libextra.so'));
 
-  built.build(`{ relay one first; relay two second; } | so fixed/libuser.so ${finding.commands[0]}`);
+  built.build(
+    `{ relay one first; relay two second; } | so fixed/libuser.so ${finding.commands[0]}`,
+  );
   const environment = { libraryPath: ['./fixed', './extra'] };
   expect(built.run('app', environment)).toBe('one=extra two=extra');
   expect(built.findings('app', environment)).toEqual([]);
@@ -47,7 +49,9 @@ describe('a plug-in', () => {
     const environment = { dlopen: ['./plugin.so'] };
     built.build('defs host first | host owner');
     expect(built.run('owner', environment)).toContain('undefined symbol: first');
-    built.build(`defs host first | host owner ${built.finding(RULE, 'owner', environment).commands[0]}`);
+    built.build(
+      `defs host first | host owner ${built.finding(RULE, 'owner', environment).commands[0]}`,
+    );
     expect(built.run('owner', environment)).toBe('first=host');
     expect(built.findings('owner', environment)).toEqual([]);
   });
