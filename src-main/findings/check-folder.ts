@@ -5,9 +5,9 @@ import { InputError, attempt } from '../base/errors.ts';
 import { counted } from '../base/text.ts';
 import { loadProcess } from '../loader/load-process.ts';
 import type { Machine } from '../machine/machine.ts';
+import type { Unreached } from '../machine/walk.ts';
 import { RULE_IDS, UNKNOWABLE, runRules, worstFirst } from './check.ts';
 import { silencer } from './ignore.ts';
-import type { Unreached } from '../machine/walk.ts';
 import { programsUnder } from './programs.ts';
 import type { Catalog } from './rule.ts';
 
@@ -32,25 +32,42 @@ export interface FolderInput {
   catalog: Catalog;
 }
 
-/** Equal for one cause in any program. A library's absence is one cause whoever needs it. */
-function causeOf({ rule, severity, message, symptom, symbols, objects }: Finding, program: string) {
-  const libraries = objects.filter((path) => path !== program);
-  if (rule === 'missing-library' && severity !== 'note') return [rule, severity, symptom];
-  if (objects[0] === program) return [rule, severity, message, ...objects];
-  const blamed = rule === 'mixed-runtimes' ? [message] : [];
-  return [
-    rule,
-    severity,
-    libraries[0],
-    ...blamed,
-    ...(rule === 'split-singleton' ? [symbols[0]] : []),
-  ];
+/**
+ * What a finding has in common with the same cause in another program. A library's absence is one
+ * cause whoever needs it; otherwise the file to blame decides.
+ */
+function causeOf(finding: Finding, program: string): string {
+  const { rule, severity, message, symptom, symbols, objects } = finding;
+  const [blamed] = objects;
+  let details = [blamed];
+  if (rule === 'missing-library' && severity !== 'note') details = [symptom];
+  else if (blamed === program || rule === 'mixed-runtimes') details = [blamed, message];
+  else if (rule === 'split-singleton') details = [blamed, symbols[0]];
+  return JSON.stringify([rule, severity, ...details]);
+}
+
+/** Keys a program's findings by cause. Two of one program are two causes, however alike. */
+function byCause(findings: Finding[], program: string): Map<string, Finding> {
+  const keyed = new Map<string, Finding>();
+  for (const finding of findings) {
+    const cause = causeOf(finding, program);
+    keyed.set(keyed.has(cause) ? `${cause}${keyed.size}` : cause, finding);
+  }
+  return keyed;
 }
 
 function merge(into: SharedFinding, finding: Finding, program: string): void {
   into.symbols = distinct([...into.symbols, ...finding.symbols]);
   into.objects = distinct([...into.objects, ...finding.objects]);
-  if (into.programs.at(-1) !== program) into.programs.push(program);
+  into.programs.push(program);
+}
+
+/** The folder's own files are known without a scan, and are the likeliest to be meant. */
+function withFiles(catalog: Catalog, files: Map<string, string[]>): Catalog {
+  return {
+    definersOf: (symbol) => catalog.definersOf(symbol),
+    copiesOf: (name) => distinct([...(files.get(name) ?? []), ...catalog.copiesOf(name)]),
+  };
 }
 
 function whatWasChecked(programs: string[], unmodelled: string[]): string {
@@ -63,24 +80,21 @@ function whatWasChecked(programs: string[], unmodelled: string[]): string {
 
 /** Checks every program of a tree. They share one machine, so each library is read once. */
 export function checkFolder(input: FolderInput, folder: string, ignore: string[]): FolderReport {
-  const { machine, environment, target, catalog } = input;
+  const { machine, environment, target } = input;
   const isSilenced = silencer(ignore, RULE_IDS);
-  const { programs: found, skipped } = programsUnder(machine, folder);
+  const { programs: found, files, skipped } = programsUnder(machine, folder);
+  const catalog = withFiles(input.catalog, files);
   const shown = new Map<string, SharedFinding>();
   const silenced = new Set<string>();
-  const [programs, unmodelled, incomplete, notices]: [string[], string[], string[], string[]] = [
-    [],
-    [],
-    [],
-    [],
-  ];
+  const programs: string[] = [];
+  const unmodelled: string[] = [];
+  const incomplete: string[] = [];
+  const notices: string[] = [];
   for (const program of found) {
     const process = attempt(() => loadProcess(machine, program, environment));
     if (process instanceof InputError) {
-      skipped.push({
-        path: program,
-        reason: process.path === program ? process.reason : process.message,
-      });
+      const reason = process.path === program ? process.reason : process.message;
+      skipped.push({ path: program, reason });
       continue;
     }
     programs.push(program);
@@ -88,19 +102,13 @@ export function checkFolder(input: FolderInput, folder: string, ignore: string[]
     else unmodelled.push(program);
     const outcome = runRules({ process, target, catalog });
     incomplete.push(...outcome.incomplete);
-    const keys = new Set<string>();
-    for (const finding of outcome.findings) {
-      // Two findings of one program are two causes, however alike they look.
-      let key = JSON.stringify(causeOf(finding, program));
-      if (keys.has(key)) key += finding.message;
-      keys.add(key);
-      if (isSilenced(finding)) silenced.add(key);
-      else
-        merge(
-          cached(shown, key, () => ({ ...finding, programs: [] })),
-          finding,
-          program,
-        );
+    for (const [cause, finding] of byCause(outcome.findings, program)) {
+      if (isSilenced(finding)) {
+        silenced.add(cause);
+        continue;
+      }
+      const shared = cached(shown, cause, (): SharedFinding => ({ ...finding, programs: [] }));
+      merge(shared, finding, program);
     }
   }
   return {

@@ -5,7 +5,7 @@ import { listed } from '../base/text.ts';
 import type { DynamicSymbols } from '../elf/dynamic-symbols.ts';
 import { hashedName, type HashedName } from '../elf/hash.ts';
 import { isUnloaded, type LoadedObject, type Process } from '../loader/process.ts';
-import type { SearchPlace } from '../loader/process.ts';
+import type { Binding, SearchPlace } from '../loader/process.ts';
 
 /** The objects that stay in the process: a failed dlopen takes its own away again. */
 export const liveObjects = perObject((process: Process) =>
@@ -58,6 +58,8 @@ export const dependencyTree = perObject((root: LoadedObject) => {
   return tree;
 });
 
+export const namesIn = (bindings: Binding[]) =>
+  distinct(bindings.map(({ reference }) => reference.name));
 export const pathsOf = (objects: LoadedObject[]) => distinct(objects.map(({ path }) => path));
 export const namesOf = (objects: LoadedObject[]) =>
   listed(distinct(objects).map(({ name }) => name));

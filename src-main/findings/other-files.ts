@@ -8,8 +8,6 @@ import type { LoadedObject, Process } from '../loader/process.ts';
 import type { RuleInput } from './rule.ts';
 import { preloading, searchingFirst } from './try-fix.ts';
 
-export const DRIVER_LIBRARY = /^lib(cuda|nvidia-ml)\.so(\.|$)/;
-
 export function isInStubsFolder(path: string): boolean {
   return basename(dirname(path)) === 'stubs';
 }

@@ -1,4 +1,5 @@
-import { dirname } from 'node:path';
+import { basename, dirname } from 'node:path';
+import { cached } from '../base/collections.ts';
 import { InputError, attempt } from '../base/errors.ts';
 import type { Machine } from '../machine/machine.ts';
 import { filesUnder, type Unreached } from '../machine/walk.ts';
@@ -8,16 +9,18 @@ function isProgram(machine: Machine, path: string): boolean {
   return binary.format === 'elf' && ['program', 'static-program'].includes(binary.elf.kind);
 }
 
-/** The real paths of a tree's programs, each once. */
+/** The real paths of a tree's programs, each once, and the paths of all its files by name. */
 export function programsUnder(machine: Machine, root: string) {
   const programs: string[] = [];
   const skipped: Unreached[] = [];
+  const files = new Map<string, string[]>();
   const seen = new Set<string>();
   for (const file of filesUnder(machine, root)) {
     if ('reason' in file) {
       skipped.push(file);
       continue;
     }
+    cached(files, basename(file.foundAt), (): string[] => []).push(file.foundAt);
     // Hard links in two folders have different $ORIGINs, and so are different programs.
     const key = `${file.identity} ${dirname(file.path)}`;
     if (seen.has(key)) continue;
@@ -26,5 +29,5 @@ export function programsUnder(machine: Machine, root: string) {
     if (verdict instanceof InputError) skipped.push({ path: file.path, reason: verdict.reason });
     else if (verdict) programs.push(file.path);
   }
-  return { programs, skipped };
+  return { programs, files, skipped };
 }

@@ -18,7 +18,7 @@ export interface Unreached {
 export function* filesUnder(
   machine: Machine,
   folder: string,
-): Generator<{ path: string; identity: string } | Unreached> {
+): Generator<{ foundAt: string; path: string; identity: string } | Unreached> {
   const names = attempt(() => machine.tree.list(folder));
   if (names instanceof InputError) return yield { path: folder, reason: names.reason };
   for (const name of names) {
@@ -30,6 +30,6 @@ export function* filesUnder(
     const found = machine.locate(path);
     const reason = UNREACHABLE.get(found.kind);
     if (reason) yield { path, reason };
-    else if (found.kind === 'file') yield found;
+    else if (found.kind === 'file') yield { ...found, foundAt: path };
   }
 }

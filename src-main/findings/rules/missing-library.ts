@@ -4,12 +4,14 @@ import { listed, shellWord } from '../../base/text.ts';
 import { DF_1 } from '../../elf/constants.ts';
 import type { Attempt, MissingLibrary, Process } from '../../loader/process.ts';
 import { describePlace, liveObjects, loadChain, namesOf, pathsOf } from '../objects.ts';
-import { DRIVER_LIBRARY, isInStubsFolder, otherCopies } from '../other-files.ts';
+import { isInStubsFolder, otherCopies } from '../other-files.ts';
 import type { Draft, Rule, RuleInput } from '../rule.ts';
 import { searchingFirst, workingFix } from '../try-fix.ts';
 import { failure, prependCommand } from '../wording.ts';
 
 type Failures = [MissingLibrary, ...MissingLibrary[]];
+
+const DRIVERS = ['libcuda.so.1', 'libnvidia-ml.so.1'];
 
 const REFUSALS: Partial<Record<Attempt['outcome'], string>> = {
   denied: 'permission denied',
@@ -193,8 +195,8 @@ export const missingLibrary: Rule = {
       );
       if (!first) return [];
       const draft = describe(input, [first, ...rest]);
-      const isDriver = DRIVER_LIBRARY.test(name) && first.state === 'missing';
-      return [isDriver && name.endsWith('.1') ? asAbsentDriver(draft, name) : draft];
+      const isDriver = DRIVERS.includes(name) && first.state === 'missing';
+      return [isDriver ? asAbsentDriver(draft, name) : draft];
     });
     return [...drafts, ...barredFromDlopen(input.process), ...foundByLuck(input.process)];
   },

@@ -1,7 +1,7 @@
 import { distinct, groupBy } from '../../base/collections.ts';
 import { listed } from '../../base/text.ts';
 import type { Binding, LoadedObject, MissingVersion, Process } from '../../loader/process.ts';
-import { describePlace, exportsName, namesOf, pathsOf } from '../objects.ts';
+import { describePlace, exportsName, namesIn, namesOf, pathsOf } from '../objects.ts';
 import * as files from '../other-files.ts';
 import type { Draft, Rule, RuleInput } from '../rule.ts';
 import { workingFix } from '../try-fix.ts';
@@ -60,7 +60,7 @@ function describe(input: RuleInput, shortfall: Shortfall): Draft {
   const { process } = input;
   const { library, versions, bindings } = shortfall;
   const users = [...versions.map(({ neededBy }) => neededBy), ...bindings.map(({ from }) => from)];
-  const symbols = distinct(bindings.map(({ reference }) => reference.name));
+  const symbols = namesIn(bindings);
   const lacking = distinct(versions.map(({ version }) => version.name));
   const isFatal = bindings.length > 0 || versions.some(({ effect }) => effect !== 'complaint');
   const [, ...offered] = library.symbols?.versions.defined ?? [];

@@ -1,12 +1,10 @@
-import { distinct, groupBy } from '../../base/collections.ts';
+import { groupBy } from '../../base/collections.ts';
 import type { Binding, LoadedObject, Process } from '../../loader/process.ts';
 import { mixturesOf, type Mixture } from '../mixtures.ts';
-import { liveObjects, loadChain, namesOf, needsDirectly, pathsOf } from '../objects.ts';
+import { liveObjects, loadChain, namesIn, namesOf, needsDirectly, pathsOf } from '../objects.ts';
 import type { Draft, Rule } from '../rule.ts';
 import { withoutPreload, workingFix } from '../try-fix.ts';
 import { exportCommands, firstLines, symbolList } from '../wording.ts';
-
-const namesIn = (bindings: Binding[]) => distinct(bindings.map(({ reference }) => reference.name));
 
 function whoGetsWhat(astray: Binding[]): string[] {
   return [...groupBy(astray, ({ from }) => from)].map(([caller, own]) => {

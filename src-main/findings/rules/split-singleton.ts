@@ -1,55 +1,17 @@
-import type { Severity } from '../../api/findings.ts';
 import type { Environment } from '../../api/spec.ts';
 import { distinct, groupBy } from '../../base/collections.ts';
 import { counted } from '../../base/text.ts';
-import { STB, STT } from '../../elf/constants.ts';
 import type { LoadedObject, Process } from '../../loader/process.ts';
-import * as copies from '../copies.ts';
-import type { Duplicate, Use } from '../copies.ts';
-import { liveObjects, namesOf, pathsOf } from '../objects.ts';
+import { duplicatesOf, splitSymbols, type Use } from '../copies.ts';
+import { namesOf, pathsOf } from '../objects.ts';
 import type { Draft, Rule } from '../rule.ts';
+import { ignoredOverrides, splitOf, usersOf } from '../splits.ts';
+import type { Cause, IgnoredOverride, Split } from '../splits.ts';
 import { linkName, linkingFirst, reopening, workingFix } from '../try-fix.ts';
 import { firstLines, shortName, symbolList } from '../wording.ts';
 
-/** `luck`: nothing is split yet, because the self-bound copy is the one that everyone finds. */
-type Cause = 'linker' | 'hidden' | 'scope' | 'luck';
-
-interface Split {
-  duplicate: Duplicate;
-  cause: Cause;
-  culprits: LoadedObject[];
-  severity: Severity;
-}
-
 const SYMPTOM =
   'What one library stores or registers, the other does not see: a registry is empty, a setting is ignored. cereal says "Trying to save an unregistered polymorphic type".';
-
-const usersOf = (uses: Use[]) => distinct(uses.map(({ user }) => user));
-
-function splitOf(duplicate: Duplicate): Split[] {
-  const { uses, isMergeable } = duplicate;
-  const blame = (cause: Cause, culprits: Use[], severity: Severity) => [
-    { duplicate, cause, culprits: usersOf(culprits), severity },
-  ];
-  if (!copies.isSplit(duplicate)) {
-    const lucky = uses.filter(
-      ({ route, user }) => route === 'self-bound' && user.role !== 'program',
-    );
-    const hasRival = uses.some(({ user, owner }) => user !== owner && duplicate.copies.has(user));
-    return isMergeable && hasRival && lucky.length > 0 ? blame('luck', lucky, 'note') : [];
-  }
-  const holdouts = copies.holdouts(duplicate);
-  if (holdouts.length > 0) {
-    // Two libraries may mean different things by one plain name, and bind it on purpose.
-    const isMeantAsOne = isMergeable || uses.some(({ owner }) => copies.standsFirst(owner));
-    return blame('linker', holdouts, isMeantAsOne ? 'error' : 'warning');
-  }
-  const hidden = uses.filter(({ route }) => route === 'hidden');
-  if (hidden.length > 0)
-    return blame('hidden', hidden, hidden.length < uses.length ? 'error' : 'warning');
-  const opened = uses.filter(({ user }) => user.dlopen);
-  return blame('scope', opened.length > 0 ? opened : uses, 'warning');
-}
 
 function describeUse({ user, owner, route, isCertain }: Use): string {
   if (route === 'lookup') {
@@ -104,8 +66,8 @@ function cure(process: Process, { cause, culprits }: Split, symbols: string[]): 
     luck: [],
   };
   return workingFix(process, candidates[cause], (changed) => {
-    const before = copies.splitSymbols(process);
-    const after = [...copies.splitSymbols(changed)];
+    const before = splitSymbols(process);
+    const after = [...splitSymbols(changed)];
     return after.every((name) => before.has(name) && !symbols.includes(name));
   });
 }
@@ -159,47 +121,29 @@ function describe(process: Process, splits: Split[]): Draft[] {
   ];
 }
 
-/** Functions that the program or a preload replaces, and a -Bsymbolic library goes on calling. */
-function ignoredOverrides(process: Process): Draft[] {
-  const objects = liveObjects(process);
-  const libraries = objects.filter(({ binary }) => binary.elf.dynamic?.isSymbolic);
-  const overriders = objects.filter(copies.standsFirst);
-  return libraries.flatMap((library) =>
-    overriders.flatMap((overrider): Draft[] => {
-      if (overrider.number >= library.number || library.dlopen?.request.deepbind) return [];
-      const symbols = [...(overrider.symbols?.table ?? [])]
-        .filter(
-          ({ defined, type, binding }) => defined && type === STT.FUNC && binding === STB.GLOBAL,
-        )
-        .map(({ name }) => name)
-        .filter((name) => copies.callsOwnFunction(library, name));
-      if (symbols.length === 0) return [];
-      return [
-        {
-          severity: 'warning',
-          certainty: 'likely',
-          message: `${library.name} never sees the ${symbolList(symbols)} that ${overrider.name} defines`,
-          symptom: 'The override works everywhere but in calls from inside that library.',
-          evidence: [`${library.name} was linked with -Bsymbolic, and calls its own definition`],
-          fix: `Link ${library.name} without -Bsymbolic.`,
-          commands: [],
-          symbols,
-          objects: pathsOf([library, overrider]),
-          tryFix: null,
-        },
-      ];
-    }),
-  );
+function describeOverride({ library, overrider, symbols }: IgnoredOverride): Draft {
+  return {
+    severity: 'warning',
+    certainty: 'likely',
+    message: `${library.name} never sees the ${symbolList(symbols)} that ${overrider.name} defines`,
+    symptom: 'The override works everywhere but in calls from inside that library.',
+    evidence: [`${library.name} was linked with -Bsymbolic, and calls its own definition`],
+    fix: `Link ${library.name} without -Bsymbolic.`,
+    commands: [],
+    symbols,
+    objects: pathsOf([library, overrider]),
+    tryFix: null,
+  };
 }
 
 export const splitSingleton: Rule = {
   id: 'split-singleton',
   check({ process }) {
-    const splits = copies.duplicatesOf(process).flatMap(splitOf);
+    const splits = duplicatesOf(process).flatMap((duplicate) => splitOf(duplicate) ?? []);
     const byCause = groupBy(splits, ({ cause, culprits }) =>
       [cause, ...culprits.map(({ number }) => number)].join(),
     );
     const drafts = [...byCause.values()].flatMap((group) => describe(process, group));
-    return [...drafts, ...ignoredOverrides(process)];
+    return [...drafts, ...ignoredOverrides(process).map(describeOverride)];
   },
 };

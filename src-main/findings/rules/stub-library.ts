@@ -5,11 +5,12 @@ import { shellWord } from '../../base/text.ts';
 import { loadProcess } from '../../loader/load-process.ts';
 import type { LoadedObject, Process, SearchPlace } from '../../loader/process.ts';
 import { describePlace, isNamed, liveObjects, loadChain, pathsOf } from '../objects.ts';
-import { DRIVER_LIBRARY, isInStubsFolder } from '../other-files.ts';
+import { isInStubsFolder } from '../other-files.ts';
 import type { Draft, Rule } from '../rule.ts';
 import { withoutPreload } from '../try-fix.ts';
 import { exportCommands } from '../wording.ts';
 
+const DRIVER_LIBRARY = /^lib(cuda|nvidia-ml)\.so(\.|$)/;
 const STUB_FILES = ['libcuda.so', 'libcuda.so.1', 'libnvidia-ml.so', 'libnvidia-ml.so.1'];
 const TOOLKIT_PATH = /cuda|nvidia|nvhpc|hpc_sdk/i;
 const SYMPTOM =
