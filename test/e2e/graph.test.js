@@ -1,0 +1,129 @@
+import fs from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
+import { WIDE_PROGRAM } from '../support/builds.js';
+import { panesOf } from '../support/panes.js';
+import { accessibilityFaults, eventually, textsOf } from '../support/seeing.js';
+import { launchWindow } from '../support/window.js';
+import { build, scratch } from '../support/workbench.js';
+
+let shell;
+let page;
+let panes;
+beforeAll(async () => {
+  shell = await launchWindow([join(build(WIDE_PROGRAM), 'app')]);
+  page = shell.page;
+  panes = panesOf(page);
+  await node('lib01.so').waitFor();
+  await panes.scanned();
+});
+afterEach(() => expect(shell.errors).toEqual([]));
+afterAll(() => shell?.close());
+
+const node = (label) =>
+  panes.graph.locator('[data-node]', { has: page.getByText(label, { exact: true }) });
+const box = (label) => node(label).locator('> rect');
+
+/** Where a node's box is on the screen, to the pixel. */
+const placeOf = (label) =>
+  box(label).evaluate((rect) => {
+    const { x, y, width } = rect.getBoundingClientRect();
+    return { x: Math.round(x), y: Math.round(y), width: Math.round(width) };
+  });
+
+async function isInView(label) {
+  const [{ x, y }, stage] = [await placeOf(label), await panes.graph.boundingBox()];
+  return x >= stage.x && x < stage.x + stage.width && y >= stage.y && y < stage.y + stage.height;
+}
+
+async function clickAt(locator) {
+  const { x, y, width, height } = await locator.boundingBox();
+  await page.mouse.click(x + width / 2, y + height / 2);
+}
+
+async function pointAtBackground() {
+  const { x, y } = await panes.graph.boundingBox();
+  await page.mouse.move(x + 5, y + 100);
+  return { x: x + 5, y: y + 100 };
+}
+
+// The tests are the steps of one visit, in order.
+test('unfolding a run keeps the clicked row still', async () => {
+  expect(await node('lib30.so').count()).toBe(0);
+  const before = await placeOf('49 libraries');
+  await clickAt(box('49 libraries'));
+  await node('lib30.so').waitFor();
+  expect(await placeOf('49 libraries')).toEqual(before);
+});
+
+test('the wheel and a drag pan, without zooming or selecting', async () => {
+  const before = await placeOf('lib01.so');
+  const { x, y } = await pointAtBackground();
+  await page.mouse.wheel(0, 120);
+  await eventually(() => placeOf('lib01.so')).toEqual({ ...before, y: before.y - 120 });
+  await page.mouse.down();
+  await page.mouse.move(x + 30, y + 120, { steps: 3 });
+  await page.mouse.up();
+  await eventually(() => placeOf('lib01.so')).toEqual({ ...before, x: before.x + 30 });
+  expect(await panes.graph.locator('[data-selected]').count()).toBe(0);
+});
+
+test('Ctrl+wheel zooms about the pointer, and the keys zoom and fit', async () => {
+  const before = await placeOf('lib05.so');
+  await page.mouse.move(before.x, before.y);
+  await page.keyboard.down('Control');
+  await page.mouse.wheel(0, -100);
+  await page.keyboard.up('Control');
+  await eventually(async () => (await placeOf('lib05.so')).width).toBeGreaterThan(before.width);
+  const zoomed = await placeOf('lib05.so');
+  expect(Math.hypot(zoomed.x - before.x, zoomed.y - before.y)).toBeLessThan(2);
+
+  expect(await isInView('lib60.so')).toBe(false);
+  await page.keyboard.press('0');
+  await eventually(() => isInView('lib60.so')).toBe(true);
+  expect(await isInView('lib01.so')).toBe(true);
+  const fitted = await placeOf('lib05.so');
+  for (let step = 0; step < 5; step++) await page.keyboard.press('+');
+  await eventually(async () => (await placeOf('lib05.so')).width).toBeGreaterThan(3 * fitted.width);
+});
+
+test('a library chosen in the list comes into view, and Space folds what it loaded', async () => {
+  expect(await isInView('lib01.so')).toBe(false);
+  await panes.loadOrder.filter({ hasText: 'lib01.so' }).click();
+  await eventually(() => isInView('lib01.so')).toBe(true);
+  const before = await placeOf('lib01.so');
+  await page.keyboard.press('Space');
+  await textsOf(node('lib01.so').locator('[data-badge]')).toEqual(['+1']);
+  expect(await node('libleaf.so').count()).toBe(0);
+  expect(await placeOf('lib01.so')).toEqual(before);
+});
+
+test('a trace brings its winner into view, and a marker leads back to it', async () => {
+  await panes.trace('shared');
+  await textsOf(panes.nodes('wins').locator('> text')).toEqual(['40', 'lib40.so']);
+  await eventually(() => isInView('lib40.so')).toBe(true);
+  await pointAtBackground();
+  await page.mouse.wheel(0, -900);
+  const marker = panes.button(/↓ 40 lib40.so/);
+  await marker.waitFor();
+  expect(await accessibilityFaults(page)).toEqual([]);
+  await marker.click();
+  await eventually(() => isInView('lib40.so')).toBe(true);
+});
+
+test('the export keeps the folds, the lens and the trace', async () => {
+  await panes.drawer.getByText('contested', { exact: true }).click();
+  await panes.trace('shared');
+  const file = join(scratch(), 'app.svg');
+  await shell.answerSave(file);
+  await shell.menu('export-svg');
+  await page.getByText(`Saved ${file}`).waitFor();
+
+  const texts = [...fs.readFileSync(file, 'utf8').matchAll(/<text[^>]*>([^<]*)/g)];
+  const words = texts.map(([, text]) => text).join('|');
+  expect(words).toMatch(/Lens\|contested .*\|Trace\|shared\|/);
+  expect(words).toContain('|lib01.so|+1|');
+  expect(words).toContain('|30|lib30.so|');
+  expect(words).toContain('|lib40.so|wins|');
+  expect(words).toContain('|lib55.so|shadowed|');
+});
