@@ -10,6 +10,7 @@ import { FileSource, stampOf } from '../elf/file-source.ts';
 import type { ByteSource } from '../elf/source.ts';
 import type { Content } from '../store/writer.ts';
 import { emptyContent } from './empty-content.ts';
+import { withReadAhead } from './read-ahead.ts';
 import { SymbolCollector } from './symbol-collector.ts';
 
 const LIBRARY_NAME = /\.(so(\.\d+)*|a|o)$/;
@@ -39,7 +40,7 @@ class ContentReader {
       this.#isRepeatable = false;
       throw bytes;
     };
-    this.#binary = new Binary({ name: file.name, size: file.size, read });
+    this.#binary = new Binary(withReadAhead({ name: file.name, size: file.size, read }));
   }
 
   read(stamp: string): Content {

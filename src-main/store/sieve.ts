@@ -53,13 +53,17 @@ function markRuns(text: string, plane: Uint8Array, bit: number): void {
   }
 }
 
-/** Visits each strip of a block: where it lies among the planes, and where among the pages. */
-function forEachStrip(visit: (inPlanes: number, inPages: number) => void): void {
-  for (let page = 0; page < PAGES_PER_BLOCK; page++) {
-    for (let plane = 0; plane < PLANES; plane++) {
-      visit(plane * FILTER_BITS + page * STRIP_BYTES, page * PAGE_BYTES + plane * STRIP_BYTES);
-    }
+/** Takes a block as rows of strips and gives it as columns: planes to pages, or pages to planes. */
+function transposed(block: Uint8Array, rows: number): Uint8Array {
+  const words = STRIP_BYTES / Int32Array.BYTES_PER_ELEMENT;
+  const columns = block.length / STRIP_BYTES / rows;
+  const from = new Int32Array(block.buffer, block.byteOffset, rows * columns * words);
+  const to = new Int32Array(from.length);
+  for (let strip = 0; strip < rows * columns; strip++) {
+    const target = ((strip % columns) * rows + Math.floor(strip / columns)) * words;
+    for (let word = 0; word < words; word++) to[target + word] = from[strip * words + word] ?? 0;
   }
+  return new Uint8Array(to.buffer);
 }
 
 export const blockOf = (slot: number) => Math.floor(slot / SLOTS_PER_BLOCK);
@@ -76,7 +80,7 @@ function pageReader(db: Database): (page: number) => Buffer {
 /** Gives new chunks their slots. It lives for one transaction, which must end with `save`. */
 export class SieveWriter {
   readonly #db: Database;
-  readonly #blocks = new Map<number, Buffer>();
+  readonly #blocks = new Map<number, Uint8Array>();
   /** Needed names have slots of their own, so that a search for definers passes them by. */
   readonly #open = new Map<boolean, { slot: number; characters: number }>();
   readonly #firstSlot: number;
@@ -99,8 +103,7 @@ export class SieveWriter {
   save(): void {
     const write = this.#db.prepare('REPLACE INTO sieve VALUES (?, ?)');
     for (const [block, planes] of this.#blocks) {
-      const bits = Buffer.allocUnsafe(planes.length);
-      forEachStrip((from, to) => planes.copy(bits, to, from, from + STRIP_BYTES));
+      const bits = transposed(planes, PLANES);
       for (let page = 0; page < PAGES_PER_BLOCK; page++) {
         const start = page * PAGE_BYTES;
         write.run(block * PAGES_PER_BLOCK + page, bits.subarray(start, start + PAGE_BYTES));
@@ -118,16 +121,14 @@ export class SieveWriter {
     return open.slot;
   }
 
-  #load(block: number): Buffer {
-    const planes = Buffer.alloc(PLANES * FILTER_BITS);
-    if (block * SLOTS_PER_BLOCK >= this.#firstSlot) return planes;
+  #load(block: number): Uint8Array {
+    if (block * SLOTS_PER_BLOCK >= this.#firstSlot) return new Uint8Array(PLANES * FILTER_BITS);
     const read = pageReader(this.#db);
     const first = block * PAGES_PER_BLOCK;
     const bits = Buffer.concat(
       Array.from({ length: PAGES_PER_BLOCK }, (_, at) => read(first + at)),
     );
-    forEachStrip((to, from) => bits.copy(planes, to, from, from + STRIP_BYTES));
-    return planes;
+    return transposed(bits, PAGES_PER_BLOCK);
   }
 }
 
@@ -143,7 +144,7 @@ export function dropEmptyBlocks(db: Database): void {
 
 /** A few of a text's bits rule out nearly all that every one would. */
 function probesOf(text: string): number[] {
-  const plane = Buffer.alloc(FILTER_BITS);
+  const plane = new Uint8Array(FILTER_BITS);
   markRuns(text, plane, 1);
   const probes: number[] = [];
   for (let at = plane.indexOf(1); at >= 0; at = plane.indexOf(1, at + 1)) probes.push(at);
