@@ -111,6 +111,13 @@ function addOwnUses({ copies, uses }: Duplicate): void {
   }
 }
 
+/** A plug-in that hides its copy, out of sight of every other user, means to have its own. */
+function isIsolated({ user, route }: Use, uses: Use[]): boolean {
+  const meets = ({ user: other }: Use) =>
+    other !== user && (user.scope.includes(other) || other.scope.includes(user));
+  return route === 'hidden' && !uses.some(meets);
+}
+
 export const duplicatesOf = perObject((process: Process): Duplicate[] => {
   const duplicates = new Map<string, Duplicate>();
   for (const [name, copies] of copiesByName(process)) {
@@ -126,7 +133,10 @@ export const duplicatesOf = perObject((process: Process): Duplicate[] => {
       duplicate.uses.push({ user, owner: isCopy ? user : to, route, isCertain: true });
     }
   }
-  for (const duplicate of duplicates.values()) addOwnUses(duplicate);
+  for (const duplicate of duplicates.values()) {
+    addOwnUses(duplicate);
+    duplicate.uses = duplicate.uses.filter((use) => !isIsolated(use, duplicate.uses));
+  }
   return [...duplicates.values()];
 });
 

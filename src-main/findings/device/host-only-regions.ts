@@ -1,15 +1,26 @@
 // GCC lists offloaded regions in the host file even when it compiled them for no device.
 import type { Finding } from '../../api/findings.ts';
+import { perObject } from '../../base/collections.ts';
 import { counted } from '../../base/text.ts';
 import { importsOf, sectionsOf } from '../../device/signs.ts';
+import type { ElfFile } from '../../elf/elf-file.ts';
 import type { LoadedObject } from '../../loader/process.ts';
 
 const REGION_TABLE = '.gnu.offload_funcs';
 const OPENACC_LAUNCH = /^GOACC_parallel/;
 const OPENMP_LAUNCH = /^GOMP_target(_ext)?$/;
 
+/** Spares the bindings of most libraries a search in every program that loads them. */
+const namesLibgomp = perObject(
+  ({ dynamic }: ElfFile) =>
+    dynamic?.strings.bytes.buffer.includes('GOACC_parallel') ||
+    dynamic?.strings.bytes.buffer.includes('GOMP_target') ||
+    false,
+);
+
 export function hostOnlyRegions(object: LoadedObject): Omit<Finding, 'rule'>[] {
   const { elf } = object.binary;
+  if (!namesLibgomp(elf)) return [];
   // A GCC built without offloading writes no table, but its regions still call libgomp.
   const called = object.bindings
     .filter(({ from, to }) => to !== from)

@@ -1,6 +1,8 @@
-import { distinct, groupBy } from '../../base/collections.ts';
+import { distinct, groupBy, perObject } from '../../base/collections.ts';
 import { DT, STB } from '../../elf/constants.ts';
+import type { ElfFile } from '../../elf/elf-file.ts';
 import type { LoadedObject } from '../../loader/process.ts';
+import { referencesOf } from '../../loader/references.ts';
 import { constructedVariables } from '../code/constructed.ts';
 import { duplicatesOf, type Duplicate } from '../copies.ts';
 import { importedNames, namesOf, pathsOf } from '../objects.ts';
@@ -19,20 +21,31 @@ interface Repeat {
   isInferred: boolean;
 }
 
+function registersDestructors({ symbols }: LoadedObject): boolean {
+  return symbols !== null && importedNames(symbols).includes('__cxa_atexit');
+}
+
 /** A heuristic: an object with a constructor starts out as zeros, in a file that has initializers. */
-function seemsConstructed({ binary: { elf }, symbols }: LoadedObject, variable: Variable): boolean {
+function seemsConstructed(object: LoadedObject, variable: Variable): boolean {
+  const { elf } = object.binary;
   const hasInitializers = (elf.dynamic?.value(DT.INIT_ARRAYSZ) ?? 0) > 8;
   const isZeroed = elf.bytesFrom(variable.address) === 0;
   const isFortran = /_$|_MOD_/.test(variable.name);
-  const destroys = symbols !== null && importedNames(symbols).includes('__cxa_atexit');
-  return hasInitializers && isZeroed && destroys && !isFortran;
+  return hasInitializers && isZeroed && registersDestructors(object) && !isFortran;
 }
 
+/** C code may well count or register in a shared variable; only C++ constructs one. */
+const isCxx = perObject((elf: ElfFile) =>
+  referencesOf(elf).some(({ name }) => /^(_Z|__gxx_personality)/.test(name)),
+);
+
 function careOf(object: LoadedObject, variable: Variable): Care | null {
+  const mayConstruct = variable.name.startsWith('_Z') || isCxx(object.binary.elf);
+  if (!mayConstruct && !registersDestructors(object)) return null;
   const seen = object.binary.probe(constructedVariables);
   if (!seen) return seemsConstructed(object, variable) ? 'perhaps' : null;
   if (seen.destroyed.includes(variable.address)) return 'destroys';
-  return seen.constructed.includes(variable.address) ? 'constructs' : null;
+  return mayConstruct && seen.constructed.includes(variable.address) ? 'constructs' : null;
 }
 
 /** Mergeable variables have a guard that lets only the first initializer through. */
@@ -51,14 +64,8 @@ function repeatsOf({ name, copies, uses, isMergeable }: Duplicate): Repeat[] {
     // One initializer that was read vouches for the others: they come from the same source.
     const isDestroyed = all.includes('destroys') && !all.includes('constructs');
     const care = isDestroyed ? 'destroys' : all.includes('perhaps') ? 'perhaps' : 'constructs';
-    // C code may well count or register in a shared variable; only C++ constructs one.
-    if (care === 'constructs' && !name.startsWith('_Z') && !builders.every(isCxx)) return [];
     return [{ name, owner, builders, care, isInferred: all.includes('perhaps') }];
   });
-}
-
-function isCxx({ bindings }: LoadedObject): boolean {
-  return bindings.some(({ reference }) => /^(_Z|__gxx_personality)/.test(reference.name));
 }
 
 function describe(repeats: Repeat[]): Draft {

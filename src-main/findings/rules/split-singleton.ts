@@ -92,8 +92,9 @@ function byInterest(a: Split, b: Split): number {
 }
 
 function describe(process: Process, splits: Split[]): Draft[] {
-  const [lead] = splits.sort(byInterest);
-  if (!lead) return [];
+  const [first] = splits.sort(byInterest);
+  if (!first) return [];
+  const lead = { ...first, culprits: distinct(splits.flatMap((split) => split.culprits)) };
   const { cause, culprits, severity, duplicate } = lead;
   const symbols = splits.map((split) => split.duplicate.name);
   const uses = splits.flatMap((split) => split.duplicate.uses);
@@ -136,13 +137,17 @@ function describeOverride({ library, overrider, symbols }: IgnoredOverride): Dra
   };
 }
 
+/** A link option is one library's doing; scopes, and copies that all hide, are the whole stack's. */
+function causeKey({ cause, culprits, duplicate }: Split): string {
+  const isCommon = cause === 'scope' || duplicate.uses.every(({ route }) => route === 'hidden');
+  return [cause, ...(isCommon ? [] : culprits.map(({ number }) => number))].join();
+}
+
 export const splitSingleton: Rule = {
   id: 'split-singleton',
   check({ process }) {
     const splits = duplicatesOf(process).flatMap((duplicate) => splitOf(duplicate) ?? []);
-    const byCause = groupBy(splits, ({ cause, culprits }) =>
-      [cause, ...culprits.map(({ number }) => number)].join(),
-    );
+    const byCause = groupBy(splits, causeKey);
     const drafts = [...byCause.values()].flatMap((group) => describe(process, group));
     return [...drafts, ...ignoredOverrides(process).map(describeOverride)];
   },

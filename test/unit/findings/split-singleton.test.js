@@ -186,6 +186,14 @@ describe('plug-ins', () => {
     expect(built.run('app', built.finding(RULE, 'app', environment).tryFix)).toBe('1 2');
   });
 
+  test('that hide their copies from each other mean to', () => {
+    built.build(`echo '{ global: plugin_main; local: *; };' > only.map
+      for name in three four; do gcc -shared plugin.o -o $name.so -Wl,--version-script=only.map; done`);
+    const environment = { dlopen: ['./three.so', './four.so'] };
+    expect(built.run('app', environment)).toBe('1 1');
+    expect(built.findings('app', environment)).toEqual([]);
+  });
+
   test("miss a program's copy until it is exported", () => {
     const link = (flags) =>
       built.build(`echo 'int start = counter() = 10;' | g++ -c -include shared.h -x c++ - -o start.o
