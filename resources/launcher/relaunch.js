@@ -6,13 +6,16 @@ import { exitOnSetupError } from './report.js';
 
 const RELAUNCHED = fileURLToPath(new URL('relaunched.js', import.meta.url));
 
+/** Otherwise the demangler reserves 10 GB of addresses, more than a login node's `ulimit -v`. */
+const SMALL_WASM_MEMORY = '--disable-wasm-trap-handler';
+
 /**
  * Runs the command line under the provisioned Node, and ends as it ends.
  * @param {string[]} args
  */
 export async function relaunch(args) {
   const { loader, others } = splitLoaderVariables(process.env);
-  const child = spawn(exitOnSetupError(condaNode), [RELAUNCHED, ...args], {
+  const child = spawn(exitOnSetupError(condaNode), [SMALL_WASM_MEMORY, RELAUNCHED, ...args], {
     env: { ...others, LINKSCOPE_LOADER_VARIABLES: JSON.stringify(loader) },
     stdio: [...descriptorsFor(args), 'ipc'],
   });

@@ -26,7 +26,8 @@ export interface Work<Item, Result> {
 
 /** Feeds one worker until the queue is empty, the work is ended, or the worker dies. */
 function runWorker<Item, Result>(work: Work<Item, Result>, queue: Item[][], end: AbortSignal) {
-  const resourceLimits = { maxOldGenerationSizeMb: HEAP_MB };
+  // By default each worker reserves 512 MB for code, which a login node's ulimit counts.
+  const resourceLimits = { maxOldGenerationSizeMb: HEAP_MB, codeRangeSizeMb: 32 };
   const worker = new Worker(new URL(work.script), { resourceLimits });
   const given: Item[][] = [];
   const stop = () => void worker.terminate();

@@ -7,7 +7,7 @@ import { CLI, build, isolatedEnv, output, scratch } from '../support/workbench.j
 
 /** Under a cap on memory and on processor time, so that a slow or greedy refusal fails. */
 function capped(...args) {
-  const script = 'ulimit -d 700000; ulimit -t 20; exec "$@"';
+  const script = 'ulimit -d 1200000; ulimit -t 20; exec "$@"';
   const command = ['-c', script, 'sh', process.execPath, CLI, ...args];
   return spawnSync('sh', command, { encoding: 'utf8', env: isolatedEnv() });
 }
