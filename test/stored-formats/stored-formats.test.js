@@ -1,0 +1,58 @@
+// What a release stored must open whole in every later one. make.sh says how the samples were made.
+import fs from 'node:fs';
+import { basename, join } from 'node:path';
+import { gunzipSync } from 'node:zlib';
+import { expect, test, vi } from 'vitest';
+import { SCHEMA_VERSION } from '../../src-main/store/schema.ts';
+import { currentSettings } from '../../src-main/workspace/settings.ts';
+import { linkscopeJson, output, scratch } from '../support/workbench.js';
+
+const VERSIONS = Array.from({ length: SCHEMA_VERSION }, (_, index) => index + 1);
+const COUNTER = '_ZZ7countervE5value';
+
+function unpacked(name) {
+  const path = join(scratch(), name);
+  fs.writeFileSync(path, gunzipSync(fs.readFileSync(join(import.meta.dirname, `${name}.gz`))));
+  return path;
+}
+
+const holders = (pattern, ...flags) =>
+  [
+    ...new Set(
+      linkscopeJson(['search', pattern, ...flags]).matches.map(({ path }) => basename(path)),
+    ),
+  ].sort();
+
+test.each(VERSIONS)('index format %i', (version) => {
+  const db = unpacked(`index-${version}`);
+  expect(holders('counter()::value', '--db', db)).toEqual(['libA.so.1.0', 'libB.so']);
+  const query = "SELECT DISTINCT path FROM symbols WHERE name = 'put' AND NOT defined";
+  expect(output('sqlite3', db, query)).toBe('/tmp/linkscope-sample/root/opt/app\n');
+});
+
+test.each(VERSIONS)('snapshot format %i', (version) => {
+  const flags = ['--snapshot', unpacked(`snapshot-${version}`)];
+  const { objects } = linkscopeJson(['resolve', '/opt/app', ...flags]);
+  expect(objects.map(({ name, rule }) => `${name} ${rule}`)).toEqual([
+    'app program',
+    'libA.so.1 default',
+    'libB.so LD_LIBRARY_PATH',
+    'libfill.so LD_LIBRARY_PATH',
+  ]);
+  const { findings, incomplete } = linkscopeJson(['check', '/opt/app', ...flags]);
+  expect(incomplete).toEqual([]);
+  expect(findings).toMatchObject([
+    { rule: 'split-singleton', symbols: [COUNTER], certainty: 'certain' },
+    { rule: 'no-device-image', symbols: ['_Z4fillPi'] },
+  ]);
+  const { files } = linkscopeJson(['devices', '/opt', '--kernels', ...flags]);
+  expect(files).toMatchObject([{ images: [{ arch: 'sm_80', kernels: ['_Z4fillPi'] }] }]);
+  expect(holders('fill(int*)', ...flags)).toEqual(['libfill.so']);
+});
+
+test('settings format 1', () => {
+  const [sample, config] = [join(import.meta.dirname, 'settings-1.json'), scratch()];
+  fs.cpSync(sample, join(config, 'linkscope/settings.json'));
+  vi.stubEnv('XDG_CONFIG_HOME', config);
+  expect(currentSettings()).toMatchObject(JSON.parse(fs.readFileSync(sample, 'utf8')));
+});
