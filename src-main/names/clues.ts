@@ -2,7 +2,8 @@
 // names by what their mangled form must contain. Every word of a readable name is either copied
 // from the mangled one or is the demangler's own, standing for one of a few codes.
 import { WILDCARD } from './glob.ts';
-import { isGlob, isSubstring } from './pattern.ts';
+import { isSubstring } from './pattern.ts';
+import { withoutReturnType } from './return-type.ts';
 
 /** Texts of which a matching name, as stored, contains at least one. */
 export type Clue = string[];
@@ -68,6 +69,7 @@ const OPERATORS =
   '*= mL, /= dV, %= rM, &= aN, |= oR, ^= eO, << ls, >> rs, <<= lS, >>= rS, == eq, != ne, < lt, ' +
   '> gt, <= le, >= ge, <=> ss, && aa, || oo, ++ pp, -- mm, ->* pm, -> pt, () cl, [] ix';
 
+const MOST_CLUES = 32;
 const WORD = /[\w$\u0080-\uffff]+/g;
 const NUMBER = /^\d*u?l{0,2}$/;
 
@@ -94,7 +96,7 @@ function operatorClues(fragment: string): Clue[] {
 
 /** A name that `nameMatcher(pattern)` accepts meets every one of these. */
 export function cluesOf(pattern: string): Clue[] {
-  const fragments = isGlob(pattern) ? pattern.split(WILDCARD) : [pattern];
+  const fragments = withoutReturnType(pattern).split(WILDCARD);
   const isAnchored = !isSubstring(pattern);
   const clues = fragments.flatMap((fragment, place) => {
     const words = [...fragment.matchAll(WORD)].map(({ 0: word, index }) => {
@@ -104,5 +106,5 @@ export function cluesOf(pattern: string): Clue[] {
     });
     return [...words, ...operatorClues(fragment)];
   });
-  return clues.filter((clue) => !clue.includes(ANYWHERE));
+  return clues.filter((clue) => !clue.includes(ANYWHERE)).slice(0, MOST_CLUES);
 }

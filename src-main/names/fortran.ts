@@ -1,3 +1,6 @@
+/** Fortran allows 63 characters for each part. The bound keeps the patterns below quick. */
+const LONGEST_NAME = 256;
+
 /** Procedure or variable `p` of module `m`, as gfortran, Intel and flang spell it. */
 const MODULE_MEMBERS = [
   /^__([a-z][a-z0-9_.]*)_MOD_(.+)$/,
@@ -7,7 +10,7 @@ const MODULE_MEMBERS = [
 
 /** `m::p`, or null if the name is not that of a module's member. */
 export function fortranName(name: string): string | null {
-  if (!name.startsWith('_') && !name.endsWith('_')) return null;
+  if (name.length > LONGEST_NAME || !(name.startsWith('_') || name.endsWith('_'))) return null;
   for (const spelling of MODULE_MEMBERS) {
     const parts = spelling.exec(name);
     if (parts) return `${parts[1]}::${parts[2]}`;
@@ -20,7 +23,7 @@ export function fortranName(name: string): string | null {
  * module's own symbol `m_` exists; of several such modules, the longest name is taken.
  */
 export function nvfortranName(name: string, exists: (name: string) => boolean): string | null {
-  if (!/^[a-z][a-z0-9_]*_$/.test(name)) return null;
+  if (name.length > LONGEST_NAME || !/^[a-z][a-z0-9_]*_$/.test(name)) return null;
   for (let at = name.length - 3; at > 0; at--) {
     if (name[at] === '_' && exists(name.slice(0, at + 1))) {
       return `${name.slice(0, at)}::${name.slice(at + 1, -1)}`;

@@ -1,5 +1,6 @@
 import { WILDCARD, globMatcher } from './glob.ts';
 import { readableName } from './readable.ts';
+import { withoutReturnType } from './return-type.ts';
 
 export const isGlob = (pattern: string) => WILDCARD.test(pattern);
 
@@ -8,7 +9,8 @@ export const isSubstring = (pattern: string) =>
   !isGlob(pattern) || /[(<, ]|operator|\[abi:/.test(pattern);
 
 function textMatcher(pattern: string): (text: string) => boolean {
-  const contains = (text: string) => text.includes(pattern);
+  const part = withoutReturnType(pattern);
+  const contains = (text: string) => text.includes(part);
   if (!isGlob(pattern)) return contains;
   const fits = globMatcher(pattern);
   return isSubstring(pattern) ? (text) => contains(text) || fits(text) : fits;

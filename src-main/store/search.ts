@@ -1,6 +1,7 @@
 import type { Database } from 'better-sqlite3';
 import type { Page, SearchMatch } from '../api/workspace.ts';
 import { cached } from '../base/collections.ts';
+import { InputError } from '../base/errors.ts';
 import { readableKernel } from '../device/kernel-names.ts';
 import { cluesOf } from '../names/clues.ts';
 import { isGlob, nameMatcher } from '../names/pattern.ts';
@@ -67,6 +68,19 @@ function* withoutRepeats(entries: Iterable<Entry>): Generator<Entry> {
   }
 }
 
+/** As nm prints it, a name may be followed by `@VERSION` or `@@VERSION`; its start will do. */
+function* foundEntries(
+  db: Database,
+  pattern: string,
+  scope: Scope,
+  readableIn: (chunk: StoredChunk) => Readable,
+): Generator<Entry> {
+  const [, name = pattern, version] = /^([^@]*)@@?([\w.]+)$/.exec(pattern) ?? [];
+  for (const entry of withoutRepeats(matchingEntries(db, name, scope, readableIn))) {
+    if (!version || entry.chunk.originOf(entry.index).version?.startsWith(version)) yield entry;
+  }
+}
+
 function matchOf({ chunk, index, name }: Entry, readable: Readable): SearchMatch {
   const { path, defined, source: table } = chunk;
   const { version = null, member = null } = chunk.originOf(index);
@@ -76,7 +90,7 @@ function matchOf({ chunk, index, name }: Entry, readable: Readable): SearchMatch
 /** Every match: definitions of that very name, then references to it, then the rest. */
 export function* allMatches(db: Database, pattern: string, roots: Roots): Generator<SearchMatch> {
   const readableIn = readablePerFile(db);
-  for (const entry of withoutRepeats(matchingEntries(db, pattern, { roots }, readableIn))) {
+  for (const entry of foundEntries(db, pattern, { roots }, readableIn)) {
     yield matchOf(entry, readableIn(entry.chunk));
   }
 }
@@ -91,11 +105,14 @@ export function searchPage(
   const readableIn = readablePerFile(db);
   let deadline = performance.now() + MOST_SEARCHING_MS;
   const shouldStop = () => !(page.exact &&= performance.now() < deadline);
-  const entries = matchingEntries(db, pattern, { roots, shouldStop }, readableIn);
-  for (const entry of withoutRepeats(entries)) {
+  for (const entry of foundEntries(db, pattern, { roots, shouldStop }, readableIn)) {
     const position = page.total++ - offset;
     if (position === limit) deadline = performance.now() + MOST_COUNTING_MS;
     if (position >= 0 && position < limit) page.rows.push(matchOf(entry, readableIn(entry.chunk)));
   }
-  return page;
+  if (page.exact || page.total > 0) return page;
+  // An empty page would be read as "there is none".
+  const advice =
+    'add a longer part of the name, or use `linkscope search`, which has no time limit';
+  throw new InputError(pattern, `no match so far, after ${MOST_SEARCHING_MS / 1000} s; ${advice}`);
 }

@@ -37,6 +37,8 @@ it.each([
   ['Mesh::refine(char*)', ['geo::Mesh::refine(char*) mesh.so true']],
   ['vtable for geo::*', ['vtable for geo::Mesh mesh.so true']],
   ['::step', ['heat::step heat.o true', 'wave::step nvfortran-stand-in.so true']],
+  ['printf@GLIBC_2', ['printf b-program false']],
+  ['printf@OTHER', []],
   ['no_such_name', []],
 ])('finds %s', (pattern, expected) => {
   expect(found(pattern).sort()).toEqual(expected);

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import Sqlite from 'better-sqlite3';
 import * as fc from 'fast-check';
-import { beforeAll, describe, expect, it } from 'vitest';
+import { beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { cluesOf } from '../../src-main/names/clues.ts';
 import { nameMatcher } from '../../src-main/names/pattern.ts';
 import { readableName } from '../../src-main/names/readable.ts';
@@ -48,6 +48,12 @@ describe('queries', () => {
     );
     expect(pages.flatMap(({ rows }) => rows)).toEqual([...index.matches('acc_*', roots)]);
     expect(pages[1]).toMatchObject({ total: 4, exact: true });
+  });
+
+  it('does not pass off a search that ran out of time as one that found nothing', () => {
+    const clock = vi.spyOn(performance, 'now').mockReturnValueOnce(0).mockReturnValue(60_000);
+    onTestFinished(() => clock.mockRestore());
+    expect(() => index.search({ pattern: 'acc_init', ...PAGE }, null)).toThrow('no match so far');
   });
 
   it('groups the names that libraries share', () => {

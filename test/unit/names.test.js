@@ -19,6 +19,8 @@ describe('readableName', () => {
         template <class T> struct Box { static T value; };
         template <class T> T Box<T>::value;
         template struct Box<double>;
+        template <unsigned long N, class... Rest> struct Row { static int size; };
+        template <> int Row<8>::size = 8;
       }
 END
       g++ -c a.cc`);
@@ -84,6 +86,13 @@ describe('nameMatcher', () => {
   ])('%s', (pattern, expected) => {
     expect(NAMES.filter(nameMatcher(pattern))).toEqual(expected);
   });
+
+  it.each(['_Z3maxIlET_S0_S0_', '_ZN2nslsIcEERNS_3BoxIT_EES3_i'])(
+    'finds %s by what c++filt prints for it',
+    (name) => {
+      expect(nameMatcher(output('c++filt', name).trim())(name)).toBe(true);
+    },
+  );
 
   it('does not backtrack over many stars', () => {
     expect(nameMatcher(`${'*a'.repeat(40)}*b`)('a'.repeat(5000))).toBe(false);
