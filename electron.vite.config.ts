@@ -66,6 +66,8 @@ export default defineConfig({
   renderer: {
     root: 'src-renderer',
     plugins: [svelte()],
-    build: { rollupOptions: { input: 'src-renderer/index.html' } },
+    build: {
+      rollupOptions: { input: 'src-renderer/index.html', checks: { bundlerTimings: false } },
+    },
   },
 });

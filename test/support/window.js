@@ -13,13 +13,13 @@ export const electronFolder = () => process.env.ELECTRON_OVERRIDE_DIST_PATH ?? c
 /**
  * Opens the built application in real Electron. It needs a display: `npm test` provides one.
  * Options: `env`; `size` of the page; `home`, a folder for cache and settings that outlives the
- * window; `program`, a packaged executable to start instead.
+ * window.
  */
 export async function launchWindow(paths = [], options = {}) {
   const home = options.home ?? fs.mkdtempSync(join(tmpdir(), 'linkscope-window-'));
   const app = await _electron.launch({
-    executablePath: options.program ?? join(electronFolder(), 'electron'),
-    args: [...electronFlags(), ...(options.program ? [] : [REPOSITORY]), ...paths],
+    executablePath: join(electronFolder(), 'electron'),
+    args: [...electronFlags(), REPOSITORY, ...paths],
     env: {
       ...process.env,
       XDG_CACHE_HOME: join(home, 'cache'),
