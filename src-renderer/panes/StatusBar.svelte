@@ -1,6 +1,7 @@
 <script lang="ts">
   import { counted } from '../../src-main/base/text.ts';
   import { baseName } from '../state/format.ts';
+  import { inspection } from '../state/inspection.svelte.ts';
   import { layout } from '../state/layout.svelte.ts';
   import { workspace } from '../state/workspace.svelte.ts';
 
@@ -36,6 +37,7 @@
       {/if}
       <span class="grow"></span>
     {/if}
+    {#if inspection.load.pending}<span role="status">Working out the bindings…</span>{/if}
     {#if view.snapshot}<span class="tag">snapshot {baseName(view.snapshot)}</span>{/if}
     {#if view.sysroot}<span class="tag" title={view.sysroot}>
         sysroot {baseName(view.sysroot)}

@@ -13,10 +13,15 @@ export function isAboutKernels(finding: Finding): boolean {
   return RULES_OF_KERNELS.includes(finding.rule);
 }
 
+/** The symbol whose lookup shows the cause. Kernels are not looked up by the loader. */
+export function symbolOf(finding: Finding | null): string | null {
+  return finding && !isAboutKernels(finding) ? (finding.symbols[0] ?? null) : null;
+}
+
 /** The lens that shows a finding's names best; null if it is about no symbol. */
 export function lensOf(finding: Finding): string | null {
-  const [first] = finding.symbols;
-  if (first === undefined || isAboutKernels(finding)) return null;
+  const first = symbolOf(finding);
+  if (first === null) return null;
   if (RULES_OF_UNBOUND_NAMES.includes(finding.rule)) return 'unresolved';
   const family = /^[a-z]+_/i.exec(first)?.[0] ?? '';
   if (family.length >= SHORTEST_PREFIX) return `${family}*`;

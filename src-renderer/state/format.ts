@@ -9,6 +9,10 @@ export function baseName(path: string): string {
   return path.slice(path.lastIndexOf('/') + 1);
 }
 
+export function folderOf(path: string): string {
+  return path.slice(0, path.lastIndexOf('/')) || '/';
+}
+
 /** A path as seen from the open folder that holds it. Among several folders, it keeps its name. */
 export function shortPath(path: string, roots: readonly string[]): string {
   const root = roots.find((folder) => path.startsWith(`${folder}/`));

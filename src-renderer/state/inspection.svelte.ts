@@ -2,7 +2,7 @@ import type { Finding } from '../../src-main/api/findings.ts';
 import type { ObjectNumber, ObjectView } from '../../src-main/api/process.ts';
 import type { ProcessSpec } from '../../src-main/api/spec.ts';
 import { same } from './api.ts';
-import { findingId, lensOf } from './findings.ts';
+import { findingId, lensOf, symbolOf } from './findings.ts';
 import { place } from './place.svelte.ts';
 import { Query } from './query.svelte.ts';
 import { workspace } from './workspace.svelte.ts';
@@ -23,6 +23,8 @@ class Inspection {
   readonly process = $derived(
     this.load.answer?.request.spec.program === this.program ? this.load.value : null,
   );
+  /** The file is no program or library, though its symbols and device code may be indexed. */
+  readonly isUnloadable = $derived(!this.process && this.load.failure !== null);
   readonly objects = $derived(this.process?.objects ?? []);
   readonly findings = $derived(this.process?.report.findings ?? []);
 
@@ -46,7 +48,7 @@ class Inspection {
   readonly lensName = $derived(
     place.now.lens ?? (this.finding && lensOf(this.finding)) ?? this.process?.suggestedLens ?? '',
   );
-  readonly traced = $derived(place.now.trace ?? this.finding?.symbols[0] ?? null);
+  readonly traced = $derived(place.now.trace ?? symbolOf(this.finding));
 
   readonly lens = new Query('process.lens', () =>
     this.lensName === '' ? null : this.about({ lens: this.lensName }),

@@ -6,14 +6,22 @@ type Dialog = 'help' | 'skipped' | 'open' | 'add';
 export type MenuName = 'open' | 'program' | 'target' | 'compare' | 'add-library';
 
 const narrow = new MediaQuery('max-width: 1099px');
+const wide = new MediaQuery('min-width: 1700px');
+const tall = new MediaQuery('min-height: 950px');
+
+function suitableInspectorWidth(): number {
+  if (narrow.current) return 300;
+  return wide.current ? 480 : 380;
+}
 
 /** How the window is arranged. None of it is history. */
 class Layout {
-  orderWidth = $state(250);
-  inspectorWidth = $state(Math.max(380, Math.round(innerWidth * 0.25)));
-  drawerHeight = $state(Math.round(innerHeight * 0.27));
-  /** Follows the window's width, until the user says otherwise. */
+  // These four suit the size of the window, until the user says otherwise.
+  orderWidth = $derived(wide.current ? 300 : 250);
+  inspectorWidth = $derived(suitableInspectorWidth());
+  drawerHeight = $derived(tall.current ? 298 : 226);
   orderOpen = $derived(!narrow.current);
+
   inspectorOpen = $state(true);
   drawerOpen = $state(true);
   drawerTab = $state<DrawerTab>('symbols');

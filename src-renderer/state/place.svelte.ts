@@ -47,8 +47,14 @@ class Navigation {
   readonly restored = readHash() !== null;
   now = $state.raw<Place>(readHash() ?? START);
 
+  /** Entries that we pushed are marked, so that Back never offers to leave the page. */
+  canGoBack = $state(history.state === true);
+
   constructor() {
-    addEventListener('popstate', () => (this.now = readHash() ?? START));
+    addEventListener('popstate', ({ state }) => {
+      this.now = readHash() ?? START;
+      this.canGoBack = state === true;
+    });
   }
 
   /** `replace` is for steps too small to go back through, such as arrow keys in a list. */
@@ -57,7 +63,8 @@ class Navigation {
     const at = JSON.stringify(next);
     if (at === JSON.stringify(this.now)) return;
     this.now = next;
-    window.history[`${history}State`](null, '', `#at=${encodeURIComponent(at)}`);
+    this.canGoBack ||= history === 'push';
+    window.history[`${history}State`](this.canGoBack, '', `#at=${encodeURIComponent(at)}`);
   }
 }
 

@@ -6,7 +6,10 @@
 </script>
 
 <div>
-  <code class="grow">{text}</code>
+  <!-- Word by word, or a line would break after the hyphen that starts a flag. -->
+  <code class="grow">
+    {#each text.split(/(?<=\s)/) as word, index (index)}<span>{word}</span>{/each}
+  </code>
   <IconButton icon="copy" label="Copy {what}" onclick={() => copy(text, what)} />
 </div>
 
@@ -24,5 +27,10 @@
     padding: 4px 0;
     overflow-wrap: anywhere;
     white-space: pre-wrap;
+  }
+
+  span {
+    display: inline-block;
+    vertical-align: top;
   }
 </style>

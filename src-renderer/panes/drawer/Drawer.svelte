@@ -45,7 +45,7 @@
   {#if layout.drawerOpen}
     {#if process && tab === 'findings'}
       <FindingList report={process.report} />
-    {:else if program === null || search.wholeIndex || (!process && search.pattern)}
+    {:else if program === null || inspection.isUnloadable || search.wholeIndex}
       <IndexMatches />
     {:else if process}
       <ProcessSymbols />
@@ -58,7 +58,7 @@
     display: flex;
     flex: none;
     flex-direction: column;
-    max-height: 70%;
+    max-height: max(40%, 100% - 240px);
     overflow: hidden;
   }
 

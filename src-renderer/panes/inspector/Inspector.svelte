@@ -1,5 +1,4 @@
 <script lang="ts">
-  import { isAboutKernels } from '../../state/findings.ts';
   import { inspection } from '../../state/inspection.svelte.ts';
   import { place } from '../../state/place.svelte.ts';
   import { clearSelection } from '../../state/select.ts';
@@ -36,6 +35,13 @@
 
 <div class="bar">
   <h2 class="caption grow">{title}</h2>
+  <IconButton
+    icon="left"
+    label="Back"
+    key="Alt+←"
+    disabled={!place.canGoBack}
+    onclick={() => history.back()}
+  />
   {#if title !== 'Overview'}
     <IconButton icon="close" label="Clear the selection" key="Esc" onclick={clearSelection} />
   {/if}
@@ -44,7 +50,7 @@
 <div class="fill scroll" role="group" aria-label={title} tabindex="0" bind:this={body}>
   {#if finding}
     <FindingDetails {finding} />
-    {#if traced !== null && !isAboutKernels(finding)}<Trace heading="Trace" />{/if}
+    {#if traced !== null}<Trace heading="Trace" />{/if}
   {:else if library}
     <LibraryDetails object={library} />
   {:else if missing}

@@ -31,10 +31,12 @@
   <Section title="What files cannot tell">
     <p class="muted">{process.report.unknowable}</p>
   </Section>
-{:else if inspection.program === null}
+{:else if inspection.program === null || inspection.isUnloadable}
   <Section title={workspace.view?.snapshot ? 'Snapshot of' : 'Open now'}>
     {#each workspace.roots as root (root)}<p class="mono">{root}</p>{/each}
   </Section>
+{/if}
+{#if inspection.program === null}
   <Section title="Where to look">
     <p><strong>Files:</strong> choose a program to see its load order, winners and findings.</p>
     <p><strong>Contested:</strong> the names that several of these libraries export.</p>

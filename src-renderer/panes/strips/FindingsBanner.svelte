@@ -1,8 +1,9 @@
 <script lang="ts">
   import type { CheckReport } from '../../../src-main/api/findings.ts';
-  import { isAboutKernels } from '../../state/findings.ts';
+  import { isAboutKernels, symbolOf } from '../../state/findings.ts';
   import { inspection } from '../../state/inspection.svelte.ts';
   import { layout } from '../../state/layout.svelte.ts';
+  import { place } from '../../state/place.svelte.ts';
   import { selectFinding, stepFinding, traceSymbol } from '../../state/select.ts';
   import { workspace } from '../../state/workspace.svelte.ts';
   import IconButton from '../../widgets/IconButton.svelte';
@@ -17,7 +18,7 @@
   const launchUnchecked = $derived(
     workspace.target.gpu === null && inspection.objects.some(({ device }) => device !== null),
   );
-  const symbol = $derived(finding?.symbols[0]);
+  const symbol = $derived(symbolOf(inspection.finding));
 </script>
 
 {#snippet incompleteMark()}
@@ -39,8 +40,12 @@
       {@render incompleteMark()}
       {#if finding !== inspection.finding}
         <button class="button" onclick={() => selectFinding(finding)}>Explain</button>
-      {:else if symbol !== undefined && !isAboutKernels(finding)}
+      {:else if symbol !== null}
         <button class="button" onclick={() => traceSymbol(symbol)}>Trace</button>
+      {:else if isAboutKernels(finding) && place.now.view !== 'device'}
+        <button class="button" onclick={() => place.go({ view: 'device' })}>
+          Show device code
+        </button>
       {/if}
       <TryFix {finding} />
       {#if findings.length > 1}

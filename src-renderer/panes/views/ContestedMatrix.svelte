@@ -74,7 +74,7 @@
 
   .turned button {
     min-width: 24px;
-    max-height: 150px;
+    max-height: clamp(110px, 15vh, 190px);
     justify-content: start;
     writing-mode: sideways-lr;
   }

@@ -1,6 +1,6 @@
 <script lang="ts">
   import GraphView from '../../graph/GraphView.svelte';
-  import { baseName } from '../../state/format.ts';
+  import { baseName, folderOf } from '../../state/format.ts';
   import { inspection } from '../../state/inspection.svelte.ts';
   import { layout } from '../../state/layout.svelte.ts';
   import { place, type View } from '../../state/place.svelte.ts';
@@ -23,7 +23,13 @@
 
 {#if !process && load.failure}
   <Empty title="{baseName(program)} cannot be shown as a process" detail={load.failure.message}>
-    <button class="button primary" onclick={() => openProgram(null)}>Choose another file</button>
+    {#if workspace.roots.includes(program)}
+      <button class="button primary" onclick={() => workspace.open([folderOf(program)])}>
+        Open its folder
+      </button>
+    {:else}<button class="button primary" onclick={() => openProgram(null)}>
+        Choose another file
+      </button>{/if}
     <button class="button" onclick={() => workspace.retry()}>Retry</button>
   </Empty>
 {:else if !process}

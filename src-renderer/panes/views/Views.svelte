@@ -37,7 +37,9 @@
       onclick={() => (layout.inspectorOpen = !layout.inspectorOpen)}
     />
   </div>
-  {#if program === null}<FolderViews {view} />{:else}<ProcessViews {program} {view} />{/if}
+  {#if program === null || (inspection.isUnloadable && view === 'device')}<FolderViews
+      {view}
+    />{:else}<ProcessViews {program} {view} />{/if}
 </section>
 
 <style>
