@@ -43,17 +43,16 @@ export function isUnchanged({ changes, findings, unknown }: DiffReport): boolean
   return changes.length + findings.added.length + findings.removed.length + unknown.length === 0;
 }
 
-/** What a what-if or a rebuild did to findings and winners, in a sentence or two. */
-export function diffSummary({ changes, findings }: DiffReport): string {
-  const winners = changes.filter(({ kind }) => kind === 'winner');
+export function findingChanges({ findings: { added, removed } }: DiffReport): string {
   const parts = [
-    findings.removed.length > 0 && `${counted(findings.removed.length, 'finding')} fixed.`,
-    findings.added.length > 0 && `${counted(findings.added.length, 'new finding')}.`,
-    winners[0] ? `${winners[0].summary}${andMore(winners.length - 1)}.` : 'No winner changes.',
+    removed.length > 0 && `${counted(removed.length, 'finding')} fixed.`,
+    added.length > 0 && `${counted(added.length, 'new finding')}.`,
   ];
   return parts.filter(Boolean).join(' ');
 }
 
-function andMore(count: number): string {
-  return count > 0 ? `, and ${counted(count, 'more change')} of winner` : '';
+export function winnerChanges({ changes }: DiffReport): string {
+  const [first, ...rest] = changes.filter(({ kind }) => kind === 'winner');
+  if (!first) return 'No winner changes.';
+  return `${first.summary}${rest.length > 0 ? `; and ${counted(rest.length, 'more change')}` : ''}.`;
 }

@@ -37,9 +37,7 @@ async function timed(page, until, action) {
 async function traceLatencies(page, ui) {
   const times = [];
   for (const symbol of TRACED) {
-    await ui.search.fill(symbol);
-    const row = ui.symbols.filter({ has: page.getByText(symbol, { exact: true }) }).first();
-    await row.waitFor();
+    const row = await ui.findSymbol(symbol);
     const until = { eventName: 'click', selector: '[aria-label=Trace] h2', text: symbol };
     times.push(await timed(page, until, () => row.click()));
   }
@@ -93,8 +91,9 @@ async function measureWindow(program = PROGRAM) {
     await ui.graph.waitFor({ timeout: 120_000 });
     await ui.scanned();
     const objects = Number(await ui.loadOrder.first().getAttribute('aria-setsize'));
-    const trace = spread(await traceLatencies(page, ui));
+    // Search comes first, so that its worst case is the cold one.
     const search = spread(await searchLatencies(page, ui));
+    const trace = spread(await traceLatencies(page, ui));
     await ui.search.fill('libc.so');
     const libc = await ui.drawer
       .getByTitle(/\/libc\.so/)

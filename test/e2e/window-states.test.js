@@ -4,10 +4,11 @@ import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
 import { panesOf } from '../support/panes.js';
 import { accessibilityFaults, eventually, textOf, textsOf } from '../support/seeing.js';
 import { launchWindow } from '../support/window.js';
-import { build, scratch } from '../support/workbench.js';
+import { build, linkscope, scratch } from '../support/workbench.js';
 
 const MARKUP = '<img src=x onerror=alert(1)>';
 
+const home = scratch();
 let window, page, ui, tree, modules;
 
 beforeAll(async () => {
@@ -22,7 +23,7 @@ beforeAll(async () => {
     head -c 100 lib/libA.so > lib/cut.so
     printf '.globl "${MARKUP}"\\n"${MARKUP}": ret\\n' | compile gcc assembler 'lib<i>x.so' -shared -nostdlib
   `);
-  window = await launchWindow([tree], { env: { LD_LIBRARY_PATH: modules } });
+  window = await launchWindow([tree], { home, env: { LD_LIBRARY_PATH: modules } });
   page = window.page;
   ui = panesOf(page);
   await ui.scanned();
@@ -153,6 +154,18 @@ test('a relink is noticed; Refresh keeps the trace and lists the changed winner'
   await textOf(ui.region('Refreshed')).toMatch(/shared.*libB\.so/);
 });
 
+test('a snapshot opens on its program, and tells uncaptured from missing', async () => {
+  const snapshot = join(scratch(), 'needs.linkscope');
+  expect(linkscope(['snapshot', join(tree, 'needs-module'), '-o', snapshot]).status).toBe(0);
+  await open(snapshot, 'open-file');
+  await textOf(ui.statusBar).toContain('snapshot needs.linkscope');
+  await textOf(ui.loadOrder.nth(1)).toBe('libfar.so missing');
+  await ui.button(/^Environment/).click();
+  await page.getByLabel('A folder, or A:B').fill(modules);
+  await page.keyboard.press('Enter');
+  await textOf(ui.loadOrder.nth(1)).toBe('libfar.so not in snapshot');
+});
+
 test('a folder that is gone is named, and what was open stays', async () => {
   await open(join(tree, 'gone'));
   await textOf(ui.region('Problem')).toMatch(/gone: no such file/);
@@ -163,6 +176,8 @@ test('a folder that is gone is named, and what was open stays', async () => {
 test('a script says what it is, and to open the binary that it starts', async () => {
   await open(join(tree, 'run.sh'), 'open-file');
   await textOf(page.getByRole('alert').or(ui.view)).toMatch(/run\.sh.*script/);
+  await ui.button('Open its folder').click();
+  await textOf(ui.options('Files')).toContain('needs-module');
 });
 
 test('a folder with no binaries says so, and another can be added to it', async () => {
@@ -170,6 +185,21 @@ test('a folder with no binaries says so, and another can be added to it', async 
   await textOf(ui.view).toContain('No ELF programs or libraries');
   await open(modules, 'add-folder');
   await textOf(ui.options('Files')).toContain('libfar.so');
+});
+
+test('a damaged index is named in place, and Rebuild brings the search back', async () => {
+  await ui.scanned();
+  const cache = join(home, 'cache/linkscope');
+  const index = join(
+    cache,
+    fs.readdirSync(cache).find((name) => name.startsWith('index')),
+  );
+  fs.writeFileSync(index, 'x'.repeat(fs.statSync(index).size));
+  await ui.search.fill('far_away');
+  await textOf(ui.region('Problem')).toContain(index);
+  await ui.button('Rebuild index').click();
+  await textOf(ui.options('Matches in the index')).toContain('far_away exported by');
+  expect(await ui.region('Problem').count()).toBe(0);
 });
 
 test('a scan shows its progress, and can be cancelled', async () => {

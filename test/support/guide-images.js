@@ -10,12 +10,12 @@ const window = await launchWindow();
 const { page } = window;
 const ui = panesOf(page);
 
-/** The window from its top down to `height`. */
-async function take(name, height = 800) {
+async function take(name) {
+  await page.evaluate(() => document.activeElement.blur());
   await page.mouse.move(0, 0);
   await page.waitForTimeout(SETTLE_MS);
-  const clip = { x: 0, y: 0, width: 1280, height };
-  await page.screenshot({ path: join(IMAGES, `${name}.png`), clip });
+
+  await page.screenshot({ path: join(IMAGES, `${name}.png`) });
 }
 
 try {
@@ -25,14 +25,17 @@ try {
   await ui.scanned();
   await take('window');
 
+  await ui.button('Fold the drawer').click();
+  await page.setViewportSize({ width: 1280, height: 520 });
+
   await ui.button('Try this fix').click();
   await ui.region('What if').getByText('fixed').waitFor();
-  await take('what-if', 440);
+  await take('what-if');
 
   await ui.openProgram('shapes-broken');
   await ui.pickFile('Compare with another build', 'shapes-fixed');
   await ui.view.getByText('What explains the findings').waitFor();
-  await take('compare', 440);
+  await take('compare');
 
   await ui.openProgram('heat-broken');
   await ui.tab('Device code').click();
@@ -40,7 +43,8 @@ try {
   await ui.button(/^A100/).click();
   await ui.button(/libsolver\.so/, ui.view).click();
   await ui.options('Kernels').first().waitFor();
-  await take('device', 440);
+  await ui.button('Explain').click();
+  await take('device');
 } finally {
   await window.close();
 }

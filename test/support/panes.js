@@ -13,7 +13,17 @@ export function panesOf(page) {
     await page.getByRole('dialog').waitFor({ state: 'detached' });
   }
 
+  /** Searches, and gives the symbol's row once the earlier results have gone. */
+  async function findSymbol(symbol) {
+    await search.fill(symbol);
+    await page.locator('[aria-busy=false]').waitFor();
+    return options('Symbols')
+      .filter({ has: page.getByText(symbol, { exact: true }) })
+      .first();
+  }
+
   return {
+    findSymbol,
     region,
     button,
     options,
@@ -39,9 +49,7 @@ export function panesOf(page) {
     },
 
     async trace(symbol) {
-      await search.fill(symbol);
-      const name = page.getByText(symbol, { exact: true });
-      await options('Symbols').filter({ has: name }).first().click();
+      await (await findSymbol(symbol)).click();
       await region('Inspector').getByRole('heading', { name: symbol, exact: true }).waitFor();
     },
   };

@@ -1,7 +1,7 @@
 <script lang="ts">
   import type { Snippet } from 'svelte';
   import type { DiffReport } from '../../../src-main/api/diff.ts';
-  import { diffSummary, isUnchanged } from '../../state/format.ts';
+  import { findingChanges, isUnchanged, winnerChanges } from '../../state/format.ts';
   import Icon from '../../widgets/Icon.svelte';
   import DiffDetails from '../views/DiffDetails.svelte';
   import Strip from './Strip.svelte';
@@ -23,7 +23,7 @@
 
 <Strip label={word} tone={icon === 'what-if' ? 'what-if' : 'note'} {icon} {word}>
   {lead}
-  {#if diff}<strong>{diffSummary(diff)}</strong>{/if}
+  {#if diff}<strong>{findingChanges(diff)}</strong> {winnerChanges(diff)}{/if}
   {#snippet actions()}
     {#if hasChanges}
       <button class="tool" aria-expanded={open} onclick={() => (open = !open)}>
