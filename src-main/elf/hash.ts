@@ -10,6 +10,8 @@ export interface HashedName {
 /** Yields the symbols that may bear a name, in the order ld.so would try them; 0 ends the walk. */
 export interface HashTable {
   readonly symbolCount: number;
+  /** False rules a name out, at little cost. */
+  mayHold(hash: number): boolean;
   first(name: HashedName): number;
   next(name: HashedName, previous: number): number;
 }
@@ -19,17 +21,18 @@ export function gnuHash(bytes: Buffer, start: number): number {
   for (let at = start, byte = bytes[at]; byte; byte = bytes[++at]) {
     hash = (Math.imul(hash, 33) + byte) | 0;
   }
-  return hash >>> 0;
+  // Left signed: V8 would allocate each unsigned one above 2^31.
+  return hash;
 }
 
 export function hashedName(name: string): HashedName {
   return { name, hash: gnuHash(Buffer.from(name), 0) };
 }
 
-function words(bytes: Bytes): Uint32Array {
+function words(bytes: Bytes): Int32Array {
   const copy = new Uint8Array(bytes.buffer);
   if (!bytes.littleEndian) Buffer.from(copy.buffer).swap32();
-  return new Uint32Array(copy.buffer);
+  return new Int32Array(copy.buffer);
 }
 
 function chainLength(elf: ElfFile, address: number): number {
@@ -45,21 +48,22 @@ function chainLength(elf: ElfFile, address: number): number {
 export class GnuHashTable implements HashTable {
   readonly symbolCount: number;
   readonly #firstHashed: number;
-  readonly #bloom: Uint32Array;
+  readonly #bloom: Int32Array;
   readonly #bloomShift: number;
   readonly #bloomBitMask: number;
   readonly #wordBitMask: number;
   readonly #halvesSwapped: number;
-  readonly #buckets: Uint32Array;
-  readonly #chains: Uint32Array;
+  readonly #buckets: Int32Array;
+  readonly #chains: Int32Array;
 
   constructor(elf: ElfFile, address: number) {
     const { is64, littleEndian } = elf.header;
     const read = (at: number, count: number) => words(elf.readAt(at, count * 4, 'GNU hash table'));
-    const [bucketCount = 0, firstHashed = 0, bloomSize = 0, bloomShift = 0] = read(address, 4);
+    const header = elf.readAt(address, 16, 'GNU hash table');
+    const [bucketCount, firstHashed, bloomSize] = [header.u32(0), header.u32(4), header.u32(8)];
     this.#firstHashed = firstHashed;
     this.#bloom = read(address + 16, bloomSize * (is64 ? 2 : 1));
-    this.#bloomShift = bloomShift;
+    this.#bloomShift = header.u32(12);
     this.#bloomBitMask = bloomSize * (is64 ? 64 : 32) - 1;
     this.#halvesSwapped = is64 && !littleEndian ? 1 : 0;
     this.#wordBitMask = is64 ? 63 : 31;
@@ -72,26 +76,27 @@ export class GnuHashTable implements HashTable {
     const before = lastChain - firstHashed;
     const isEmpty = lastChain === 0 || before < 0;
     const count = isEmpty ? 0 : before + chainLength(elf, chainsAt + before * 4);
-    this.#chains = count === 0 ? new Uint32Array() : read(chainsAt, count);
+    this.#chains = count === 0 ? new Int32Array() : read(chainsAt, count);
     this.symbolCount = count === 0 ? 0 : firstHashed + count;
   }
 
+  mayHold(hash: number): boolean {
+    const bit = hash & this.#bloomBitMask;
+    const word = this.#bloom[(bit >>> 5) ^ this.#halvesSwapped] ?? 0;
+    if (((word >>> bit) & 1) === 0) return false;
+    const other = (bit & ~this.#wordBitMask) | ((hash >>> this.#bloomShift) & this.#wordBitMask);
+    return (((this.#bloom[(other >>> 5) ^ this.#halvesSwapped] ?? 0) >>> other) & 1) === 1;
+  }
+
   first({ hash }: HashedName): number {
-    const firstBit = hash & this.#bloomBitMask;
-    if (!this.#bloomHas(firstBit)) return 0;
-    const word = firstBit & ~this.#wordBitMask;
-    if (!this.#bloomHas(word | ((hash >>> this.#bloomShift) & this.#wordBitMask))) return 0;
-    const start = this.#buckets[hash % this.#buckets.length];
+    if (!this.mayHold(hash)) return 0;
+    const start = this.#buckets[(hash >>> 0) % this.#buckets.length];
     return start ? this.#scan(hash, start) : 0;
   }
 
   next({ hash }: HashedName, previous: number): number {
     const endsChain = (this.#chains[previous - this.#firstHashed] ?? 1) & 1;
     return endsChain ? 0 : this.#scan(hash, previous + 1);
-  }
-
-  #bloomHas(bit: number): boolean {
-    return (((this.#bloom[(bit >>> 5) ^ this.#halvesSwapped] ?? 0) >>> (bit & 31)) & 1) === 1;
   }
 
   #scan(hash: number, start: number): number {
@@ -115,8 +120,8 @@ function sysvHash(name: string): number {
 
 export class SysvHashTable implements HashTable {
   readonly symbolCount: number;
-  readonly #buckets: Uint32Array;
-  readonly #chains: Uint32Array;
+  readonly #buckets: Int32Array;
+  readonly #chains: Int32Array;
 
   constructor(elf: ElfFile, address: number) {
     const header = elf.readAt(address, 8, 'hash table');
@@ -134,6 +139,10 @@ export class SysvHashTable implements HashTable {
       if (index !== 0 && linked[index] !== 0) header.fail('a chain loops or leaves the table');
       linked[index] = 1;
     }
+  }
+
+  mayHold(): boolean {
+    return true;
   }
 
   first({ name }: HashedName): number {

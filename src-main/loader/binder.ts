@@ -16,8 +16,10 @@ export function isSkipped(object: LoadedObject, wanted: Wanted): boolean {
 
 /** The first match wins, weak or global alike. */
 export function firstMatch(scope: LoadedObject[], wanted: Wanted): Definition | null {
-  for (const object of scope) {
-    if (!object.symbols || isSkipped(object, wanted)) continue;
+  // The hottest loop of a short run, which ends before an iterator would be optimised away.
+  for (let at = 0; at < scope.length; at++) {
+    const object = scope[at];
+    if (!object?.symbols?.hash?.mayHold(wanted.hash) || isSkipped(object, wanted)) continue;
     const index = matchIn(object.symbols, wanted);
     if (index > 0) return { object, index };
   }
