@@ -40,10 +40,10 @@ const keptBindings = perObject((binary: Binary) => {
  * A heuristic, for code that we cannot read. A function's static exists only where it is used; and
  * a linker that kept the relocations of like variables would have kept this one's too.
  */
-function seemsUsed(binary: Binary, { name, binding, isMergeable }: Variable): boolean {
+function seemsUsed(binary: Binary, { name, binding, isMergeable, index }: Variable): boolean {
   if (FUNCTION_STATIC.test(name) || binary.elf.kind === 'program') return true;
   if (keptBindings(binary).has(binding)) return false;
-  return isMergeable || (binary.elf.dynamic?.isSymbolic ?? false);
+  return isMergeable || index === 0 || (binary.elf.dynamic?.isSymbolic ?? false);
 }
 
 function ownUse(user: LoadedObject, variable: Variable): Use | null {
