@@ -49,7 +49,10 @@ const CONTAINERS: Probe<Container[]> = {
   id: 'device.containers',
   schema: ContainersSchema,
   run(binary) {
-    const containers = readFile(binary).filter(({ images }) => images.length > 0);
+    // A device link of PTX alone is empty, and still says which objects belong together.
+    const containers = readFile(binary).filter(
+      (each) => each.images.length + each.moduleIds.length > 0,
+    );
     containers.flatMap(({ images }) => images).forEach((image, at) => (image.id = String(at + 1)));
     return containers;
   },

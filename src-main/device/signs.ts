@@ -1,4 +1,5 @@
 // Whether a host file is worth searching for GPU code, from tables that are read anyway.
+import { perObject } from '../base/collections.ts';
 import { InputError, attempt } from '../base/errors.ts';
 import { SHT } from '../elf/constants.ts';
 import type { ElfFile } from '../elf/elf-file.ts';
@@ -20,14 +21,14 @@ export function sectionsOf(elf: ElfFile): Section[] {
 }
 
 /** The names that a file leaves for another to define. */
-export function importsOf(elf: ElfFile): string[] {
+export const importsOf = perObject((elf: ElfFile): string[] => {
   const table = elf.kind === 'object' ? elf.symtab : elf.dynsym;
   const names: string[] = [];
   for (let index = 1; table && index < table.count; index++) {
     if (!table.isDefined(index)) names.push(table.name(index));
   }
   return names;
-}
+});
 
 export function isBuiltByNvhpc(elf: ElfFile): boolean {
   // The look at the strings spares most files the reading of their relocations.

@@ -1,11 +1,12 @@
 // Compares `linkscope devices` with cuobjdump on NVIDIA's libraries: contents, time and memory.
-// Usage: npm run build && node test/bench/vendor-libraries.js
-// Fetches about 1.5 GB from conda-forge, once. Needs Node 24 and Debian's librocrand1.
+// Usage: node test/setup/run.js test/bench/vendor-libraries.js
+// Fetches about 1.5 GB from conda-forge, once. Needs Debian's librocrand1.
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { condaPackage } from '../setup/conda.js';
 import { cuobjdumpPath, imageLines, imagesByCuobjdump } from '../support/cuobjdump.js';
+import { inTurns, measure } from './measure.js';
 
 const CLI = resolve(import.meta.dirname, '../../out/main/cli.js');
 const PACKAGES = ['libcurand', 'libcublas', 'libcusparse', 'nccl', 'cuda-version=13'];
@@ -14,7 +15,7 @@ const ROCRAND = '/usr/lib/x86_64-linux-gnu/librocrand.so.1';
 const NAMED_SECTIONS = ['.nv_fatbin', '__nv_relfatbin'];
 const DEVICE_RULE = /^(no-device-image|kernel-missing|device-)/;
 const MOST_MEGABYTES = 500;
-const RUNS = 5;
+const ROUNDS = 5;
 const REPORT_PEAK = `data:text/javascript,import { writeSync } from 'node:fs';
   process.on('exit', () => writeSync(3, String(process.resourceUsage().maxRSS)));`;
 
@@ -60,23 +61,19 @@ function compareContents(path) {
   );
 }
 
-function secondsOf([command, ...args]) {
-  const start = performance.now();
-  const { status } = spawnSync(command, args, { stdio: 'ignore' });
-  if (status !== 0) throw new Error(`${command} ${args.join(' ')} failed`);
-  return (performance.now() - start) / 1000;
-}
-
-/** Best of several runs, taken in turns so that both meet the same load. */
 function compareTimes(what, path, ourFlags, theirFlag, mostRatio) {
-  const ours = [process.execPath, CLI, 'devices', path, '--json', ...ourFlags];
-  const theirs = [cuobjdumpPath(), theirFlag, path];
-  const runs = Array.from({ length: RUNS }, () => [secondsOf(ours), secondsOf(theirs)]);
-  const [our, their] = [0, 1].map((side) => Math.min(...runs.map((run) => run[side])));
+  const [ours, theirs] = inTurns(
+    ROUNDS,
+    () => measure([process.execPath, CLI, 'devices', path, '--json', ...ourFlags]),
+    () => measure([cuobjdumpPath(), theirFlag, path]),
+  );
+  const ratio = ours.seconds / theirs.seconds;
+  const figures = ({ seconds, cpu, megabytes }) =>
+    `${seconds.toFixed(2)} s, CPU ${cpu.toFixed(2)} s, ${megabytes.toFixed(0)} MB`;
   verdict(
-    our / their <= mostRatio,
-    `${basename(path)}: listing ${what} takes ${(our / their).toFixed(2)}x cuobjdump ${theirFlag} ` +
-      `(${our.toFixed(2)} s against ${their.toFixed(2)} s; at most ${mostRatio}x)`,
+    ratio <= mostRatio,
+    `${basename(path)}: listing ${what} takes ${ratio.toFixed(2)}x cuobjdump ${theirFlag}, of at ` +
+      `most ${mostRatio}x (${figures(ours)} against ${figures(theirs)})`,
   );
 }
 

@@ -39,6 +39,7 @@ pair launched-kernel-dropped $(sass 90) fill90.o helper90.o kinds90.o -Xnvlink -
 pair relinked-from-ptx $(sass 80) fill_ptx.o helper_ptx.o
 pair relinked-from-cubin-and-ptx $(sass 80) fill90.o helper_ptx.o
 pair relinked-from-too-few $(sass 80) fill90.o helper80.o
+pair linked-as-ptx $(ptx 80) fill_ptx.o helper_ptx.o
 pair linked-from-ptx $(sass 90) fill_ptx.o helper_ptx.o
 
 # Two device links side by side, of which only one fits. lld leaves the wrappers' pointers to ld.so.

@@ -63,7 +63,7 @@ export function readCodeObject(region: Region): Parsed {
   }
   const size = extentOf(elf);
   const stored = { size, content: storedPlain(partOf(region, 0, size)) };
-  region.budget.addImage();
+  region.budget.addImage(size);
   if (header.machine === EM.CUDA) {
     return { images: [foundImage({ ...stored, kind: 'cubin', arch: cubinArch(elf) })], size };
   }

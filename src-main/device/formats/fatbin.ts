@@ -65,7 +65,7 @@ export function readFatbin(region: Region): Parsed {
     const headerSize = header.u32(4);
     if (headerSize < ENTRY_HEADER_SIZE) header.fail(`a header of ${headerSize} bytes`);
     const stored = partOf(entries, at + headerSize, header.u64(8));
-    region.budget.addImage();
+    region.budget.addImage(stored.size);
     images.push(imageOf(header, stored));
     at += headerSize + stored.size;
   }

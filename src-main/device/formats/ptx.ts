@@ -39,7 +39,7 @@ export function readPtx(region: Region): Parsed {
   const size = textLength(region);
   const isa = Number(major) * 100 + Number(minor);
   const content = storedPlain(partOf(region, 0, size));
-  region.budget.addImage();
+  region.budget.addImage(size);
   return { images: [foundImage({ kind: 'ptx', arch, isa, size, content })], size };
 }
 

@@ -52,12 +52,12 @@ export function readAny(region: Region): Parsed {
   const start = leadingBytes(region, 4);
   const form = INTERMEDIATE_FORMS.find(({ magic }) => startsWith(start, magic));
   if (!form) throw new InputError(region.name, `unknown format, starting ${start.toString('hex')}`);
+  region.budget.addImage(0);
   return { images: [intermediateImage(form.kind, region.size)], size: region.size };
 }
 
 /** What a bundle or offload record holds. Its word for the target is the one the runtime goes by. */
 export function readContent(content: Region, target: string): FoundImage[] {
-  content.budget.addImage();
   const parsed = tryParse(() => readAny(nested(content)));
   const images =
     parsed instanceof InputError ? [undecodedImage(content.size, parsed.reason)] : parsed.images;

@@ -3,8 +3,10 @@ import { LIMITS } from '../../base/limits.ts';
 import { bufferSource, sliceSource, type ByteSource } from '../../elf/source.ts';
 import type { FoundImage, Payload } from '../model.ts';
 
-const READ_OVERHEAD = 64;
+/** What a read costs beyond its bytes, in bytes. */
+const READ_OVERHEAD = 1024;
 const READS_OF_EACH_BYTE = 16;
+const READS_OF_EXPANDED_BYTE = 4;
 const FREE_WORK = 64 * 2 ** 20;
 
 /** The work that one file may still ask for. Headers can overlap and repeat without end. */
@@ -21,15 +23,18 @@ class Budget {
   }
 
   read(bytes: number): void {
-    if ((this.#reading -= bytes + READ_OVERHEAD) < 0) this.#refuse('overlaps itself too often');
+    if ((this.#reading -= bytes + READ_OVERHEAD) < 0)
+      this.#refuse('takes more reading than any real file of its size');
   }
 
   expand(bytes: number): void {
     if ((this.#expanding -= bytes) < 0) this.#refuse(EXPANDS_TOO_FAR);
-    this.#reading += 2 * bytes;
+    this.#reading += READS_OF_EXPANDED_BYTE * bytes;
   }
 
-  addImage(): void {
+  /** Charges for reading it later, when its kernels are wanted. */
+  addImage(size: number): void {
+    this.#reading -= size;
     if (--this.#images >= 0) return;
     this.#refuse(`has more images than the limit of ${LIMITS.deviceImagesPerFile}`);
   }

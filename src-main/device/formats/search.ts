@@ -35,7 +35,6 @@ export function walkContainers(region: Region): Located[] {
       const size = (rest[0]?.at ?? region.size) - at;
       return [...found, { at, images: [undecodedImage(size, parsed.reason)] }, ...rest];
     }
-    region.budget.addImage();
     found.push({ at, images: parsed.images });
     at = skipPadding(region, at + parsed.size);
   }

@@ -3,7 +3,7 @@ import type { Binary } from '../../elf/binary.ts';
 import { predict, type Outcome } from './predict.ts';
 import { vendorOf } from './route.ts';
 import type { Platform, Vendor } from './target.ts';
-import { kernelsOfUnit, unitsOf, type Unit } from './units.ts';
+import { imagesOfUnit, kernelsOfUnit, unitsOf, type Unit } from './units.ts';
 
 export type Failure = Extract<Outcome, { state: 'fails' }>;
 export type Success = Extract<Outcome, { state: 'runs' | 'jit' }>;
@@ -19,8 +19,8 @@ export interface Forecast {
   nothingLaunches: boolean;
 }
 
-export function isFor(vendor: Vendor, { container }: Unit): boolean {
-  return container.images.some((image) => (vendorOf(image) ?? vendor) === vendor);
+export function isFor(vendor: Vendor, unit: Unit): boolean {
+  return imagesOfUnit(unit).some((image) => (vendorOf(image) ?? vendor) === vendor);
 }
 
 /** Expands images, so ask only where the answer changes what is said. */

@@ -23,7 +23,14 @@ export type Outcome = { unit: Unit } & (
       /** Registered kernels that those images lack. */
       missing: string[];
     }
-  | { state: 'fails'; cause: Cause; ptx: Image | null }
+  | {
+      state: 'fails';
+      cause: Cause;
+      /** The images of the containers at fault. */
+      unfit: Image[];
+      /** The one among them that only a newer driver could compile. */
+      ptx: Image | null;
+    }
   | { state: 'unknown'; reason: string }
 );
 
@@ -57,6 +64,10 @@ function lostInLink(link: Unit, linked: Image): string[] {
 
 const isUsable = (route: Route) => route.by === 'machine-code' || route.by === 'jit';
 
+export function unfitObjects({ objects }: Unit, platform: Platform): Placed[] {
+  return objects.filter(({ container }) => !isUsable(routeOf(container.images, platform)));
+}
+
 /** Where a device link has nothing that fits, the driver links its objects again. */
 function relink(unit: Unit, platform: Platform): Outcome {
   if (unit.objects.length < unit.container.moduleIds.length) {
@@ -75,7 +86,9 @@ function relink(unit: Unit, platform: Platform): Outcome {
   if (unknown) return { unit, state: 'unknown', reason: unknown.reason };
   const tooNew = routes.find((route) => route.by === 'ptx-too-new');
   const cause = routes.some(isUsable) ? 'relink-some' : 'relink-none';
-  return { unit, state: 'fails', cause, ptx: tooNew && 'image' in tooNew ? tooNew.image : null };
+  const ptx = tooNew && 'image' in tooNew ? tooNew.image : null;
+  const unfit = unfitObjects(unit, platform).flatMap(({ container }) => container.images);
+  return { unit, state: 'fails', cause, unfit, ptx };
 }
 
 export function predict(unit: Unit, platform: Platform): Outcome {
@@ -83,7 +96,7 @@ export function predict(unit: Unit, platform: Platform): Outcome {
   const route = routeOf(images, platform);
   if (route.by === 'unknown') return { unit, state: 'unknown', reason: route.reason };
   if (route.by === 'ptx-too-new') {
-    return { unit, state: 'fails', cause: route.by, ptx: route.image };
+    return { unit, state: 'fails', cause: route.by, unfit: images, ptx: route.image };
   }
   if (route.by !== 'nothing') {
     const { image } = route;
@@ -95,5 +108,5 @@ export function predict(unit: Unit, platform: Platform): Outcome {
   if (role === 'relocatable' && images.some(({ kind }) => kind === 'lto-ir')) {
     return { unit, state: 'unknown', reason: 'its device code is still compiler IR' };
   }
-  return { unit, state: 'fails', cause: 'no-image', ptx: null };
+  return { unit, state: 'fails', cause: 'no-image', unfit: images, ptx: null };
 }

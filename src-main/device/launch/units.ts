@@ -49,6 +49,10 @@ export function unitsOf(binary: Binary, peers: Binary[] = []): Unit[] {
   });
 }
 
+export function imagesOfUnit(unit: Unit): Image[] {
+  return [unit, ...unit.objects].flatMap(({ container }) => container.images);
+}
+
 /** nvcc registers the kernels of a source file's newest target. */
 export function registeredImage({ images }: Container): Image | undefined {
   const ofKind = (wanted: string) => images.filter(({ kind }) => kind === wanted);

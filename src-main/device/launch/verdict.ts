@@ -8,7 +8,7 @@ import type { Image } from '../model.ts';
 import { firstDriverFor, isaName } from './drivers.ts';
 import { forecast, hasKernels, type Failure, type Forecast, type Success } from './forecast.ts';
 import type { Platform } from './target.ts';
-import { kernelsOfUnit, type Unit } from './units.ts';
+import { kernelsOfUnit } from './units.ts';
 
 const LABELS: Record<LaunchVerdict['state'], string> = {
   runs: 'runs',
@@ -17,10 +17,6 @@ const LABELS: Record<LaunchVerdict['state'], string> = {
   'no-image': 'no usable image',
   unknown: 'unknown',
 };
-
-export function imagesOfUnit(unit: Unit): Image[] {
-  return [unit, ...unit.objects].flatMap(({ container }) => container.images);
-}
 
 export function failingKernels(failures: Failure[]): string[] {
   return distinct(failures.flatMap(({ unit }) => kernelsOfUnit(unit) ?? []));
@@ -38,7 +34,7 @@ function whyItFails({ failures, gaps, nothingLaunches }: Forecast, { gpu }: Plat
   const reasons = [];
   if (failures.length > 0) {
     const ptx = failures.flatMap((failure) => failure.ptx ?? []);
-    const built = listed(labelsOf(failures.flatMap(({ unit }) => imagesOfUnit(unit))), 6);
+    const built = listed(labelsOf(failures.flatMap(({ unfit }) => unfit)), 6);
     const count = failingKernels(failures).length;
     const which = nothingLaunches || count === 0 ? '' : `${counted(count, 'kernel')} `;
     reasons.push(ptx.length > 0 ? driverNeededBy(ptx) : `${which}built for ${built} only`);

@@ -10,22 +10,14 @@ const REGION_TABLE = '.gnu.offload_funcs';
 const OPENACC_LAUNCH = /^GOACC_parallel/;
 const OPENMP_LAUNCH = /^GOMP_target(_ext)?$/;
 
-/** Spares the bindings of most libraries a search in every program that loads them. */
-const namesLibgomp = perObject(
-  ({ dynamic }: ElfFile) =>
-    dynamic?.strings.bytes.buffer.includes('GOACC_parallel') ||
-    dynamic?.strings.bytes.buffer.includes('GOMP_target') ||
-    false,
+/** A GCC built without offloading writes no table, but its regions still call libgomp. */
+const launchCalls = perObject((elf: ElfFile) =>
+  importsOf(elf).filter((name) => OPENACC_LAUNCH.test(name) || OPENMP_LAUNCH.test(name)),
 );
 
 export function hostOnlyRegions(object: LoadedObject): Omit<Finding, 'rule'>[] {
   const { elf } = object.binary;
-  if (!namesLibgomp(elf)) return [];
-  // A GCC built without offloading writes no table, but its regions still call libgomp.
-  const called = object.bindings
-    .filter(({ from, to }) => to !== from)
-    .map(({ reference }) => reference.name);
-  const launches = called.filter((name) => OPENACC_LAUNCH.test(name) || OPENMP_LAUNCH.test(name));
+  const launches = launchCalls(elf);
   if (launches.length === 0) return [];
   if (importsOf(elf).some((name) => name.startsWith('GOMP_offload_register'))) return [];
 

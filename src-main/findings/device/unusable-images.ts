@@ -4,9 +4,9 @@ import { counted, listed } from '../../base/text.ts';
 import { labelsOf } from '../../device/chips.ts';
 import { firstDriverFor } from '../../device/launch/drivers.ts';
 import { isFor, type Failure } from '../../device/launch/forecast.ts';
-import { routeOf } from '../../device/launch/route.ts';
+import { unfitObjects } from '../../device/launch/predict.ts';
 import type { Platform } from '../../device/launch/target.ts';
-import { driverNeededBy, failingKernels, imagesOfUnit } from '../../device/launch/verdict.ts';
+import { driverNeededBy, failingKernels } from '../../device/launch/verdict.ts';
 import type { LoadedObject } from '../../loader/process.ts';
 import {
   CUDA_ERROR,
@@ -49,10 +49,7 @@ function symptomOf({ unit, cause }: Failure, { gpu }: Platform): string {
 
 function relinkEvidence({ failures, platform }: FailureGroup): string[] {
   const unfit = failures
-    .flatMap(({ unit }) => unit.objects)
-    .filter(
-      ({ container }) => !['machine-code', 'jit'].includes(routeOf(container.images, platform).by),
-    )
+    .flatMap(({ unit }) => unfitObjects(unit, platform))
     .flatMap(({ container }) => container.moduleIds);
   if (unfit.length === 0) return [];
   return [
@@ -63,12 +60,12 @@ function relinkEvidence({ failures, platform }: FailureGroup): string[] {
 
 function evidenceOf(group: FailureGroup, kernels: string[]): string[] {
   const { failures, nothingLaunches } = group;
-  const built = listed(labelsOf(failures.flatMap(({ unit }) => imagesOfUnit(unit))), 12);
+  const built = listed(labelsOf(failures.flatMap(({ unfit }) => unfit)), 12);
   const ptx = failures.flatMap((failure) => failure.ptx ?? []);
   const isNvhpc = failures[0].unit.container.toolchain === 'nvhpc';
   return [
     `Affects ${namedKernels(kernels)}.`,
-    `Built for ${built}, in ${counted(failures.length, 'container')}.`,
+    `Built for ${built}${failures.length > 1 ? `, in ${failures.length} containers` : ''}.`,
     ...(ptx.length > 0 ? [`${driverNeededBy(ptx)}.`] : []),
     ...relinkEvidence(group),
     ...(nothingLaunches
@@ -93,7 +90,7 @@ function fixOf({ failures, platform }: FailureGroup): Fix {
 
 function claimOf({ object, failures, platform, nothingLaunches }: FailureGroup, count: number) {
   const which = nothingLaunches || count === 0 ? '' : ` for ${counted(count, 'kernel')}`;
-  return failures[0].cause === 'ptx-too-new'
+  return failures.every(({ ptx }) => ptx !== null)
     ? `${object.name} has only PTX too new for driver ${platform.driver}${which}`
     : `${object.name} has no ${platform.gpu.arch} image${which}`;
 }

@@ -8,8 +8,9 @@ import type { Gpu } from '../../device/launch/target.ts';
 import type { Unit } from '../../device/launch/units.ts';
 import type { Toolchain } from '../../device/model.ts';
 import type { LoadedObject } from '../../loader/process.ts';
+import { shortName } from '../wording.ts';
 
-const LONGEST_KERNEL_NAME = 120;
+const KERNELS_NAMED = 3;
 
 export const CUDA_ERROR = {
   98: 'error 98, cudaErrorInvalidDeviceFunction ("invalid device function")',
@@ -25,11 +26,10 @@ export type Fix = Pick<Finding, 'fix' | 'commands'>;
 /** "2 kernels: a(int*) and b(int*)". */
 export function namedKernels(kernels: string[]): string {
   if (kernels.length === 0) return 'kernels whose names could not be decoded';
-  const names = kernels.map((kernel, index) => {
-    const name = index < 4 ? readableKernel(kernel) : kernel;
-    return name.length > LONGEST_KERNEL_NAME ? `${name.slice(0, LONGEST_KERNEL_NAME)}...` : name;
-  });
-  return `${counted(kernels.length, 'kernel')}: ${listed(names)}`;
+  const names = kernels.map((kernel, index) =>
+    index <= KERNELS_NAMED ? shortName(readableKernel(kernel)) : kernel,
+  );
+  return `${counted(kernels.length, 'kernel')}: ${listed(names, KERNELS_NAMED)}`;
 }
 
 /** "fill.cu and helper.cu", from module ids or the symbols that end in them. */

@@ -1,26 +1,37 @@
 import type { Finding } from '../../api/findings.ts';
 import { distinct } from '../../base/collections.ts';
 import { listed } from '../../base/text.ts';
+import { containersOf } from '../../device/inventory.ts';
+import { smOf } from '../../device/launch/route.ts';
 import type { LoadedObject, Process } from '../../loader/process.ts';
-import { namedSources } from '../device/wording.ts';
+import { namedSources, type Fix } from '../device/wording.ts';
 import type { Rule, RuleInput } from '../rule.ts';
 
 const REGISTRATION = '__cudaRegisterLinkedBinary';
 const WRAPPER = '__fatbinwrap';
 
-const NO_LINK = {
-  fix:
-    'Link it with nvcc or nvfortran, which run the device link, or add the object that ' +
-    'nvcc -dlink makes of the same objects. In CMake, set CUDA_RESOLVE_DEVICE_SYMBOLS. If no ' +
-    'device code calls into another file, compile with -rdc=false (NVHPC: -gpu=nordc) instead.',
-  commands: ['nvcc -dlink -Xcompiler -fPIC -arch=sm_XX *.o -o device-link.o', '-gpu=nordc'],
-};
 const NO_OBJECT = {
   fix:
     'Link in every object that the device link was given. Do not give NVHPC OpenACC objects to ' +
     'nvcc -dlink: link with nvc++ or nvfortran -acc -cuda, or compile them with -gpu=nordc.',
   commands: ['-gpu=nordc'],
 };
+
+/** The link is made for what the objects were compiled for. */
+function addDeviceLink({ binary }: LoadedObject): Fix {
+  const targets = containersOf(binary)
+    .flatMap(({ role, images }) => (role === 'relocatable' ? images : []))
+    .filter((image) => smOf(image) !== null)
+    .map(({ arch }) => `-gencode=arch=${arch.replace('sm', 'compute')},code=${arch}`);
+  const dlink = ['nvcc -dlink -Xcompiler -fPIC', ...distinct(targets), '*.o -o device-link.o'];
+  return {
+    fix:
+      'Link it with nvcc or nvfortran, which run the device link, or add the object that ' +
+      'nvcc -dlink makes of the same objects. In CMake, set CUDA_RESOLVE_DEVICE_SYMBOLS. If no ' +
+      'device code calls into another file, compile with -rdc=false (NVHPC: -gpu=nordc) instead.',
+    commands: [dlink.join(' '), '-gpu=nordc'],
+  };
+}
 
 /** Why a definition might yet turn up; null if none can. */
 function doubtAbout(process: Process): string | null {
@@ -59,7 +70,7 @@ function describe(
       ...(definers.length > 0 ? [`Defined outside this process by ${listed(definers)}.`] : []),
       ...(doubt ? [doubt] : []),
     ],
-    ...(lacksLink ? NO_LINK : NO_OBJECT),
+    ...(lacksLink ? addDeviceLink(object) : NO_OBJECT),
     symbols,
     objects: [object.path],
     tryFix: null,

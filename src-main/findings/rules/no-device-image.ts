@@ -5,7 +5,6 @@ import { forecast, isFor, type Failure } from '../../device/launch/forecast.ts';
 import { newest, smOf } from '../../device/launch/route.ts';
 import { nvidiaGpu, parseDriver, platformOf, type Platform } from '../../device/launch/target.ts';
 import { unitsOf } from '../../device/launch/units.ts';
-import { imagesOfUnit } from '../../device/launch/verdict.ts';
 import { isLinkStub } from '../../device/model.ts';
 import { isUnloaded, type LoadedObject } from '../../loader/process.ts';
 import { deviceFilesOf, type DeviceFiles } from '../device/files.ts';
@@ -69,8 +68,7 @@ function withDriverAlone(files: DeviceFiles, driver: number): Found[] {
     const platform = { gpu: nvidiaGpu(sm), driver };
     const { failures, nothingLaunches } = forecast(object.binary, platform, files.binaries);
     const everywhere = failures.filter(
-      ({ cause, unit }) =>
-        cause === 'ptx-too-new' && imagesOfUnit(unit).every(({ kind }) => kind !== 'cubin'),
+      ({ ptx, unfit }) => ptx !== null && unfit.every(({ kind }) => kind !== 'cubin'),
     );
     const isAll = nothingLaunches && everywhere.length === failures.length;
     return byCause(everywhere, { object, platform, nothingLaunches: isAll });
@@ -83,7 +81,9 @@ export const noDeviceImage: Rule = {
     const files = deviceFilesOf(process);
     const platform = platformOf(target);
     const driver = parseDriver(target.driver);
-    const onCpu = process.objects.filter((object) => !isUnloaded(object)).flatMap(hostOnlyRegions);
+    const onCpu = process.objects
+      .filter((object) => object.symbols && !isUnloaded(object))
+      .flatMap(hostOnlyRegions);
     if (platform) {
       const unread = files.unreadable.map(({ object, reason }) => notJudged(object, reason));
       return [...onGpu(files, platform), ...unread, ...onCpu];

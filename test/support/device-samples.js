@@ -1,0 +1,52 @@
+// Real compiler output for the device tests. nvcc is slow, so each build is kept until its inputs change.
+import { execFileSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import fs from 'node:fs';
+import { tmpdir } from 'node:os';
+import { basename, dirname, join } from 'node:path';
+import { Binary } from '../../src-main/elf/binary.ts';
+import { FileSource } from '../../src-main/elf/file-source.ts';
+import { bufferSource } from '../../src-main/elf/source.ts';
+import { imagesOf, kernelNamesOf } from '../../src-main/device/index.ts';
+import { REPOSITORY, output } from './workbench.js';
+
+export const CASES = join(REPOSITORY, 'test/device-cases');
+export const SAMPLES = join(REPOSITORY, 'test/device-samples');
+
+// Test files run side by side: the lock makes the second wait for the first one's build.
+const BUILD_ONCE = '[ -d "$2" ] || { rm -rf "$2.part"; bash "$1" "$2.part" && mv "$2.part" "$2"; }';
+
+function built(script, ...compilers) {
+  const hash = createHash('sha256').update(fs.readFileSync(script));
+  for (const folder of new Set([join(CASES, 'src'), join(dirname(script), 'src')])) {
+    for (const name of fs.readdirSync(folder).sort())
+      hash.update(fs.readFileSync(join(folder, name)));
+  }
+  for (const compiler of compilers) hash.update(output(compiler, '--version'));
+  const cache = join(fs.realpathSync(tmpdir()), `linkscope-cases-${process.getuid()}`);
+  const folder = join(
+    cache,
+    `device-${basename(script, '.sh')}-${hash.digest('hex').slice(0, 12)}`,
+  );
+  fs.mkdirSync(cache, { recursive: true });
+  execFileSync('flock', [`${folder}.lock`, 'sh', '-c', BUILD_ONCE, 'sh', script, folder], {
+    stdio: 'pipe',
+  });
+  return folder;
+}
+
+export const builtCases = () => built(join(CASES, 'build.sh'), 'nvcc', 'g++');
+export const builtCuda = () => built(join(SAMPLES, 'cuda.sh'), 'nvcc', 'g++');
+export const builtOffload = () => built(join(SAMPLES, 'offload.sh'), 'gcc', 'clang-19');
+
+export const binaryAt = (...path) => new Binary(new FileSource(join(...path)));
+export const binaryOf = (bytes) => new Binary(bufferSource('sample', bytes));
+
+/** Each image with its kernel names, or null where they could not be read. */
+export const listing = (binary) =>
+  imagesOf(binary).map((image) => ({ ...image, kernels: kernelNamesOf(binary, image.id).names }));
+
+export function sectionBytes(binary, name) {
+  const { offset, size } = binary.elf.section(name);
+  return binary.source.read(offset, size);
+}
