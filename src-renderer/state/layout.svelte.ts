@@ -1,4 +1,5 @@
 import { MediaQuery } from 'svelte/reactivity';
+import { printable } from '../../src-main/base/text.ts';
 import type GraphView from '../graph/GraphView.svelte';
 
 type DrawerTab = 'symbols' | 'findings';
@@ -42,7 +43,7 @@ class Layout {
   }
 
   spell({ name, readable }: { name: string; readable: string }): string {
-    return this.mangled ? name : readable;
+    return printable(this.mangled ? name : readable);
   }
 }
 

@@ -28,7 +28,8 @@ export function rowsOf<T>(items: readonly T[]): Rows<T> {
 export class Pages<M extends PagedMethod> implements Rows<RowOf<M>> {
   readonly #method: M;
   readonly #first: Query<M>;
-  /** Later pages belong to one first page, and go with it. Null marks a page on its way. */
+  #fetching = $state(false);
+  /** Later pages belong to one first page, and go with it. Null marks one that failed. */
   readonly #later = $derived.by(() => ({
     request: this.#first.answer?.request,
     pages: new SvelteMap<number, Replies[M] | null>(),
@@ -86,16 +87,17 @@ export class Pages<M extends PagedMethod> implements Rows<RowOf<M>> {
     return page?.rows[index % PAGE_ROWS];
   }
 
+  /** Call it in an effect. It takes a page at a time, so pages scrolled past are never asked for. */
   need(first: number, last: number): void {
-    const from = Math.max(1, Math.floor(first / PAGE_ROWS));
-    for (let number = from; number * PAGE_ROWS <= last; number++) void this.#fetch(number);
-  }
-
-  async #fetch(number: number): Promise<void> {
     const { request, pages } = this.#later;
-    if (!request || pages.has(number)) return;
-    pages.set(number, null);
-    const outcome = await call(this.#method, { ...request, offset: number * PAGE_ROWS });
-    pages.set(number, messages.unwrap(outcome) ?? null);
+    if (!request || this.#fetching) return;
+    let number = Math.max(1, Math.floor(first / PAGE_ROWS));
+    while (pages.has(number)) number++;
+    if (number * PAGE_ROWS > last) return;
+    this.#fetching = true;
+    void call(this.#method, { ...request, offset: number * PAGE_ROWS }).then((outcome) => {
+      pages.set(number, messages.unwrap(outcome) ?? null);
+      this.#fetching = false;
+    });
   }
 }

@@ -21,6 +21,8 @@ class Workspace {
   /** The baseline with the edits made since, but not the fixes merely tried. */
   remembered = AS_LINKED;
   target = $state.raw<Target>(NO_TARGET);
+  /** Libraries lined up by the user, in a folder with no program. */
+  handMadeOrder = $state.raw<string[]>([]);
   stale = $state.raw<string[]>([]);
   refreshed = $state.raw<DiffReport | null>(null);
   readonly roots = $derived(this.view?.roots ?? []);
@@ -134,6 +136,7 @@ class Workspace {
   #begin(view: WorkspaceView): void {
     this.baseline = this.remembered = { ...view.environment, linkOrder: [] };
     this.target = view.target;
+    this.handMadeOrder = [];
     this.stale = [];
     this.refreshed = null;
     search.clear();

@@ -116,6 +116,22 @@ describe('the -lnvc example', () => {
     await press('1');
   });
 
+  test('Space folds a library, the export keeps the fold, and + zooms', async () => {
+    await ui.loadOrder.filter({ hasText: 'libc.so.6' }).click();
+    const loader = ui.graph.locator('[data-node=object-5]');
+    await textOf(loader).toContain('ld-linux');
+    await press('Space');
+    await eventually(() => loader.count()).toBe(0);
+    expect(await exported(() => window.menu('export-svg'))).not.toContain('data-node="object-5"');
+    await press('Space');
+
+    const camera = () => ui.graph.locator('[data-camera]').getAttribute('transform');
+    await press('+');
+    await eventually(camera).toContain('scale(1.25)');
+    await press('c');
+    await eventually(window.clipboard).toMatch(/^\/.*\/libc\.so\.6$/);
+  });
+
   test('Copy report puts the finding on the clipboard as Markdown', async () => {
     await ui.button('Copy report').click();
     await eventually(window.clipboard).toMatch(/^#[^]*acc-runtime-shadowed/);
@@ -221,6 +237,16 @@ describe('the kernel example', () => {
     await ui.drawer.getByRole('listitem').first().getByRole('button').first().click();
     await textOf(ui.inspector).toMatch(/^Finding error \w+ no-device-image/);
     await textOf(ui.drawer).toContain('dlsym');
+  });
+
+  test('the folder alone shows every file’s device code against the target', async () => {
+    await page.getByTitle('Choose a program or library').click();
+    await ui.button('Show the whole folder').click();
+    await ui.tab('Device code').click();
+    await textsOf(solver()).toEqual([
+      expect.stringMatching(/^kernel\/broken.*no usable image/),
+      expect.stringMatching(/^kernel\/fixed.*needs JIT/),
+    ]);
   });
 });
 

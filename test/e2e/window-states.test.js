@@ -97,6 +97,19 @@ describe('the environment', () => {
     expect(await accessibilityFaults(page)).toEqual([]);
   });
 
+  test('n and N step through the findings', async () => {
+    await environment().click();
+    await page.getByLabel('A plug-in').fill('libnowhere.so');
+    await page.keyboard.press('Enter');
+    await textOf(ui.banner).toMatch(/libfar\.so.*1 of 2/);
+    await ui.button('Explain').click();
+    await page.keyboard.press('n');
+    await textOf(ui.banner).toMatch(/libnowhere\.so.*2 of 2/);
+    await page.keyboard.press('Shift+N');
+    await textOf(ui.inspector).toMatch(/^Finding .*libfar\.so/);
+    await ui.button('Reset').click();
+  });
+
   test('the inherited LD_LIBRARY_PATH is offered, and applied in one click', async () => {
     await ui.button('Use it', ui.region('Inherited variables')).click();
     await textOf(ui.loadOrder.nth(1)).toBe('1 libfar.so');
@@ -131,7 +144,8 @@ describe('the environment', () => {
   test('is remembered for the folder, and for no other', async () => {
     await open(modules);
     await textOf(environment()).toBe('Environment as linked');
-    await open(tree);
+    await page.getByTitle('Open and add folders').click();
+    await page.getByRole('dialog').getByTitle(tree, { exact: true }).click();
     await textOf(environment()).toBe('Environment 1 path, 1 preload, 1 dlopen');
     await environment().click();
     await ui.button('Clear all').click();

@@ -71,7 +71,7 @@
   {#snippet row(symbol)}
     <span class="row name">
       <span class="clip mono" title={symbol.readable}>{layout.spell(symbol)}</span>
-      {#if symbol.state === 'split'}<span class="tag split">split</span>{/if}
+      {#if symbol.state === 'split'}<span class="tag tone-error">split</span>{/if}
     </span>
     <span class="kind muted">
       {symbol.binding === 'global' ? '' : symbol.binding}
@@ -121,10 +121,5 @@
     flex: 0 0 36px;
     font-size: 12px;
     text-align: right;
-  }
-
-  .split {
-    border-color: currentColor;
-    color: var(--broken);
   }
 </style>

@@ -1,18 +1,16 @@
-<script lang="ts" module>
-  /** Outlives the pane, so that Back from the picture returns to the list that made it. */
-  let order = $state.raw<string[]>([]);
-</script>
-
 <script lang="ts">
   import { layout } from '../../state/layout.svelte.ts';
   import { openInOrder } from '../../state/select.ts';
+  import { workspace } from '../../state/workspace.svelte.ts';
   import FilePicker from '../../widgets/FilePicker.svelte';
   import Icon from '../../widgets/Icon.svelte';
   import Menu from '../../widgets/Menu.svelte';
   import OrderedList from '../../widgets/OrderedList.svelte';
 
+  const order = $derived(workspace.handMadeOrder);
+
   function add(path: string): void {
-    if (!order.includes(path)) order = [...order, path];
+    if (!order.includes(path)) workspace.handMadeOrder = [...order, path];
     layout.menu = null;
   }
 </script>
@@ -26,7 +24,7 @@
     label="Hypothetical order"
     items={order}
     removable={() => true}
-    onchange={(items) => (order = items)}
+    onchange={(items) => (workspace.handMadeOrder = items)}
   />
   <Menu name="add-library" label="Add a library to the order" width={600}>
     {#snippet face()}<Icon name="plus" /> Add library{/snippet}

@@ -29,7 +29,7 @@
 <div class="bar">
   <h2 class="caption">Load order</h2>
   {#if process}<span class="tag">{objects.length}</span>{/if}
-  {#if process?.hypothetical}<span class="tag what-if">hypothetical</span>{/if}
+  {#if process?.hypothetical}<span class="tag tone-what-if">hypothetical</span>{/if}
 </div>
 {#if process}
   <VirtualList
@@ -60,9 +60,5 @@
     gap: 8px;
     padding-left: 2px;
     font-size: 12px;
-  }
-
-  .what-if {
-    color: var(--what-if);
   }
 </style>

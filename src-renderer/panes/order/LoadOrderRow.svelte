@@ -35,11 +35,11 @@
 {/if}
 
 {#if device}
-  <span class="tag row gpu" title={device.chips.map(({ label }) => label).join(', ')}>
+  <span class="tag row tone-good" title={device.chips.map(({ label }) => label).join(', ')}>
     {#if device.verdict}<Verdict verdict={device.verdict} text="GPU" />{:else}GPU{/if}
   </span>
 {/if}
-{#if keepsOwnCopy}<span class="tag own">own copy</span>{:else if trace}
+{#if keepsOwnCopy}<span class="tag tone-shadowed">own copy</span>{:else if trace}
   {#if definition}<Mark kind={definition.wins ? 'wins' : 'shadowed'} />{/if}
 {:else if counts}
   {#if counts.wins > 0}<Mark kind="wins" text={counts.wins} />{/if}
@@ -50,13 +50,5 @@
   .unloaded {
     color: var(--muted);
     font-style: italic;
-  }
-
-  .gpu {
-    color: var(--device);
-  }
-
-  .own {
-    color: var(--shadowed);
   }
 </style>

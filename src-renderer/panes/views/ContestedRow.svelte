@@ -39,7 +39,7 @@
         <Icon name={open ? 'down' : 'right'} size={14} />
         <strong>{counted(group.count, 'name')}</strong>
       {/if}
-      {#if group.kind === 'split'}<span class="tag split">split</span>{/if}
+      {#if group.kind === 'split'}<span class="tag tone-error">split</span>{/if}
       {#if group.kind === 'harmless'}<span class="tag">harmless</span>{/if}
       <span class={['clip mono', { muted: !single }]}>{sample}</span>
     </button>
@@ -107,10 +107,5 @@
 
   .gutter {
     flex: 0 0 14px;
-  }
-
-  .split {
-    border-color: currentColor;
-    color: var(--broken);
   }
 </style>
