@@ -24,7 +24,7 @@
     align-items: center;
     max-width: 560px;
     margin: auto;
-    padding: 16px;
+    padding: 8px 16px;
     overflow-wrap: anywhere;
     text-align: center;
   }

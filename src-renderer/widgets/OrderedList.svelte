@@ -92,6 +92,8 @@
 <style>
   ol {
     flex: none;
+    max-height: 284px;
+    overflow: auto;
     border: 1px solid var(--rule);
     border-radius: 6px;
   }

@@ -6,7 +6,8 @@
   import { setLens } from '../../state/select.ts';
   import Empty from '../../widgets/Empty.svelte';
 
-  const { lens }: { lens: string } = $props();
+  /** `brief` leaves out the advice, for a search that did find libraries. */
+  const { lens, brief }: { lens: string; brief: boolean } = $props();
 
   const { pattern } = $derived(search);
   const unfiltered = new Pages('process.symbols', () =>
@@ -22,7 +23,9 @@
       return `The lens ${lens} hides ${counted(unfiltered.total, 'symbol')}.`;
     if (indexed.total > 0)
       return `The index has ${indexed.totalText}, counting kernels, local symbols and other files.`;
-    return pattern ? 'A search is a substring, or a glob such as acc_*; mangled or readable.' : '';
+    return pattern && !brief
+      ? 'A search is a substring, or a glob such as acc_*; mangled or readable.'
+      : '';
   });
 </script>
 

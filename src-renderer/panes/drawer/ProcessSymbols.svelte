@@ -11,8 +11,6 @@
   import NoSymbols from './NoSymbols.svelte';
   import Results from './Results.svelte';
 
-  const MOST_LIBRARIES = 4;
-
   const { pattern } = $derived(search);
   const lens = $derived(pattern && !search.withinLens ? '' : inspection.lensName);
   const symbols = new Pages('process.symbols', () => inspection.about({ lens, pattern }));
@@ -21,6 +19,8 @@
       ({ name }) => pattern && name.toLowerCase().includes(pattern.toLowerCase()),
     ),
   );
+
+  const alone = $derived(libraries.length > 0 && symbols.total === 0);
 
   function keepAsLens(): void {
     setLens(pattern);
@@ -38,9 +38,9 @@
 {/snippet}
 
 {#if libraries.length > 0}
-  <div class="row libraries" role="group" aria-label="Matching libraries">
+  <div class={['row wrap libraries', { alone }]} role="group" aria-label="Matching libraries">
     <span class="muted">{counted(libraries.length, 'library', 'libraries')}</span>
-    {#each libraries.slice(0, MOST_LIBRARIES) as { number } (number)}<ObjectLink {number} />{/each}
+    {#each libraries as { number } (number)}<ObjectLink {number} />{/each}
   </div>
 {/if}
 <Results
@@ -89,16 +89,22 @@
     <span class="row object">{@render objects('shadowed', symbol.shadowed)}</span>
     <span class="users muted">{symbol.referrers}</span>
   {/snippet}
-  {#snippet empty()}<NoSymbols {lens} />{/snippet}
+  {#snippet empty()}<NoSymbols {lens} brief={alone} />{/snippet}
 </Results>
 
 <style>
   .libraries {
     flex: none;
-    gap: 14px;
+    gap: 0 14px;
+    max-height: 51px;
     padding: 1px 10px;
+    overflow: auto;
     border-bottom: 1px solid var(--rule);
     white-space: nowrap;
+  }
+
+  .alone {
+    max-height: 50%;
   }
 
   .name {

@@ -20,7 +20,7 @@
     </span>
   </div>
   <div class="row wrap symbols">
-    <Some items={user.symbols} most={3}>
+    <Some items={user.symbols} total={user.symbolCount} most={3}>
       {#snippet each(symbol)}<SymbolLink {symbol} />{/snippet}
     </Some>
   </div>

@@ -9,8 +9,10 @@
   const { groups, lens }: { groups: ContestedGroup[]; lens: string } = $props();
 
   const limit = 60;
-  const NAMES_PX = 260;
-  const UPRIGHT_COLUMN_PX = 135;
+  const NAMES_PX = 220;
+  const LONGEST_HEADING = 18;
+  const CHARACTER_PX = 7.3;
+  const NUMBER_AND_PADDING_PX = 42;
 
   let width = $state(0);
   let offset = $derived.by(() => {
@@ -25,9 +27,16 @@
         page.some((group) => group.winners.includes(number) || group.shadowed.includes(number)),
       ),
   );
+  /** Headings are turned on their side when they would not fit upright. */
   const turned = $derived(
-    NAMES_PX + columns.length * UPRIGHT_COLUMN_PX > width && columns.length > 3,
+    columns.length > 3 &&
+      columns.reduce((sum, number) => sum + uprightWidth(number), NAMES_PX) > width,
   );
+
+  function uprightWidth(number: number): number {
+    const characters = Math.min(inspection.objects[number]?.name.length ?? 0, LONGEST_HEADING);
+    return NUMBER_AND_PADDING_PX + characters * CHARACTER_PX;
+  }
 </script>
 
 <div class="fill scroll" bind:clientWidth={width}>

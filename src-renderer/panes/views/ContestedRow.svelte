@@ -81,12 +81,6 @@
 {/if}
 
 <style>
-  th {
-    width: 100%;
-    min-width: 260px;
-    max-width: 0;
-  }
-
   button {
     display: flex;
     width: 100%;

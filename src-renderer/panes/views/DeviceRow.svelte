@@ -81,12 +81,6 @@
 {/if}
 
 <style>
-  th {
-    width: 100%;
-    min-width: 200px;
-    max-width: 0;
-  }
-
   th button {
     display: flex;
     width: 100%;

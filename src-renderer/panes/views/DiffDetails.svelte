@@ -1,7 +1,9 @@
 <script lang="ts">
   import type { Change, ChangeKind, DiffReport } from '../../../src-main/api/diff.ts';
   import type { Finding } from '../../../src-main/api/findings.ts';
+  import { shortPath } from '../../state/format.ts';
   import { selectFinding, traceSymbol } from '../../state/select.ts';
+  import { workspace } from '../../state/workspace.svelte.ts';
   import SeverityLabel from '../../widgets/SeverityLabel.svelte';
   import Some from '../../widgets/Some.svelte';
 
@@ -37,8 +39,8 @@
         {summary}
         {#if explains}<span class="tag">explains {explains}</span>{/if}
       </p>
-      {#if before !== null}<p class="mono muted">− {before}</p>{/if}
-      {#if after !== null}<p class="mono">+ {after}</p>{/if}
+      {#if before !== null}<p class="mono muted">− {shortPath(before, workspace.roots)}</p>{/if}
+      {#if after !== null}<p class="mono">+ {shortPath(after, workspace.roots)}</p>{/if}
     </div>
     {#if symbol !== undefined}
       <button class="button" onclick={() => traceSymbol(symbol)}>Trace</button>
