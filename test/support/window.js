@@ -17,8 +17,10 @@ export const electronFolder = () => process.env.ELECTRON_OVERRIDE_DIST_PATH ?? c
  */
 export async function launchWindow(paths = [], options = {}) {
   const home = options.home ?? fs.mkdtempSync(join(tmpdir(), 'linkscope-window-'));
+  // Given an executable's path, Playwright lets the page load while it attaches, and now and then
+  // hangs. Left to find Electron through this variable, it holds the application back until then.
+  process.env.ELECTRON_OVERRIDE_DIST_PATH = electronFolder();
   const app = await _electron.launch({
-    executablePath: join(electronFolder(), 'electron'),
     args: [...electronFlags(), REPOSITORY, ...paths],
     env: {
       ...process.env,
