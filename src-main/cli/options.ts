@@ -51,7 +51,10 @@ export interface Setting {
 function savedEnvironment(file: string): Partial<Environment> {
   const name = file === '-' ? 'standard input' : file;
   const text = atPath(name, () => fs.readFileSync(file === '-' ? 0 : file, 'utf8'));
-  return environmentFromVariables(parseSavedVariables(text, name));
+  const variables = parseSavedVariables(text, name);
+  if (Object.keys(variables).length === 0)
+    remark(`${name} sets neither ${LOADER_VARIABLES.join(' nor ')}`);
+  return environmentFromVariables(variables);
 }
 
 /** Only the parts that the options set. A flag beats `--env`, which beats `--inherit-env`. */

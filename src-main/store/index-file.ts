@@ -26,10 +26,10 @@ function headerFromBytes(path: string): Header | null {
 }
 
 /** SQLite is asked first: closing a descriptor of our own drops every lock this process holds. */
-export function readHeader(path: string): Header | null {
+export function readHeader(path: string, timeout = LOCK_WAIT_MS): Header | null {
   let db: Database | undefined;
   try {
-    db = new Sqlite(path, { readonly: true, timeout: LOCK_WAIT_MS });
+    db = new Sqlite(path, { readonly: true, timeout });
     return {
       applicationId: Number(db.pragma('application_id', { simple: true })),
       version: Number(db.pragma('user_version', { simple: true })),
@@ -42,11 +42,11 @@ export function readHeader(path: string): Header | null {
   }
 }
 
-function refuseUnlessOurs(path: string): void {
+function refuseUnlessOurs(path: string, timeout = LOCK_WAIT_MS): void {
   const stats = atPath(path, () => fs.statSync(path, { throwIfNoEntry: false }));
   if (stats && !stats.isFile()) throw new InputError(path, 'an index must be a regular file');
   if (!stats?.size) return;
-  const header = inIndex(path, () => readHeader(path));
+  const header = inIndex(path, () => readHeader(path, timeout));
   // Whatever lies at the cache's own path was an index once, unless it is another database.
   if (!header && path === defaultIndexPath()) return;
   if (header?.applicationId !== INDEX_APPLICATION_ID) {
@@ -73,12 +73,12 @@ export function checkTables(db: Database, furtherTables = ''): void {
 }
 
 /** Opens the index, and makes or migrates it if need be. */
-export function connect(givenPath: string): Database {
+export function connect(givenPath: string, timeout = LOCK_WAIT_MS): Database {
   const path = resolve(givenPath);
-  refuseUnlessOurs(path);
+  refuseUnlessOurs(path, timeout);
   atPath(path, () => fs.mkdirSync(dirname(path), { recursive: true, mode: 0o700 }));
   return inIndex(path, () => {
-    const db = new Sqlite(path, { timeout: LOCK_WAIT_MS });
+    const db = new Sqlite(path, { timeout });
     try {
       // The default rollback journal is kept, since WAL needs shared memory that NFS cannot give.
       db.pragma('synchronous = NORMAL');

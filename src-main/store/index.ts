@@ -124,25 +124,25 @@ export class Index {
   }
 }
 
-function connectOrReplace(path: string): Database {
+function connectOrReplace(path: string, lockWaitMs?: number): Database {
   try {
-    return connect(path);
+    return connect(path, lockWaitMs);
   } catch (error) {
     if (!(error instanceof DamagedIndexError)) throw error;
     discardIndex(path);
-    return connect(path);
+    return connect(path, lockWaitMs);
   }
 }
 
 /** Makes an empty index if there is none, or none that opens. It follows the file if rebuilt. */
-export function openIndex(path: string): Index {
+export function openIndex(path: string, lockWaitMs?: number): Index {
   const inode = () => fs.statSync(path, { bigint: true, throwIfNoEntry: false })?.ino;
-  let db = connectOrReplace(path);
+  let db = connectOrReplace(path, lockWaitMs);
   let openInode = inode();
   const current = () => {
     if (inode() === openInode) return db;
     const replaced = db;
-    db = connectOrReplace(path);
+    db = connectOrReplace(path, lockWaitMs);
     openInode = inode();
     replaced.close();
     return db;

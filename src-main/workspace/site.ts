@@ -6,6 +6,9 @@ import { liveMachine, type Machine } from '../machine/machine.ts';
 import { openSnapshot } from '../snapshot/open.ts';
 import { defaultIndexPath, openIndex, type Index } from '../store/index.ts';
 
+/** Long enough for a scan's commit. While it waits, the window gets no other answer. */
+const LOCK_WAIT_MS = 2000;
+
 /** Where the window's files come from: the disks, or a snapshot. */
 export interface Site {
   snapshot: string | null;
@@ -22,7 +25,7 @@ export interface Site {
 export function liveSite(sysroot: string | null): Site {
   let isOpen = false;
   const index = lazy(() => {
-    const opened = openIndex(defaultIndexPath());
+    const opened = openIndex(defaultIndexPath(), LOCK_WAIT_MS);
     isOpen = true;
     return opened;
   });

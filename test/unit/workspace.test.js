@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
+import Sqlite from 'better-sqlite3';
 import { beforeEach, expect, onTestFinished, test, vi } from 'vitest';
 import { AS_LINKED, NO_TARGET } from '../../src-main/api/spec.ts';
 import { Workspace } from '../../src-main/workspace/workspace.ts';
@@ -121,6 +122,22 @@ test('a snapshot opens like a folder, after its tree is gone', async () => {
   const files = await ask('index.files', { filter: '', only: 'loadable', offset: 0, limit: 1 });
   expect(files.rows).toMatchObject([{ path: spec.program }]);
   expect(await ask('process.load', { spec })).toEqual(live);
+});
+
+test('a locked index is a problem to show, and programs still load', async () => {
+  const dir = build(SOURCES);
+  const { index } = linkscopeJson(['scan', dir], {
+    env: { XDG_CACHE_HOME: process.env.XDG_CACHE_HOME },
+  });
+  const holder = new Sqlite(index).exec('BEGIN EXCLUSIVE');
+  const { ask } = open(dir);
+  expect((await ask('workspace.get')).problem).toEqual({
+    kind: 'index',
+    message: `${index}: the index is locked by another process`,
+  });
+  expect((await ask('process.load', { spec: specOf(dir) })).objects[1].name).toBe('libfirst.so');
+  holder.close();
+  expect((await ask('workspace.get')).problem).toBeNull();
 });
 
 test('a bad request or path is a failure value, and what was open stays', async () => {
