@@ -14,6 +14,7 @@ import { processView } from '../views/process-view.ts';
 import { traceView } from '../views/trace-view.ts';
 import { browse } from './browse.ts';
 import type { Session } from './session.ts';
+import { warmNames } from './warm-names.ts';
 import type { Workspace } from './workspace.ts';
 
 type Handlers = {
@@ -77,8 +78,12 @@ const HANDLERS: Handlers = {
     return libraryView(process, library, analyses.catalog);
   },
   'process.lens': ({ spec, lens }, { session }) => lensView(session.analyses.process(spec), lens),
-  'process.symbols': ({ spec, lens, pattern, ...page }, { session }) =>
-    pageOf(selectOutcomes(session.analyses.process(spec), lens, pattern), page, symbolRow),
+  'process.symbols': ({ spec, lens, pattern, ...page }, { session }) => {
+    const process = session.analyses.process(spec);
+    const outcomes = selectOutcomes(process, lens, pattern);
+    void warmNames(process);
+    return pageOf(outcomes, page, symbolRow);
+  },
   'process.contested': ({ spec, lens }, { session }) =>
     contestedGroups(session.analyses.process(spec), lens),
   'process.contestedNames': ({ spec, lens, group, ...page }, { session }) => {

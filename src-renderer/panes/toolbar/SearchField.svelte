@@ -1,14 +1,6 @@
 <script lang="ts">
-  import { call } from '../../state/api.ts';
-  import { inspection } from '../../state/inspection.svelte.ts';
   import { search } from '../../state/search.svelte.ts';
   import Icon from '../../widgets/Icon.svelte';
-
-  /** The first search demangles every name. Start on that now, ahead of the first key. */
-  function onfocus(): void {
-    const request = inspection.about({ lens: '', pattern: '\n', offset: 0, limit: 0 });
-    if (request) void call('process.symbols', request);
-  }
 
   function onkeydown(event: KeyboardEvent): void {
     if (event.key === 'Enter') search.request = 'open-first';
@@ -30,7 +22,6 @@
     spellcheck="false"
     bind:this={search.field}
     bind:value={() => search.text, (text) => search.type(text)}
-    {onfocus}
     {onkeydown}
   />
   {#if search.text === ''}<kbd aria-hidden="true">/</kbd>{/if}
