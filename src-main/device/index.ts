@@ -5,13 +5,13 @@ import type { Binary } from '../elf/binary.ts';
 import { chipsOf, labelsOf } from './chips.ts';
 import { containersOf } from './inventory.ts';
 import { readableKernel } from './kernel-names.ts';
-import { kernelNamesOf, preloadKernelNames } from './kernels.ts';
+import { kernelNamesOf } from './kernels.ts';
 import { LAUNCHED_KERNELS } from './launch/host-references.ts';
 import { KNOWN_GPUS, checkTarget, platformOf } from './launch/target.ts';
 import { verdictOf } from './launch/verdict.ts';
 import { isLinkStub } from './model.ts';
 
-export { KNOWN_GPUS, checkTarget, chipsOf, kernelNamesOf, preloadKernelNames, readableKernel };
+export { KNOWN_GPUS, checkTarget, chipsOf, kernelNamesOf, readableKernel };
 
 /** Reads headers only, and no data at all of a file that shows no sign of GPU code. */
 export function imagesOf(binary: Binary): DeviceImage[] {

@@ -3,15 +3,10 @@ import { perObject } from '../base/collections.ts';
 import { InputError } from '../base/errors.ts';
 import { LIMITS } from '../base/limits.ts';
 import type { Binary } from '../elf/binary.ts';
-import { expandInBackground } from './formats/expand.ts';
 import { readKernelNames } from './formats/image-kernels.ts';
 import { EXPANDS_TOO_FAR, expansionAllowed } from './formats/region.ts';
 import { containersOf, membersOf } from './inventory.ts';
 import { KernelNamesSchema, noNames, type Image, type KernelNames } from './model.ts';
-
-const BACKGROUND_LANES = 3;
-/** Smaller images are not worth the hand-over, and larger ones would add up in memory. */
-const BACKGROUND_BYTES = { least: 2 ** 17, most: 2 ** 26 };
 
 const placesOf = perObject(
   (binary: Binary) =>
@@ -32,7 +27,7 @@ const expandsTooFar = perObject((binary: Binary) => {
   return total > expansionAllowed(binary.source.size);
 });
 
-function probeNames(binary: Binary, imageId: string, expanded?: Buffer): KernelNames {
+export function kernelNamesOf(binary: Binary, imageId: string): KernelNames {
   const place = placesOf(binary).get(imageId);
   if (!place) throw new InputError(binary.path, `has no device image ${imageId}`);
   const { image, member } = place;
@@ -43,30 +38,9 @@ function probeNames(binary: Binary, imageId: string, expanded?: Buffer): KernelN
     run() {
       if (expandsTooFar(binary)) return noNames(`the file's device code ${EXPANDS_TOO_FAR}`);
       const source = member && membersOf(binary)[member.index]?.source;
-      return readKernelNames(source ?? binary.source, image, expanded);
+      return readKernelNames(source ?? binary.source, image);
     },
   });
-}
-
-export function kernelNamesOf(binary: Binary, imageId: string): KernelNames {
-  return probeNames(binary, imageId);
-}
-
-/** For a caller about to ask for every image's kernels: does the bulk of that on several cores. */
-export async function preloadKernelNames(binary: Binary): Promise<void> {
-  if (expandsTooFar(binary)) return;
-  const queue = placesOf(binary).values();
-  const lane = async () => {
-    for (const { image, member } of queue) {
-      const { content } = image;
-      if (member || 'names' in content || content.compression !== 'zstd') continue;
-      const size = content.expandedSize;
-      if (size < BACKGROUND_BYTES.least || size > BACKGROUND_BYTES.most) continue;
-      const expanded = await expandInBackground(binary.source, content);
-      if (expanded) probeNames(binary, image.id, expanded);
-    }
-  };
-  await Promise.all(Array.from({ length: BACKGROUND_LANES }, lane));
 }
 
 /** The kernels of all these images; null if one of them could not be decoded. */

@@ -1,5 +1,6 @@
 // FUZZ_RUNS=100000 and FUZZ_SEED=N make a longer search of it.
 import { spawnSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import { join } from 'node:path';
 import zlib from 'node:zlib';
@@ -7,6 +8,7 @@ import * as fc from 'fast-check';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { InputError, attempt } from '../../src-main/base/errors.ts';
 import { LIMITS } from '../../src-main/base/limits.ts';
+import { kernelsAtFront } from '../../src-main/device/formats/cubin-front.ts';
 import { probeDeviceFacts, summaryOf } from '../../src-main/device/index.ts';
 import { ContainersSchema } from '../../src-main/device/model.ts';
 import { containersOf } from '../../src-main/device/inventory.ts';
@@ -96,22 +98,58 @@ describe('cut and mutated files give an answer or a named error', () => {
   );
 });
 
+/** `count` copies of one compressed sm_90 cubin. */
+function fatbin(count, payload, expandedSize, flag = 0x8000) {
+  const entry = Buffer.concat([Buffer.alloc(64), payload]);
+  entry.writeUInt16LE(2, 0);
+  entry.writeUInt32LE(64, 4);
+  entry.writeUInt32LE(payload.length, 8);
+  entry.writeUInt32LE(payload.length, 16);
+  entry.writeUInt32LE(90, 28);
+  entry.writeUInt32LE(flag, 40);
+  entry.writeBigUInt64LE(BigInt(expandedSize), 56);
+  const header = Buffer.from('50ed55ba010010000000000000000000', 'hex');
+  header.writeUInt32LE(count * entry.length, 8);
+  return Buffer.concat([header, Buffer.alloc(count * entry.length, entry)]);
+}
+
+describe('kernel names from the front of a cubin', () => {
+  const cubin = () => fs.readFileSync(join(cuda, 'kinds.cubin'));
+  const byFullReading = () => listing(binaryOf(cubin()))[0].kernels;
+
+  test('every length gives all of them or declines', () => {
+    const bytes = cubin();
+    const answers = Array.from(bytes, (_, length) => kernelsAtFront(bytes.subarray(0, length)));
+    expect(new Set(answers.map(JSON.stringify))).toEqual(
+      new Set(['null', JSON.stringify(byFullReading())]),
+    );
+  });
+
+  test('damage gives no crash', () => {
+    const { recipes, apply } = damaged(cubin());
+    const most = byFullReading().length;
+    const property = fc.property(
+      recipes,
+      (recipe) => (kernelsAtFront(apply(recipe)) ?? []).length <= most,
+    );
+    fc.assert(property, SEARCH);
+  });
+
+  test('the rest of a large image is not expanded', () => {
+    const large = Buffer.concat([
+      cubin(),
+      createHash('shake128', { outputLength: MIB })
+        .digest()
+        .map((byte) => byte & 15),
+    ]);
+    const packed = zlib.zstdCompressSync(large);
+    packed.fill(255, packed.length >> 1);
+    expect(listing(binaryOf(fatbin(1, packed, large.length)))[0].kernels).toEqual(byFullReading());
+  });
+});
+
 // Node reserves about 500 MB of that before it starts.
 describe('limits, with 900 MB of address space and 20 seconds of CPU', () => {
-  function fatbin(count, payload, expandedSize, flag = 0x8000) {
-    const entry = Buffer.concat([Buffer.alloc(64), payload]);
-    entry.writeUInt16LE(2, 0);
-    entry.writeUInt32LE(64, 4);
-    entry.writeUInt32LE(payload.length, 8);
-    entry.writeUInt32LE(payload.length, 16);
-    entry.writeUInt32LE(90, 28);
-    entry.writeUInt32LE(flag, 40);
-    entry.writeBigUInt64LE(BigInt(expandedSize), 56);
-    const header = Buffer.from('50ed55ba010010000000000000000000', 'hex');
-    header.writeUInt32LE(count * entry.length, 8);
-    return Buffer.concat([header, Buffer.alloc(count * entry.length, entry)]);
-  }
-
   function compressedBundle(content, statedSize = content.length) {
     const packed = zlib.zstdCompressSync(content);
     const bytes = Buffer.concat([Buffer.from('CCOB\x02\0\x01\0'), Buffer.alloc(16), packed]);

@@ -1,11 +1,5 @@
 import { InputError, attempt } from '../../base/errors.ts';
-import {
-  checkTarget,
-  imagesOf,
-  kernelNamesOf,
-  preloadKernelNames,
-  summaryOf,
-} from '../../device/index.ts';
+import { checkTarget, imagesOf, kernelNamesOf, summaryOf } from '../../device/index.ts';
 import type { Binary } from '../../elf/binary.ts';
 import type { Machine } from '../../machine/machine.ts';
 import { filesUnder, type Unreached } from '../../machine/walk.ts';
@@ -57,8 +51,7 @@ class Search {
   }
 }
 
-async function imagesWithKernels(binary: Binary): Promise<ListedImage[]> {
-  await preloadKernelNames(binary);
+function imagesWithKernels(binary: Binary): ListedImage[] {
   return imagesOf(binary).map((image) => {
     const { names, undecoded } = kernelNamesOf(binary, image.id);
     return { ...image, kernels: names, kernelsUndecoded: undecoded };
@@ -73,7 +66,7 @@ export async function run(paths: string[], options: ProcessOptions & { kernels?:
   const search = new Search(machine);
   const files: ListedFile[] = [];
   for (const binary of search.from(paths)) {
-    const images = options.kernels ? await imagesWithKernels(binary) : imagesOf(binary);
+    const images = options.kernels ? imagesWithKernels(binary) : imagesOf(binary);
     files.push({ path: binary.path, ...summaryOf(binary, target), images });
   }
   const { skipped } = search;

@@ -10,7 +10,7 @@ import { partOf, storedPlain, type Parsed, type Region } from './region.ts';
 
 export const ELF_MAGIC = Buffer.from('\x7fELF', 'latin1');
 
-const STO_CUDA_ENTRY = 0x10;
+export const STO_CUDA_ENTRY = 0x10;
 const STT_AMDGPU_HSA_KERNEL = 10;
 const KERNEL_DESCRIPTOR = '.kd';
 /** CUDA 13 moved the SM number, and then the `a` suffix. */

@@ -1,4 +1,3 @@
-import { promisify } from 'node:util';
 import zlib from 'node:zlib';
 import { InputError, reasonOf } from '../../base/errors.ts';
 import { LIMITS } from '../../base/limits.ts';
@@ -58,12 +57,13 @@ export function expand(source: ByteSource, payload: Payload): Expanded {
   return packed.fail(`it expands to ${length} bytes, not ${payload.expandedSize}`);
 }
 
-/** Expands a zstd payload on another thread. Null for any failure, which `expand` will explain. */
-export async function expandInBackground(source: ByteSource, payload: Payload) {
+/** What the first `length` bytes of a zstd payload expand to. Null for any failure, which `expand` explains. */
+export function expandFront(source: ByteSource, payload: Payload, length: number): Buffer | null {
+  checkExpandedSize(source, payload.expandedSize);
+  const packed = readBytes(source, payload.offset, length, 'zstd data').buffer;
   try {
-    const packed = readBytes(source, payload.offset, payload.size, 'zstd data').buffer;
-    const bytes = await promisify(zlib.zstdDecompress)(packed, inOneChunk(payload.expandedSize));
-    return bytes.length === payload.expandedSize ? bytes : null;
+    const finishFlush = zlib.constants.ZSTD_e_flush;
+    return zlib.zstdDecompressSync(packed, { ...inOneChunk(payload.expandedSize), finishFlush });
   } catch {
     return null;
   }
