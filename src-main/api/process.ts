@@ -141,7 +141,7 @@ export interface TraceStep {
   reason: string;
 }
 
-/** Referrers whose lookups take the same steps. */
+/** Referrers whose lookups meet the same definitions. The steps are those of the first. */
 export interface TraceGroup {
   referrers: ObjectNumber[];
   version: string | null;

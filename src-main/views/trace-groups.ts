@@ -45,7 +45,12 @@ function lookupGroups(process: Process, name: string): TraceGroup[] {
         JSON.stringify([asked, reference.relocationClass, reference.protected]),
         () => stepsOf(lookup),
       );
-      const group = cached(groups, JSON.stringify([asked, steps]), () => ({ steps, bindings: [] }));
+      // Which objects merely lack the name is no difference worth a group of its own.
+      const telling = steps.filter(({ outcome }) => outcome !== 'no-definition');
+      const group = cached(groups, JSON.stringify([asked, telling]), () => ({
+        steps,
+        bindings: [],
+      }));
       group.bindings.push(binding);
     }
   }

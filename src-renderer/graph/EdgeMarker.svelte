@@ -19,7 +19,6 @@
 
 <button
   type="button"
-  class={side}
   title="Out of view: click to show"
   style:color={palette.background}
   style:background={palette.muted}
@@ -32,7 +31,9 @@
 
 <style>
   button {
-    position: absolute;
+    min-width: 0;
+    overflow: hidden;
+    text-overflow: ellipsis;
     height: 24px;
     padding: 0 10px;
     border: none;
@@ -41,32 +42,5 @@
     font-size: 11px;
     white-space: nowrap;
     cursor: pointer;
-  }
-
-  .top,
-  .bottom {
-    left: 50%;
-    translate: -50%;
-  }
-
-  .top {
-    top: 6px;
-  }
-
-  .bottom {
-    bottom: 6px;
-  }
-
-  .left,
-  .right {
-    bottom: 36px;
-  }
-
-  .left {
-    left: 6px;
-  }
-
-  .right {
-    right: 6px;
   }
 </style>

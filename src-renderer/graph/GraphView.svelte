@@ -170,9 +170,16 @@
         />
       </g>
     </svg>
-    {#each markers as { side, nodes } (side)}
-      <EdgeMarker {side} {nodes} {palette} onclick={() => show(nodes)} />
-    {/each}
+    {#if markers.length > 0}
+      <div
+        class="markers"
+        style:background={palette.background}
+        style:border-color={palette.selection}
+      >
+        {#each markers as { side, nodes } (side)}
+          <EdgeMarker {side} {nodes} {palette} onclick={() => show(nodes)} />
+        {/each}
+      </div>{/if}
   </div>
   <svg
     class="legend"
@@ -210,6 +217,17 @@
 
   .stage :global([data-node]) {
     cursor: pointer;
+  }
+
+  /* One opaque strip, so that a marker never lies across a label. */
+  .markers {
+    position: absolute;
+    inset: auto 0 0;
+    display: flex;
+    justify-content: center;
+    gap: 8px;
+    padding: 3px 8px;
+    border-top: 1px solid;
   }
 
   .legend {
