@@ -2,7 +2,7 @@ import { WILDCARD, globMatcher } from './glob.ts';
 import { readableName } from './readable.ts';
 import { withoutReturnType } from './return-type.ts';
 
-export const isGlob = (pattern: string) => WILDCARD.test(pattern);
+const isGlob = (pattern: string) => WILDCARD.test(pattern);
 
 /** In `f(char*)` or `operator*` the star may be C++'s own, so such a glob is also taken literally. */
 export const isSubstring = (pattern: string) =>

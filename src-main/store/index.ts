@@ -124,13 +124,20 @@ export class Index {
   }
 }
 
+/** A search reads most pages once, so a large cache would only add the cost of filling it. */
+function connectForQueries(path: string, lockWaitMs?: number): Database {
+  const db = connect(path, lockWaitMs);
+  db.pragma('cache_size = -1000');
+  return db;
+}
+
 function connectOrReplace(path: string, lockWaitMs?: number): Database {
   try {
-    return connect(path, lockWaitMs);
+    return connectForQueries(path, lockWaitMs);
   } catch (error) {
     if (!(error instanceof DamagedIndexError)) throw error;
     discardIndex(path);
-    return connect(path, lockWaitMs);
+    return connectForQueries(path, lockWaitMs);
   }
 }
 

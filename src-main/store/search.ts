@@ -4,7 +4,7 @@ import { cached } from '../base/collections.ts';
 import { InputError } from '../base/errors.ts';
 import { readableKernel } from '../device/kernel-names.ts';
 import { cluesOf } from '../names/clues.ts';
-import { isGlob, nameMatcher } from '../names/pattern.ts';
+import { nameMatcher } from '../names/pattern.ts';
 import { readableAmong } from '../names/readable.ts';
 import { chunksWith, entriesNamed, meets, parseNames } from './entries.ts';
 import type { ChunkQuery, Entry, StoredChunk } from './entries.ts';
@@ -12,6 +12,7 @@ import type { Roots } from './scope.ts';
 
 const MOST_COUNTING_MS = 15;
 const MOST_SEARCHING_MS = 3000;
+const PLAIN_NAME = /^[\w.$]+$/;
 
 type Readable = (name: string) => string;
 
@@ -39,7 +40,7 @@ function* matchingEntries(
   scope: Scope,
   readableIn: (chunk: StoredChunk) => Readable,
 ): Generator<Entry> {
-  const exact = isGlob(pattern) || pattern === '' ? null : pattern;
+  const exact = PLAIN_NAME.test(pattern) ? pattern : null;
   if (exact !== null) {
     yield* entriesNamed(db, exact, { ...scope, defined: true });
     yield* entriesNamed(db, exact, { ...scope, defined: false });

@@ -80,15 +80,16 @@ function check() {
 
 function search(kind, pattern, isFound = true) {
   // Timed once: a second time, its names would be in the demangler's cache.
-  const ms = withIndex((index) => {
-    const start = performance.now();
+  const [ms, cpuMs] = withIndex((index) => {
+    const [start, cpuStart] = [performance.now(), process.cpuUsage()];
     const { rows } = index.search({ pattern, offset: 0, limit: PAGE }, null);
     if (rows.length > 0 !== isFound) throw new Error(`${pattern} gave ${rows.length} matches`);
-    return performance.now() - start;
+    const { user, system } = process.cpuUsage(cpuStart);
+    return [performance.now() - start, (user + system) / 1000];
   });
   const command = [LINKSCOPE, 'search', pattern, '--limit', `${PAGE}`, '--db', INDEX];
   const [{ seconds, megabytes }] = inTurns(3, () => measure(command));
-  const ours = `${ms.toFixed(0)} ms; as a command ${(seconds * 1000).toFixed(0)} ms, ${megabytes.toFixed(0)} MB`;
+  const ours = `${ms.toFixed(0)} ms (CPU ${cpuMs.toFixed(0)} ms); as a command ${(seconds * 1000).toFixed(0)} ms, ${megabytes.toFixed(0)} MB`;
   printRow(
     `Search, ${kind}: \`${pattern}\``,
     ours,
