@@ -16,9 +16,19 @@ interface CommandModule {
 // Loaded on use: most of a short command's time is otherwise spent reading the others.
 const modules = import.meta.glob<CommandModule>('./commands/*.ts');
 
+/** An unset shell variable must not turn `"$APP"` into this folder, or `"$ROOT"` into this machine. */
+function refuseEmptyValues(command: Command): void {
+  const options = command.opts();
+  const flag = ['sysroot', 'snapshot', 'env', 'db', 'output'].find((name) => options[name] === '');
+  if (flag) command.error(`--${flag} is given an empty path`);
+  if (command.name() !== 'search' && command.args.includes(''))
+    command.error('an argument is empty');
+}
+
 /** Calls `run(...arguments, options)` of `commands/NAME.ts`. */
 function runs(command: Command, name = command.name()): Command {
   return command.action(async () => {
+    refuseEmptyValues(command);
     const module = await modules[`./commands/${name}.ts`]?.();
     await module?.run(...(command.processedArgs as unknown[]), command.opts());
   });

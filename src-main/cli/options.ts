@@ -19,6 +19,7 @@ import {
   splitPreload,
 } from '../loader/environment.ts';
 import { parseSavedVariables } from '../loader/saved-variables.ts';
+import { checkHwcaps } from '../machine/cpu.ts';
 import { liveMachine, type Machine } from '../machine/machine.ts';
 import { defaultIndexPath } from '../store/location.ts';
 import { remark } from './output.ts';
@@ -69,7 +70,7 @@ export function givenEnvironment(options: ProcessOptions): Partial<Environment> 
     ...(preload && { preload: preload.flatMap(splitPreload) }),
     ...(dlopen && { dlopen: dlopen.map(parseDlopen) }),
     ...(linkOrder && { linkOrder: commaSeparated(linkOrder) }),
-    ...(hwcaps && { hwcaps: commaSeparated(hwcaps) }),
+    ...(hwcaps && { hwcaps: checkHwcaps(commaSeparated(hwcaps)) }),
   };
 }
 

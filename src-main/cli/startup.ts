@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import { resolve } from 'node:path';
 import { atPath } from '../base/errors.ts';
 import { environmentFromVariables } from '../loader/environment.ts';
+import { liveMachine } from '../machine/machine.ts';
 import type { Startup } from '../workspace/startup.ts';
 import { givenEnvironment, givenTarget, type ProcessOptions } from './options.ts';
 
@@ -11,9 +12,17 @@ function existing(path: string): string {
   return resolve(path);
 }
 
+async function checkPathsInside(paths: string[], sysroot: string | null, snapshot: string | null) {
+  const machine = snapshot
+    ? (await import('../snapshot/open.ts')).openSnapshot(snapshot).machine
+    : liveMachine(sysroot);
+  for (const path of paths) machine.require(path);
+}
+
 export async function givenStartup(paths: string[], options: ProcessOptions): Promise<Startup> {
   const sysroot = options.sysroot === undefined ? null : existing(options.sysroot);
   const snapshot = options.snapshot === undefined ? null : existing(options.snapshot);
+  if (sysroot ?? snapshot) await checkPathsInside(paths, sysroot, snapshot);
   return {
     paths: (sysroot ?? snapshot) ? paths : paths.map(existing),
     confined: false,

@@ -1,6 +1,7 @@
 import type { Change, DiffReport } from '../api/diff.ts';
 import type { CheckReport } from '../api/findings.ts';
 import { distinct } from '../base/collections.ts';
+import { uncapturedNotices } from '../loader/load-process.ts';
 import type { Process } from '../loader/process.ts';
 import { bindingDifferences } from './bindings.ts';
 import type { Difference } from './change.ts';
@@ -51,6 +52,10 @@ export function diffProcesses(a: Build, b: Build): DiffReport {
   const before = placeFindings(a.report.findings, a.process, pairing);
   const after = placeFindings(b.report.findings, b.process, pairing);
   const [added, removed] = [findingsOnlyIn(after, before), findingsOnlyIn(before, after)];
+  const incomplete = [a, b].flatMap(({ process, report }) => [
+    ...uncapturedNotices(process.objects),
+    ...report.incomplete,
+  ]);
   const unbound = [a, b].flatMap(({ process }) =>
     process.modelled ? [] : `Winners not compared: ${process.program.path} is not modelled`,
   );
@@ -62,6 +67,6 @@ export function diffProcesses(a: Build, b: Build): DiffReport {
       added: added.map(({ finding }) => finding),
       removed: removed.map(({ finding }) => finding),
     },
-    unknown: distinct([...unbound, ...devices.flatMap((device) => device.unknown)]),
+    unknown: distinct([...unbound, ...incomplete, ...devices.flatMap((device) => device.unknown)]),
   };
 }

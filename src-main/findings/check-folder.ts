@@ -90,11 +90,13 @@ export function checkFolder(input: FolderInput, folder: string, ignore: string[]
   const unmodelled: string[] = [];
   const incomplete: string[] = [];
   const notices: string[] = [];
+  let firstFailure: InputError | undefined;
   for (const program of found) {
     const process = attempt(() => loadProcess(machine, program, environment));
     if (process instanceof InputError) {
       const reason = process.path === program ? process.reason : process.message;
       skipped.push({ path: program, reason });
+      firstFailure ??= process;
       continue;
     }
     programs.push(program);
@@ -111,6 +113,8 @@ export function checkFolder(input: FolderInput, folder: string, ignore: string[]
       merge(shared, finding, program);
     }
   }
+  // With nothing checked, "no findings" would pass a build that was never looked at.
+  if (firstFailure && programs.length === 0) throw firstFailure;
   return {
     findings: [...shown.values()].sort(worstFirst),
     silenced: silenced.size,

@@ -2,7 +2,7 @@ import type { CheckReport, Finding, Severity } from '../api/findings.ts';
 import { distinct } from '../base/collections.ts';
 import { InputError, attempt } from '../base/errors.ts';
 import { counted } from '../base/text.ts';
-import type { Process } from '../loader/process.ts';
+import { uncapturedNames, type Process } from '../loader/process.ts';
 import { DEVICE_RULES } from './device-rules.ts';
 import { HOST_RULES } from './host-rules.ts';
 import { silencer } from './ignore.ts';
@@ -31,9 +31,9 @@ function whatWasChecked({ modelled, objects }: Process): string {
 export function runRules(input: RuleInput): Pick<CheckReport, 'findings' | 'incomplete'> {
   const { process } = input;
   const findings: Finding[] = [];
-  const incomplete = process.missing
-    .filter(({ state }) => state === 'uncaptured')
-    .map(({ name }) => `${name} is not in this snapshot, so nothing is known of it.`);
+  const incomplete = uncapturedNames(process).map(
+    (name) => `${name} is not in this snapshot, so nothing is known of it.`,
+  );
   for (const rule of process.modelled ? [...HOST_RULES, ...DEVICE_RULES] : DEVICE_RULES) {
     const drafts = attempt(() => rule.check(input));
     if (drafts instanceof InputError) {

@@ -104,7 +104,7 @@ function otherBuild(lack: Lack): Remedy | undefined {
         `${files.describeCopy(copy)} has what it lacks`,
       ],
       fix: files.replacementAdvice(library, copy),
-      commands: tryFix ? exportCommands(input.process.environment, tryFix) : [],
+      commands: tryFix ? exportCommands(input.process, tryFix) : [],
       tryFix,
       parties: [library],
     };

@@ -1,6 +1,6 @@
 import type { Environment } from '../api/spec.ts';
 import { listed, shellWord } from '../base/text.ts';
-import type { LoadedObject } from '../loader/process.ts';
+import type { LoadedObject, Process } from '../loader/process.ts';
 import { readableName } from '../names/readable.ts';
 
 const LONGEST_NAME = 120;
@@ -39,22 +39,25 @@ export function failure(object: LoadedObject): string {
   return object.dlopen ? 'dlopen fails' : 'The program does not start';
 }
 
-export function prependCommand(folder: string): string {
-  return `export LD_LIBRARY_PATH=${shellWord(folder)}\${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}`;
+export function prependCommand({ machine }: Process, folder: string): string {
+  const word = shellWord(machine.spelledInside(folder));
+  return `export LD_LIBRARY_PATH=${word}\${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}`;
 }
 
-/** The shell commands that turn one environment's variables into another's. */
-export function exportCommands(from: Environment, to: Environment): string[] {
+/** The shell commands that turn a process's variables into those of another environment. */
+export function exportCommands(process: Process, to: Environment): string[] {
+  const { machine, environment: from } = process;
   const assign = (variable: string, before: string[], after: string[]) => {
     if (before.join(':') === after.join(':')) return [];
     if (after.length === 0) return [`unset ${variable}`];
-    return [`export ${variable}=${shellWord(after.join(':'))}`];
+    const value = after.map((path) => machine.spelledInside(path)).join(':');
+    return [`export ${variable}=${shellWord(value)}`];
   };
   const [first, ...rest] = to.libraryPath;
   const isPrepended = first !== undefined && rest.join(':') === from.libraryPath.join(':');
   return [
     ...(isPrepended
-      ? [prependCommand(first)]
+      ? [prependCommand(process, first)]
       : assign('LD_LIBRARY_PATH', from.libraryPath, to.libraryPath)),
     ...assign('LD_PRELOAD', from.preload, to.preload),
   ];

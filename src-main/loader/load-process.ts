@@ -59,7 +59,7 @@ function findInterpreter(machine: Machine, program: LoadedObject, architecture: 
 }
 
 /** Where a snapshot could not show a place that comes before the one that gave the library. */
-function uncapturedNotices(objects: LoadedObject[]): string[] {
+export function uncapturedNotices(objects: LoadedObject[]): string[] {
   const blind = objects.flatMap(({ tried }) =>
     tried.filter(({ outcome }) => outcome === 'uncaptured'),
   );

@@ -1,5 +1,6 @@
 import type { Role, SearchRule } from '../api/process.ts';
 import type { Dlopen, Environment } from '../api/spec.ts';
+import { distinct } from '../base/collections.ts';
 import type { Binary } from '../elf/binary.ts';
 import type { DynamicSymbols } from '../elf/dynamic-symbols.ts';
 import type { HashedName } from '../elf/hash.ts';
@@ -123,6 +124,11 @@ export interface Process {
   placesFor(requester: LoadedObject): SearchPlace[];
   /** False if a search by this object is known to fail, were the library not loaded already. */
   mayFind(name: string, requester: LoadedObject): boolean;
+}
+
+/** The libraries that a snapshot could not show, and that may define anything. */
+export function uncapturedNames({ missing }: Process): string[] {
+  return distinct(missing.filter(({ state }) => state === 'uncaptured').map(({ name }) => name));
 }
 
 export function isUnloaded(object: LoadedObject): boolean {

@@ -1,6 +1,6 @@
 import type { Dlopen } from '../api/spec.ts';
 import { distinct } from '../base/collections.ts';
-import { InputError } from '../base/errors.ts';
+import { InputError, NotCapturedError } from '../base/errors.ts';
 import { DF_1 } from '../elf/constants.ts';
 import type { Dependency } from '../elf/dynamic.ts';
 import { Binder } from './binder.ts';
@@ -39,6 +39,10 @@ export class Simulation {
     this.globalScope = this.#treeOf([program, ...preloaded]);
     const stray = added.find((need) => !program.needs[needs.indexOf(need)]?.object);
     if (stray) {
+      const isUnknown = this.#map.missing.some(
+        ({ name, state }) => name === stray.name && state === 'uncaptured',
+      );
+      if (isUnknown) throw new NotCapturedError(`--link-order ${stray.name}`);
       const reason = `${program.name} does not need it, and its search path does not hold it`;
       throw new InputError(`--link-order ${stray.name}`, reason);
     }

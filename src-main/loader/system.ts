@@ -3,7 +3,7 @@ import { InputError, attempt } from '../base/errors.ts';
 import type { Probe } from '../elf/binary.ts';
 import { machineName } from '../elf/constants.ts';
 import type { ElfHeader } from '../elf/header.ts';
-import { HWCAP_NAMES, baselineCpu, describedCpu, type Cpu } from '../machine/cpu.ts';
+import { baselineCpu, checkHwcaps, describedCpu, type Cpu } from '../machine/cpu.ts';
 import type { Machine } from '../machine/machine.ts';
 import type { Architecture } from './architectures.ts';
 import { hasLegacySubdirectories, subdirectoriesOf, type GlibcBuild } from './glibc.ts';
@@ -16,12 +16,8 @@ const TLS_BIT = 63;
 const entriesByName = perObject((entries: CacheEntry[]) => groupBy(entries, ({ name }) => name));
 
 export function cpuFor(machine: Machine, header: ElfHeader, hwcaps: string[]): Cpu {
-  const unknown = hwcaps.find((name) => !HWCAP_NAMES.includes(name));
-  if (unknown !== undefined) {
-    throw new InputError(`--hwcaps ${unknown}`, `expected one of ${HWCAP_NAMES.join(', ')}`);
-  }
   const architecture = machineName(header);
-  if (hwcaps.length > 0) return describedCpu(architecture, hwcaps);
+  if (hwcaps.length > 0) return describedCpu(architecture, checkHwcaps(hwcaps));
   return machine.cpu().architecture === architecture ? machine.cpu() : baselineCpu(architecture);
 }
 

@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import { InputError } from '../base/errors.ts';
 
 /** What ld.so learns of the processor, and chooses subdirectories by. */
 export interface Cpu {
@@ -53,10 +54,16 @@ export function hostCpu(): Cpu {
   return describedCpu('ppc64le', generation ? [generation] : []);
 }
 
-export const HWCAP_NAMES = [
+const HWCAP_NAMES = [
   ...['baseline', 'x86-64', ...X86_LEVELS.map(([level]) => level)],
   ...['haswell', 'xeon_phi', 'avx512_1', 'atomics', 'power8', ...POWER_LEVELS],
 ];
+
+export function checkHwcaps(names: string[]): string[] {
+  const unknown = names.find((name) => !HWCAP_NAMES.includes(name));
+  if (unknown === undefined) return names;
+  throw new InputError(`--hwcaps ${unknown}`, `expected one of ${HWCAP_NAMES.join(', ')}`);
+}
 
 /** The processor that `--hwcaps` describes. A level brings the ones below it. */
 export function describedCpu(architecture: string, names: string[]): Cpu {

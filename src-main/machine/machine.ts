@@ -63,6 +63,18 @@ export class Machine {
     throw new InputError(path, PROBLEMS[found.kind]);
   }
 
+  /** As `require`, for a folder that is to be walked: one that cannot be listed is no answer. */
+  requireListable(path: string): Location & { kind: 'file' | 'directory' } {
+    const found = this.require(path);
+    if (found.kind === 'directory') this.tree.list(found.path);
+    return found;
+  }
+
+  /** A path as a program that runs inside the sysroot would spell it. */
+  spelledInside(path: string): string {
+    return isWithin(this.root, path) ? path.slice(this.root.length) || '/' : path;
+  }
+
   open(realPath: string): Binary {
     return cached(this.#binaries, realPath, () => this.tree.open(realPath));
   }

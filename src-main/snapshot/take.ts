@@ -4,8 +4,9 @@ import { dirname, join, resolve } from 'node:path';
 import { deflateRawSync } from 'node:zlib';
 import type { Environment, Target } from '../api/spec.ts';
 import { InputError, atPath, attempt } from '../base/errors.ts';
-import { probeDeviceFacts } from '../device/index.ts';
+import { imagesOf, probeDeviceFacts } from '../device/index.ts';
 import { probeHostFacts } from '../findings/probes.ts';
+import { loadProcess } from '../loader/load-process.ts';
 import { Machine, isWithin, liveMachine } from '../machine/machine.ts';
 import { indexKernels } from '../scan/kernels.ts';
 import { runScan } from '../scan/run-scan.ts';
@@ -25,7 +26,7 @@ export interface SnapshotRequest {
 }
 
 function checkOutput(output: string, roots: string[]): void {
-  if (fs.lstatSync(output, { throwIfNoEntry: false })) {
+  if (atPath(output, () => fs.lstatSync(output, { throwIfNoEntry: false }))) {
     throw new InputError(output, 'already exists, and a snapshot never replaces a file');
   }
   const folder = liveMachine().require(dirname(resolve(output))).path;
@@ -37,6 +38,17 @@ function checkOutput(output: string, roots: string[]): void {
     );
   }
   atPath(output, () => fs.accessSync(folder, fs.constants.W_OK));
+}
+
+/** The sender must hear of a wrapper script or a wrong link order, not whoever gets the file. */
+function checkLoneFile(machine: Machine, [root, ...others]: string[], environment: Environment) {
+  if (!root || others.length > 0 || machine.locate(root).kind !== 'file') return;
+  const binary = machine.open(root);
+  const needsNoLoader =
+    binary.format === 'elf'
+      ? binary.elf.kind === 'object'
+      : binary.format === 'archive' || imagesOf(binary).length > 0;
+  if (!needsNoLoader) loadProcess(machine, root, environment);
 }
 
 function writeRecording(tree: RecordingTree, writer: SnapshotWriter, reached: Set<string>): void {
@@ -62,8 +74,9 @@ export async function takeSnapshot(request: SnapshotRequest, controls: ScanContr
   const { root: sysroot, cwd, cpu } = request.machine;
   const tree = new RecordingTree();
   const machine = new Machine(tree, sysroot, cwd, cpu);
-  const roots = request.paths.map((path) => machine.require(path).path);
+  const roots = request.paths.map((path) => machine.requireListable(path).path);
   checkOutput(output, roots);
+  checkLoneFile(machine, roots, environment);
   machine.locate(cwd);
   const explorer = new Explorer(machine, environment, target);
   explorer.explore(roots);

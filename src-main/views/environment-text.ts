@@ -19,12 +19,22 @@ export function environmentSummary(environment: Environment): string {
   return environmentFlags(environment).map(shellWord).join(' ') || 'as linked';
 }
 
+const sysrootFlag = ({ root }: Machine) => (root ? ['--sysroot', root] : []);
+
+/** The `linkscope check` command that gives the same answer. */
+export function checkCommand(machine: Machine, { program, environment, target }: ProcessSpec) {
+  const flags = [
+    ...sysrootFlag(machine),
+    ...environmentFlags(environment),
+    ...(target.gpu ? ['--gpu', target.gpu] : []),
+    ...(target.driver ? ['--driver', target.driver] : []),
+  ];
+  return ['linkscope', 'check', program, ...flags].map(shellWord).join(' ');
+}
+
 /** The `linkscope trace` command that gives the same answer. */
 export function traceCommand(machine: Machine, spec: ProcessSpec, symbol: string): string {
-  const flags = [
-    ...(machine.root ? ['--sysroot', machine.root] : []),
-    ...environmentFlags(spec.environment),
-  ];
+  const flags = [...sysrootFlag(machine), ...environmentFlags(spec.environment)];
   const operands = [...(symbol.startsWith('-') ? ['--'] : []), spec.program, symbol];
   return ['linkscope', 'trace', ...flags, ...operands].map(shellWord).join(' ');
 }

@@ -1,10 +1,11 @@
 // A check as Markdown, to paste into a ticket.
 import type { CheckReport } from '../api/findings.ts';
 import type { ProcessSpec } from '../api/spec.ts';
-import { printable, shellWord } from '../base/text.ts';
+import { printable } from '../base/text.ts';
 import type { FolderReport } from '../findings/check-folder.ts';
-import { formatDlopen } from '../loader/environment.ts';
 import type { Process } from '../loader/process.ts';
+import type { Machine } from '../machine/machine.ts';
+import { checkCommand } from './environment-text.ts';
 import { caveats, tally, whereFound, type Checked } from './report-text.ts';
 
 /** An underscore inside a word means nothing to Markdown, so `acc_init` stays searchable. */
@@ -22,21 +23,6 @@ function codeBlock(lines: string[]): string {
   return `${fence}\n${body}\n${fence}`;
 }
 
-function commandFor({ program, environment, target }: ProcessSpec): string {
-  const option = (flag: string, value: string | null) => (value ? [flag, value] : []);
-  const words = [
-    ...['linkscope', 'check', program],
-    ...option('--library-path', environment.libraryPath.join(':')),
-    ...option('--preload', environment.preload.join(':')),
-    ...environment.dlopen.flatMap((request) => ['--dlopen', formatDlopen(request)]),
-    ...option('--link-order', environment.linkOrder.join(',')),
-    ...option('--hwcaps', environment.hwcaps.join(',')),
-    ...option('--gpu', target.gpu),
-    ...option('--driver', target.driver),
-  ];
-  return words.map(shellWord).join(' ');
-}
-
 function findingBlocks(finding: Checked['findings'][number]): string[] {
   const { rule, severity, certainty, message, symptom, evidence, fix, programs } = finding;
   return [
@@ -50,11 +36,16 @@ function findingBlocks(finding: Checked['findings'][number]): string[] {
   ];
 }
 
-function document(spec: ProcessSpec, report: Checked, appendix: string[]): string {
+function document(
+  machine: Machine,
+  spec: ProcessSpec,
+  report: Checked,
+  appendix: string[],
+): string {
   const blocks = [
     `## linkscope check: ${text(spec.program)}`,
     `**${text(tally(report))}** ${text(report.checked)}`,
-    codeBlock([commandFor(spec)]),
+    codeBlock([checkCommand(machine, spec)]),
     bullets(caveats(report)),
     ...report.findings.flatMap(findingBlocks),
     ...appendix,
@@ -66,10 +57,14 @@ function document(spec: ProcessSpec, report: Checked, appendix: string[]): strin
 export function markdownReport(process: Process, spec: ProcessSpec, report: CheckReport): string {
   const order = process.objects.map(({ number, path }) => `${String(number).padStart(3)}  ${path}`);
   const appendix = process.modelled ? ['### Load order', codeBlock(order)] : [];
-  return document(spec, { ...report, notices: process.notices }, appendix);
+  return document(process.machine, spec, { ...report, notices: process.notices }, appendix);
 }
 
 /** `spec.program` is the folder. */
-export function markdownFolderReport(spec: ProcessSpec, report: FolderReport): string {
-  return document(spec, report, []);
+export function markdownFolderReport(
+  machine: Machine,
+  spec: ProcessSpec,
+  report: FolderReport,
+): string {
+  return document(machine, spec, report, []);
 }

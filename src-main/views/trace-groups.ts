@@ -5,7 +5,12 @@ import { hashedName } from '../elf/hash.ts';
 import { selfBoundUsers } from '../findings/copies.ts';
 import { firstMatch } from '../loader/binder.ts';
 import type { Wanted } from '../loader/match.ts';
-import type { Binding, LoadedObject, Process } from '../loader/process.ts';
+import {
+  uncapturedNames,
+  type Binding,
+  type LoadedObject,
+  type Process,
+} from '../loader/process.ts';
 import { stepsOf } from './trace-steps.ts';
 
 export const namesOf = (objects: LoadedObject[]) => listed(objects.map(({ name }) => name));
@@ -16,13 +21,21 @@ function aheadOf(process: Process, steps: TraceStep[]): string {
   return objects.length > 0 ? `, ahead of ${namesOf(objects)}` : '';
 }
 
+function whyUnresolved(process: Process): string {
+  const uncaptured = uncapturedNames(process);
+  if (uncaptured.length > 0) return `It may be in what this snapshot lacks: ${listed(uncaptured)}.`;
+  const missing = distinct(process.missing.map(({ name }) => name));
+  if (missing.length === 0) return 'It is unresolved.';
+  return `It is unresolved, but may be in what could not be loaded: ${listed(missing)}.`;
+}
+
 function sentenceOf(process: Process, bindings: Binding[], steps: TraceStep[]): string {
   const referrers = distinct(bindings.map(({ from }) => from));
   const verb = (stem: string) => `${namesOf(referrers)} ${stem}${referrers.length > 1 ? '' : 's'}`;
   const [first] = bindings;
   if (!first?.to) {
     const isOptional = bindings.every(({ reference }) => reference.weak);
-    const effect = isOptional ? 'The reference is weak, so it is left 0.' : 'It is unresolved.';
+    const effect = isOptional ? 'The reference is weak, so it is left 0.' : whyUnresolved(process);
     return `${verb('find')} no definition. ${effect}`;
   }
   if (first.reference.relocationClass === 'copy') {

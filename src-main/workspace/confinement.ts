@@ -10,6 +10,7 @@ export class RefusedError extends InputError {
   }
 }
 
+/** A token makes a path even of a name with no slash. */
 const pathsIn = ({
   libraryPath = [],
   preload = [],
@@ -18,7 +19,7 @@ const pathsIn = ({
 }: Partial<Environment>) => [
   ...libraryPath,
   ...[...preload, ...dlopen.map(({ name }) => name), ...linkOrder].filter((name) =>
-    name.includes('/'),
+    /[/$]/.test(name),
   ),
 ];
 

@@ -211,8 +211,12 @@ describe('the command line', () => {
       ['resolve'],
       ['resolve', 'x', '--jsno'],
       ['resolve', 'x', '--dlopen', 'a,lazy'],
+      ['check', ''],
+      ['resolve', join(dir, 'app'), '--sysroot', ''],
+      ['check', dir, '--link-order', 'libabsent.so'],
+      ['serve', '--snapshot', join(dir, 'app')],
     ]) {
-      expect(linkscope(args)).toMatchObject({
+      expect(linkscope(args, { timeout: 60_000 })).toMatchObject({
         status: 2,
         stderr: expect.stringMatching(/^linkscope: .*\n$/),
       });

@@ -16,6 +16,7 @@ const dir = build(`
   gcc -shared -fPIC answer.c -o outside/libanswer.so
   gcc -shared -fPIC secret.c -o outside/libsecret.so
   gcc app.c -Loutside -lanswer -Wl,-rpath,"$PWD/outside" -o served/app
+  cp outside/libsecret.so served-old.so
   ln -s ../outside served/shortcut`);
 const [served, outside] = [join(dir, 'served'), join(dir, 'outside')];
 const secret = join(outside, 'libsecret.so');
@@ -136,6 +137,7 @@ describe('files', () => {
     ['process.load', { spec: specOf(secret) }],
     ['process.load', { spec: specOf(`${served}/shortcut/libsecret.so`) }],
     ['process.load', { spec: specOf(app, { preload: [secret] }) }],
+    ['process.load', { spec: specOf(app, { preload: ['${ORIGIN}-old.so'] }) }],
     ['process.diff', { a: specOf(app), b: specOf(secret) }],
     ['device.file', { path: secret, target: NO_TARGET }],
     ['device.kernels', { path: secret, image: '0' }],

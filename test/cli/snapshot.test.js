@@ -93,10 +93,26 @@ test('what was never captured is not in this snapshot, and is not missing', () =
   const report = linkscopeJson(['check', `${tree}/own/app`, ...flags.slice(0, 4)]);
   expect(report.findings).toEqual([]);
   expect(report.incomplete.join()).toContain('libresolv.so.2 is not in this snapshot');
+  const app = `${tree}/own/app`;
+  expect(linkscope(['resolve', app, ...flags]).stdout).toMatch(
+    /libresolv.so.2 cannot be predicted[^]*libnowhere.so fails/,
+  );
+  expect(linkscopeJson(['diff', app, app, ...flags]).unknown).toEqual(report.incomplete);
+  expect(linkscope(['check', app, ...flags, '--link-order', 'libresolv.so.2']).stderr).toBe(
+    'linkscope: --link-order libresolv.so.2: not in this snapshot\n',
+  );
+  expect(linkscope(['check', '/usr', '--snapshot', snapshot]).status).toBe(2);
   expect(linkscope(['resolve', '/usr/bin/gdb', '--snapshot', snapshot])).toMatchObject({
     status: 2,
     stderr: 'linkscope: /usr/bin/gdb: not in this snapshot\n',
   });
+});
+
+test('one is not taken of a wrapper script', () => {
+  const folder = build(`printf '#!/bin/sh\\n' > wrapper`);
+  const { status, stderr } = linkscope(['snapshot', 'wrapper', '-o', 'out'], { cwd: folder });
+  expect([status, fs.readdirSync(folder)]).toEqual([2, ['wrapper']]);
+  expect(stderr).toContain('is a script');
 });
 
 test('it is never overwritten, by a snapshot or by a scan', () => {

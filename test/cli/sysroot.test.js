@@ -167,8 +167,15 @@ test('absolute symlinks and .. stay inside the root', () => {
   ]);
 });
 
+test('a report repeats the root, and its commands are for use inside it', () => {
+  const root = hostRoot('place opt');
+  const { stdout } = linkscope(['check', '/', '--sysroot', root, '--format', 'markdown']);
+  expect(stdout).toContain(`linkscope check ${root} --sysroot ${root}\n`);
+  expect(stdout).toMatch(/^export LD_LIBRARY_PATH=\/opt\$.*\n-Wl,-rpath,\/opt$/m);
+});
+
 test('an unknown --hwcaps name is refused with the known ones', () => {
-  const { status, stderr } = linkscope(['resolve', '/bin/sh', '--hwcaps', 'skylake']);
+  const { status, stderr } = linkscope(['check', '/bin', '--hwcaps', 'skylake']);
   expect(status).toBe(2);
   expect(stderr).toMatch(/--hwcaps skylake: expected one of .*x86-64-v3/);
 });

@@ -20,11 +20,11 @@ const FAILING = { error: ['error'], warning: ['error', 'warning'] };
 
 function checkPath(machine: Machine, spec: ProcessSpec, catalog: Catalog, ignore: string[]) {
   const { program: path, environment, target } = spec;
-  if (machine.require(path).kind === 'directory') {
+  if (machine.requireListable(path).kind === 'directory') {
     const report = checkFolder({ machine, environment, target, catalog }, path, ignore);
     return {
       report: { folder: path, ...report },
-      markdown: () => markdownFolderReport(spec, report),
+      markdown: () => markdownFolderReport(machine, spec, report),
     };
   }
   const process = loadProcess(machine, path, environment);

@@ -18,7 +18,7 @@ class Search {
   }
 
   *from(paths: string[]): Generator<Binary> {
-    for (const given of paths.map((path) => this.#machine.require(path))) {
+    for (const given of paths.map((path) => this.#machine.requireListable(path))) {
       if (given.kind === 'directory') yield* this.#inFolder(given.path);
       else if (this.#isNew(given.identity)) yield this.#named(given.path);
     }

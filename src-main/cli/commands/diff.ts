@@ -10,7 +10,7 @@ import { printJson, printLines } from '../output.ts';
 export async function run(first: string, second: string, options: ProcessOptions) {
   const setting = await openSetting(options);
   const { machine, environment, target } = setting;
-  const [a, b] = [machine.require(first), machine.require(second)];
+  const [a, b] = [machine.requireListable(first), machine.requireListable(second)];
   if (a.kind !== b.kind) {
     const [folder, file] = a.kind === 'directory' ? [first, second] : [second, first];
     throw new InputError(folder, `a folder, but ${file} is a file; compare two of a kind`);

@@ -3,7 +3,9 @@ import { formatDlopen } from '../../loader/environment.ts';
 import { loadProcess } from '../../loader/load-process.ts';
 import {
   isUnloaded,
+  uncapturedNames,
   type Binding,
+  type DlopenCall,
   type LoadedObject,
   type MissingLibrary,
   type Process,
@@ -77,28 +79,40 @@ function missingLines({ name, neededBy, role, state, error, tried }: MissingLibr
   ];
 }
 
-function bindingRow({ from, reference, to }: Binding): string[] {
+function dlopenLines(process: Process, { request, error }: DlopenCall): string[] {
+  if (error === null) return [];
+  const isUnknown = process.missing.some(
+    (each) => each.state === 'uncaptured' && each.error === error,
+  );
+  return [
+    '',
+    `dlopen of ${formatDlopen(request)} ${isUnknown ? 'cannot be predicted' : 'fails'}: ${error}`,
+  ];
+}
+
+function bindingRow({ from, reference, to }: Binding, unresolved: string): string[] {
   const symbol = reference.version ? `${reference.name}@${reference.version.name}` : reference.name;
-  const unbound = reference.weak ? '(weak, none)' : 'UNRESOLVED';
+  const unbound = reference.weak ? '(weak, none)' : unresolved.toUpperCase();
   return [`  ${from.name}`, '->', to?.name ?? unbound, symbol];
 }
 
 function asText(process: Process, bindings: Binding[], listsBindings: boolean): string[] {
   const unresolved = bindings.filter(({ to, reference }) => !to && !reference.weak);
   const hypothetical = process.environment.linkOrder.length > 0 ? ' (hypothetical link order)' : '';
-  const summary = `${counted(bindings.length, 'binding')}, ${unresolved.length} unresolved`;
+  const state = uncapturedNames(process).length > 0 ? 'unknown' : 'unresolved';
+  const summary = `${counted(bindings.length, 'binding')}, ${unresolved.length} ${state}`;
   return [
     `Load order${hypothetical}:`,
     ...columns(process.objects.map(objectRow)),
     ...process.missing.flatMap(missingLines),
-    ...process.dlopens.flatMap(({ request, error }) =>
-      error === null ? [] : ['', `dlopen of ${formatDlopen(request)} fails: ${error}`],
-    ),
+    ...process.dlopens.flatMap((call) => dlopenLines(process, call)),
     ...process.notices.flatMap((notice) => ['', `Note: ${notice}`]),
     ...(process.modelled
       ? ['', listsBindings ? `${summary}:` : `${summary} (--bindings lists all)`]
       : []),
-    ...columns((listsBindings ? bindings : unresolved).map(bindingRow)),
+    ...columns(
+      (listsBindings ? bindings : unresolved).map((binding) => bindingRow(binding, state)),
+    ),
   ];
 }
 

@@ -101,7 +101,7 @@ function describe(process: Process, stub: LoadedObject, found: Capture[]): Draft
     ],
     fix: `${adviceFor(process, stub, order)} Confirm with ${confirm}, which logs each kernel launch.`,
     commands: [
-      ...(tryFix ? exportCommands(process.environment, tryFix) : []),
+      ...(tryFix ? exportCommands(process, tryFix) : []),
       ...(relinks ? [`-Wl,--no-as-needed ${flags}`] : []),
     ],
     symbols,

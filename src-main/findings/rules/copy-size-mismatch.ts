@@ -53,7 +53,7 @@ function describe(input: RuleInput, library: LoadedObject, found: Mismatch[]): D
       ...matching.slice(0, 1).map(({ path }) => `${path} has the size that was linked for`),
     ],
     fix: `Rebuild and relink ${program.name} against this ${library.name}, or run it with the one it was linked with.`,
-    commands: tryFix ? exportCommands(process.environment, tryFix) : [],
+    commands: tryFix ? exportCommands(process, tryFix) : [],
     symbols,
     objects: pathsOf([program, library]),
     tryFix,

@@ -21,7 +21,8 @@ const REFUSALS: Partial<Record<Attempt['outcome'], string>> = {
   barred: 'barred by -z nodefaultlib',
 };
 
-const rpathFlag = (folder: string) => shellWord(`-Wl,-rpath,${folder}`);
+const rpathFlag = ({ machine }: Process, folder: string) =>
+  shellWord(`-Wl,-rpath,${machine.spelledInside(folder)}`);
 
 function placesTried(failures: Failures): string[] {
   const lines = failures.flatMap(({ tried }) =>
@@ -115,7 +116,7 @@ function describe(input: RuleInput, failures: Failures): Draft {
       ...(copies.length > 0 ? [`there is a copy at ${listed(copies)}`] : []),
     ],
     fix: fixOf(failures, folder, copies),
-    commands: folder ? [prependCommand(folder), rpathFlag(folder)] : [],
+    commands: folder ? [prependCommand(process, folder), rpathFlag(process, folder)] : [],
     symbols: [],
     objects: distinct([
       ...pathsOf(failures.map((missing) => missing.neededBy)),
@@ -156,7 +157,7 @@ function foundByLuck(process: Process): Draft[] {
       symptom: `None here. In a program that does not load it first: "${library.name}: cannot open shared object file".`,
       evidence: [`it was found through ${describePlace(library.place)}`],
       fix: `Add ${folder} to the run path of ${namesOf(users)}.`,
-      commands: [rpathFlag(folder)],
+      commands: [rpathFlag(process, folder)],
       symbols: [],
       objects: pathsOf([...users, library]),
       tryFix: null,

@@ -87,7 +87,7 @@ function describe(input: RuleInput, shortfall: Shortfall): Draft {
     fix: copy
       ? files.replacementAdvice(library, copy)
       : `Put the ${library.name} that ${namesOf(users)} was linked with first on the search path (load its module, unload the other), or rebuild against this one.`,
-    commands: tryFix ? exportCommands(process.environment, tryFix) : [],
+    commands: tryFix ? exportCommands(process, tryFix) : [],
     symbols,
     objects: pathsOf([library, ...users]),
     tryFix,

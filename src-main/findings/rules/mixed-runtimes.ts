@@ -45,7 +45,7 @@ function describe(process: Process, mixture: Mixture): Draft {
       ...members.map((member) => `${member.name} comes in through ${loadChain(member)}`),
     ],
     fix: adviceFor(mixture, bringers),
-    commands: tryFix ? exportCommands(process.environment, tryFix) : [],
+    commands: tryFix ? exportCommands(process, tryFix) : [],
     symbols: namesIn(astray),
     objects: pathsOf([odd, ...members, ...bringers, ...astray.map(({ from }) => from)]),
     tryFix,

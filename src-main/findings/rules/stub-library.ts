@@ -86,7 +86,7 @@ function describe(process: Process, folder: string, stubs: LoadedObject[], place
         ])
       : [`${folder} is searched before the folders that hold the driver`],
     fix: `${removal}. Give a stubs folder to the linker with -L only, never with -rpath.`,
-    commands: tryFix ? exportCommands(process.environment, tryFix) : [shellWord(`-L${folder}`)],
+    commands: tryFix ? exportCommands(process, tryFix) : [shellWord(`-L${folder}`)],
     symbols: [],
     objects: pathsOf([
       ...stubs,
