@@ -87,11 +87,23 @@ export class LibrarySearch {
         // The hwcaps subdirectories are worth a mention only when something is there.
         const isFolderItself = index === paths.length - 1;
         if (isFolderItself || outcome !== 'absent') tried.push({ place, path, outcome });
-        // Any error but "absent" and "denied" ends the list that the folder belongs to.
-        if (isFolderItself && outcome === 'loop') abandoned = place;
+        if (isFolderItself && this.#endsList(place, path)) abandoned = place;
       }
     }
     return { tried, stop: null };
+  }
+
+  /**
+   * Any error but "absent" and "denied" ends the list that a folder belongs to, if the folder
+   * exists. ld.so takes it that a relative one does.
+   */
+  #endsList({ directory }: SearchPlace, path: string): boolean {
+    const { machine } = this.#system;
+    const found = machine.locate(path);
+    const passesThroughFile =
+      found.kind === 'absent' && machine.entry(found.path).kind !== 'absent';
+    if (found.kind !== 'loop' && !passesThroughFile) return false;
+    return !directory.startsWith('/') || machine.locate(directory).kind === 'directory';
   }
 
   #examine(path: string, place: SearchPlace, requester: LoadedObject): Candidate {

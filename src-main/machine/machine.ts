@@ -1,5 +1,5 @@
 import { cached, lazy } from '../base/collections.ts';
-import { InputError, NotCapturedError } from '../base/errors.ts';
+import { InputError, NotCapturedError, atPath } from '../base/errors.ts';
 import { LIMITS } from '../base/limits.ts';
 import type { Binary } from '../elf/binary.ts';
 import { hostCpu, type Cpu } from './cpu.ts';
@@ -114,7 +114,12 @@ export class Machine {
 
 /** This computer, or the tree under `sysroot` as if it were the root. */
 export function liveMachine(sysroot?: string | null): Machine {
-  const host = new Machine(diskTree, '', process.cwd(), hostCpu);
+  const host = new Machine(
+    diskTree,
+    '',
+    atPath('the current folder', () => process.cwd()),
+    hostCpu,
+  );
   if (!sysroot) return host;
   const { kind, path } = host.require(sysroot);
   if (kind !== 'directory') throw new InputError(sysroot, 'a sysroot must be a folder');

@@ -28,7 +28,8 @@ export function* filesUnder(
       continue;
     }
     const found = machine.locate(path);
-    const reason = UNREACHABLE.get(found.kind);
+    const isUndecodable = found.kind === 'absent' && found.path.includes('\ufffd');
+    const reason = isUndecodable ? 'its name is not UTF-8' : UNREACHABLE.get(found.kind);
     if (reason) yield { path, reason };
     else if (found.kind === 'file') yield { ...found, foundAt: path };
   }

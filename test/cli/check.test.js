@@ -21,6 +21,7 @@ beforeAll(() => {
     calls main far | exe tree/bin/lost tree/elsewhere/libfar.so
     head -c 100 tree/bin/healthy > tree/bin/cut
     mkfifo tree/bin/pipe
+    mkdir "tree/$(printf 'caf\\351')"
     echo 'int main(void) {}' | exe tree/bin/static -static`);
 });
 
@@ -115,6 +116,7 @@ describe('a folder', () => {
     expect(report.unmodelled).toEqual(inBin('static'));
     expect(report.skipped).toEqual([
       { path: at('tree/bin/cut'), reason: expect.stringContaining('truncated') },
+      { path: at('tree/caf\ufffd'), reason: 'its name is not UTF-8' },
     ]);
   });
 

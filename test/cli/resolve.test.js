@@ -75,6 +75,16 @@ describe('what ends a search', () => {
     expect(real.status).toBe(127);
     expect(real.stderr).toContain(missing[0].error.replace(': No such file or directory', ''));
   });
+
+  test.each([
+    ['$ORIGIN/loop/libpick.so', 0],
+    ['script/libpick.so', 127],
+  ])('%s, given as a folder', (first, status) => {
+    const [app, path] = [join(dir, 'app'), `${first}:good`];
+    const { missing } = linkscopeJson(['resolve', app, '--library-path', path], { cwd: dir });
+    expect(spawnSync(app, { cwd: dir, env: { LD_LIBRARY_PATH: path } }).status).toBe(status);
+    expect(missing.length > 0).toBe(status !== 0);
+  });
 });
 
 describe('--link-order', () => {
