@@ -45,9 +45,18 @@ const requireExternals: Plugin = {
     ),
 };
 
+/** commander imports this for subcommands that are programs, which we lack. It loads 20 modules. */
+const commanderWithoutSpawn: Plugin = {
+  name: 'commander-without-spawn',
+  transform: (code, id) =>
+    id.endsWith('/commander/lib/command.js')
+      ? code.replace(/import childProcess from .*/, 'const childProcess = null;')
+      : null,
+};
+
 export default defineConfig({
   main: {
-    plugins: [bundleResolvedFiles, requireExternals, svelte()],
+    plugins: [bundleResolvedFiles, requireExternals, commanderWithoutSpawn, svelte()],
     build: {
       target: 'node20',
       rollupOptions: {

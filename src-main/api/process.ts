@@ -55,6 +55,8 @@ export interface DlopenView {
   root: ObjectNumber | null;
   /** What dlerror() would return. */
   error: string | null;
+  /** The error is only that a snapshot lacks a library, so the real call may well succeed. */
+  unknown: boolean;
 }
 
 export interface ProcessView {

@@ -11,7 +11,7 @@ import type { RuleInput } from './rule.ts';
 export const RULE_IDS = [...HOST_RULES, ...DEVICE_RULES].map(({ id }) => id);
 
 export const UNKNOWABLE =
-  'Files cannot show what a program looks up with dlsym, or opens with dlopen as it runs; name such libraries with --dlopen.';
+  'Files cannot show what a program looks up with dlsym, or opens with dlopen as it runs; name such libraries with --dlopen. Nor does a stripped file show its hidden variables.';
 
 const SEVERITY_ORDER: Severity[] = ['error', 'warning', 'note'];
 

@@ -134,3 +134,8 @@ export function uncapturedNames({ missing }: Process): string[] {
 export function isUnloaded(object: LoadedObject): boolean {
   return object.dlopen !== null && object.dlopen.error !== null;
 }
+
+/** Whether a dlopen stopped only at a library that the snapshot could not show. */
+export function isUnpredictable({ missing }: Process, call: DlopenCall): boolean {
+  return missing.some(({ state, error }) => state === 'uncaptured' && error === call.error);
+}

@@ -13,7 +13,7 @@ const NOT_LOADABLE = {
   archive: `is a static archive, which no loader loads. ${STILL_SHOWN}`,
   object: `is an object file, which no loader loads. ${STILL_SHOWN}`,
   debug: 'is a separate debug file: open the program or library that it belongs to',
-  other: 'is not an ELF program or library',
+  other: 'is not an ELF program or library (give a snapshot with --snapshot)',
 };
 
 /** Opens the root of a process: a program or any shared library. */

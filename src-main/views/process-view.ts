@@ -6,7 +6,7 @@ import { distinct } from '../base/collections.ts';
 import { InputError, attempt } from '../base/errors.ts';
 import { summaryOf } from '../device/index.ts';
 import { hashedName } from '../elf/hash.ts';
-import { isUnloaded, type LoadedObject, type Process } from '../loader/process.ts';
+import { isUnloaded, isUnpredictable, type LoadedObject, type Process } from '../loader/process.ts';
 import { environmentSummary } from './environment-text.ts';
 import { placesTried } from './search-text.ts';
 
@@ -57,10 +57,11 @@ export function processView(process: Process, spec: ProcessSpec, report: CheckRe
       error,
       tried: placesTried(tried),
     })),
-    dlopens: process.dlopens.map(({ request, root, error }) => ({
-      ...request,
-      root: root?.number ?? null,
-      error,
+    dlopens: process.dlopens.map((call) => ({
+      ...call.request,
+      root: call.root?.number ?? null,
+      error: call.error,
+      unknown: isUnpredictable(process, call),
     })),
     directNeeds: distinct(process.program.needs.map(({ name }) => name)),
     notices: process.notices,

@@ -32,10 +32,13 @@ export function objectsOf(twig: Twig): ObjectView[] {
 function headingOf(call: DlopenView, addsNothing: boolean): Tree['heading'] {
   const words = [call.global ? 'global' : 'local'];
   if (call.deepbind) words.push('deepbind');
-  if (call.error !== null) words.push('fails');
+  if (call.error !== null) words.push(call.unknown ? 'not in this snapshot' : 'fails');
   else if (addsNothing) words.push(`already loaded as ${call.root}`);
   const name = shortened(call.name.slice(call.name.lastIndexOf('/') + 1));
-  return { text: `dlopen ${name}: ${words.join(', ')}`, failed: call.error !== null };
+  return {
+    text: `dlopen ${name}: ${words.join(', ')}`,
+    failed: call.error !== null && !call.unknown,
+  };
 }
 
 /** Arranges the objects by who loaded each first. */

@@ -3,6 +3,7 @@ import { formatDlopen } from '../../loader/environment.ts';
 import { loadProcess } from '../../loader/load-process.ts';
 import {
   isUnloaded,
+  isUnpredictable,
   uncapturedNames,
   type Binding,
   type DlopenCall,
@@ -79,15 +80,10 @@ function missingLines({ name, neededBy, role, state, error, tried }: MissingLibr
   ];
 }
 
-function dlopenLines(process: Process, { request, error }: DlopenCall): string[] {
-  if (error === null) return [];
-  const isUnknown = process.missing.some(
-    (each) => each.state === 'uncaptured' && each.error === error,
-  );
-  return [
-    '',
-    `dlopen of ${formatDlopen(request)} ${isUnknown ? 'cannot be predicted' : 'fails'}: ${error}`,
-  ];
+function dlopenLines(process: Process, call: DlopenCall): string[] {
+  if (call.error === null) return [];
+  const fate = isUnpredictable(process, call) ? 'cannot be predicted' : 'fails';
+  return ['', `dlopen of ${formatDlopen(call.request)} ${fate}: ${call.error}`];
 }
 
 function bindingRow({ from, reference, to }: Binding, unresolved: string): string[] {

@@ -26,7 +26,9 @@
   <h2>{object.name}</h2>
   <Command text={object.path} what="the path" />
   {#if library}<p>{library.why}</p>{/if}
-  {#if dlopen?.error}<p class="tone-error">dlopen fails: {dlopen.error}</p>{/if}
+  {#if dlopen?.error}<p class="tone-error">
+      dlopen {dlopen.unknown ? 'cannot be predicted' : 'fails'}: {dlopen.error}
+    </p>{/if}
 </Section>
 {#if library}
   <RelatedFindings
