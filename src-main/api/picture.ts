@@ -7,5 +7,3 @@ export const PictureOptionsSchema = v.object({
   /** Ids of the folds that the user toggled away from their default. */
   toggledFolds: v.array(v.string()),
 });
-
-export type PictureOptions = v.InferOutput<typeof PictureOptionsSchema>;

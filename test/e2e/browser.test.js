@@ -44,6 +44,11 @@ afterAll(async () => {
 
 test('through a port forward: pick a folder, trace a symbol and download the SVG', async () => {
   await page.goto(`http://127.0.0.1:${forward.address().port}${served.pathname}`);
+  await page.getByLabel('Path').fill('/etc');
+  await page.keyboard.press('Enter');
+  await textOf(ui.region('Problem')).toContain('/etc: outside the folders being served');
+  // The browser logs the refusal's status.
+  errors.length = 0;
   await ui.button('Browse').click();
   const entries = ui.options('Folders and files');
   await entries.filter({ hasText: dir }).click();

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
+import Sqlite from 'better-sqlite3';
 import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
 import { panesOf } from '../support/panes.js';
 import { accessibilityFaults, eventually, textOf, textsOf } from '../support/seeing.js';
@@ -9,6 +10,7 @@ import { build, linkscope, scratch } from '../support/workbench.js';
 const MARKUP = '<img src=x onerror=alert(1)>';
 
 const home = scratch();
+const index = join(home, 'cache/linkscope/index.sqlite');
 let window, page, ui, tree, modules;
 
 beforeAll(async () => {
@@ -203,17 +205,32 @@ test('a folder with no binaries says so, and another can be added to it', async 
 
 test('a damaged index is named in place, and Rebuild brings the search back', async () => {
   await ui.scanned();
-  const cache = join(home, 'cache/linkscope');
-  const index = join(
-    cache,
-    fs.readdirSync(cache).find((name) => name.startsWith('index')),
-  );
   fs.writeFileSync(index, 'x'.repeat(fs.statSync(index).size));
   await ui.search.fill('far_away');
   await textOf(ui.region('Problem')).toContain(index);
   await ui.button('Rebuild index').click();
   await textOf(ui.options('Matches in the index')).toContain('far_away exported by');
   expect(await ui.region('Problem').count()).toBe(0);
+});
+
+test('a locked index is named in place, and Retry brings the search back', async () => {
+  await ui.scanned();
+  const holder = new Sqlite(index).exec('BEGIN EXCLUSIVE');
+  await ui.search.fill('far_aw');
+  await textOf(ui.region('Problem')).toContain('locked by another process');
+  holder.close();
+  await ui.button('Retry').click();
+  await eventually(() => ui.region('Problem').count()).toBe(0);
+  await textOf(ui.options('Matches in the index')).toContain('far_away exported by');
+});
+
+test('a program dropped on the window opens', async () => {
+  const devtools = await page.context().newCDPSession(page);
+  const data = { items: [], files: [join(tree, 'app')], dragOperationsMask: 1 };
+  for (const type of ['dragEnter', 'dragOver', 'drop']) {
+    await devtools.send('Input.dispatchDragEvent', { type, x: 600, y: 300, data });
+  }
+  await textOf(ui.loadOrder.nth(1)).toContain('libA.so');
 });
 
 test('a scan shows its progress, and can be cancelled', async () => {
