@@ -15,8 +15,12 @@ const SMALL_WASM_MEMORY = '--disable-wasm-trap-handler';
  */
 export async function relaunch(args) {
   const { loader, others } = splitLoaderVariables(process.env);
+  // Node parses these at every start, which a short command feels. Only the installers
+  // that it may spawn need them.
+  const { NODE_EXTRA_CA_CERTS, ...atStart } = others;
+  const withheld = { ...loader, NODE_EXTRA_CA_CERTS };
   const child = spawn(exitOnSetupError(condaNode), [SMALL_WASM_MEMORY, RELAUNCHED, ...args], {
-    env: { ...others, LINKSCOPE_LOADER_VARIABLES: JSON.stringify(loader) },
+    env: { ...atStart, LINKSCOPE_WITHHELD_VARIABLES: JSON.stringify(withheld) },
     stdio: [...descriptorsFor(args), 'ipc'],
   });
   endLike(await finished(child));
