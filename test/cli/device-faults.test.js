@@ -1,4 +1,3 @@
-// FUZZ_RUNS=100000 and FUZZ_SEED=N make a longer search of it.
 import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
@@ -22,12 +21,10 @@ import {
   listing,
   sectionBytes,
 } from '../support/device-samples.js';
+import { fuzzOptions } from '../support/damage.js';
 import { CLI, isolatedEnv, scratch } from '../support/workbench.js';
 
-const SEARCH = {
-  numRuns: Number(process.env.FUZZ_RUNS ?? 400),
-  seed: Number(process.env.FUZZ_SEED ?? 1),
-};
+const SEARCH = fuzzOptions(400);
 const MIB = 2 ** 20;
 
 let cases, cuda, offload;

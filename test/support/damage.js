@@ -1,6 +1,6 @@
 import * as fc from 'fast-check';
 
-/** `FUZZ_RUNS=100000 FUZZ_SEED=7 npm test -- fuzz` makes a longer run. */
+/** `FUZZ_RUNS=100000 FUZZ_SEED=7 npm test -- host-fuzz device-faults` makes a longer run. */
 export const fuzzOptions = (runs) => ({
   numRuns: Number(process.env.FUZZ_RUNS ?? runs),
   seed: Number(process.env.FUZZ_SEED ?? 1),
