@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { app, Menu, session } from 'electron';
-import { cacheFolder } from '../base/cache-folder.ts';
+import { cacheFolder } from '../base/user-folders.ts';
 import { STARTUP_VARIABLE, WINDOW_OPEN } from '../host/handover.ts';
 import { WorkspaceHost } from '../host/workspace-host.ts';
 import { CHANNELS } from './channels.ts';

@@ -1,4 +1,5 @@
 import { dirname, relative } from 'node:path';
+import { sonameOf } from '../findings/objects.ts';
 import { isUnloaded, type LoadedObject, type Process } from '../loader/process.ts';
 
 /** One library as each build loads it; null in the build that does not. */
@@ -19,8 +20,6 @@ export interface Pairing {
   matched: Matched[];
   of: Map<LoadedObject | null, Pair>;
 }
-
-const sonameOf = (object: LoadedObject) => object.binary.elf.dynamic?.soname ?? object.name;
 
 /** Ways to tell that two files play one part, the surest first. Null matches nothing. */
 const IDENTITIES: ((object: LoadedObject) => string | null)[] = [

@@ -1,6 +1,6 @@
 // Numbers from the ELF specification and its GNU extensions, under their usual names.
 
-export const ET = { REL: 1, EXEC: 2, DYN: 3, CORE: 4 } as const;
+export const ET = { REL: 1, EXEC: 2, DYN: 3 } as const;
 
 export const EM = { I386: 3, PPC64: 21, X86_64: 62, AARCH64: 183, CUDA: 190, AMDGPU: 224 } as const;
 
@@ -16,7 +16,7 @@ export const SHT = {
   REL: 9,
   DYNSYM: 11,
 } as const;
-export const SHF = { WRITE: 1, ALLOC: 2, EXECINSTR: 4 } as const;
+export const SHF = { ALLOC: 2, EXECINSTR: 4 } as const;
 export const SHN = { UNDEF: 0, ABS: 0xfff1, COMMON: 0xfff2, XINDEX: 0xffff } as const;
 
 export const STB = { LOCAL: 0, GLOBAL: 1, WEAK: 2, GNU_UNIQUE: 10 } as const;
@@ -30,7 +30,7 @@ export const STT = {
   TLS: 6,
   GNU_IFUNC: 10,
 } as const;
-export const STV = { DEFAULT: 0, INTERNAL: 1, HIDDEN: 2, PROTECTED: 3 } as const;
+export const STV = { INTERNAL: 1, HIDDEN: 2, PROTECTED: 3 } as const;
 
 export const DT = {
   NULL: 0,
@@ -52,9 +52,7 @@ export const DT = {
   JMPREL: 23,
   BIND_NOW: 24,
   INIT_ARRAY: 25,
-  FINI_ARRAY: 26,
   INIT_ARRAYSZ: 27,
-  FINI_ARRAYSZ: 28,
   RUNPATH: 29,
   FLAGS: 30,
   PREINIT_ARRAY: 32,

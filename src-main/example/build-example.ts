@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { promisify } from 'node:util';
-import { cacheFolder } from '../base/cache-folder.ts';
+import { cacheFolder } from '../base/user-folders.ts';
 import { InputError, atPath, errorCode, reasonOf } from '../base/errors.ts';
 
 // Bundled as text, so they are there however linkscope was installed or packaged.

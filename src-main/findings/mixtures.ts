@@ -100,7 +100,7 @@ function overlap(one: LoadedObject, other: LoadedObject): boolean {
 }
 
 function majorMixtures(process: Process): Mixture[] {
-  const sonameOf = (object: LoadedObject) => object.binary.elf.dynamic?.soname ?? object.name;
+  const { sonameOf } = objects;
   const stemOf = (object: LoadedObject) => /^(.+)\.so\.\d/.exec(sonameOf(object))?.[1];
   return [...groupBy(objects.liveObjects(process), stemOf)].flatMap(([stem, members]) => {
     const [first, odd] = members;

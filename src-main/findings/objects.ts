@@ -60,6 +60,7 @@ export const dependencyTree = perObject((root: LoadedObject) => {
 
 export const namesIn = (bindings: Binding[]) =>
   distinct(bindings.map(({ reference }) => reference.name));
+export const sonameOf = (object: LoadedObject) => object.binary.elf.dynamic?.soname ?? object.name;
 export const pathsOf = (objects: LoadedObject[]) => distinct(objects.map(({ path }) => path));
 export const namesOf = (objects: LoadedObject[]) =>
   listed(distinct(objects).map(({ name }) => name));

@@ -1,14 +1,14 @@
 import { dirname, resolve } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 
-import { InputError } from '../base/errors.ts';
-import { isWithin, liveMachine } from '../machine/machine.ts';
+import { liveMachine } from '../machine/machine.ts';
 import { DamagedIndexError, asIndexError } from '../store/index-error.ts';
 import { connect, discardIndex } from '../store/index-file.ts';
 import { listSkipped, totals } from '../store/listings.ts';
 import { defaultIndexPath } from '../store/location.ts';
 import { outermost, withinRoots } from '../store/scope.ts';
 import { IndexWriter, type Skipped } from '../store/writer.ts';
+import { refuseInsideRoots } from './output-guard.ts';
 import { planScan } from './plan.ts';
 import type { ScanControls, ScanRequest, ScanResult } from './types.ts';
 import { walkRoots, type FoundFile, type Walk } from './walk.ts';
@@ -19,11 +19,8 @@ const EVERYTHING = { offset: 0, limit: -1 };
 function walkOf(request: ScanRequest): Walk {
   const machine = liveMachine(request.sysroot);
   const roots = outermost(request.roots.map((root) => machine.require(root).path));
-  const realIndexPath = machine.locate(request.indexPath).path;
-  const holder = roots.find((root) => isWithin(root, realIndexPath));
-  if (holder && resolve(request.indexPath) !== defaultIndexPath()) {
-    const reason = `lies inside ${holder}, and nothing is written into a scanned folder`;
-    throw new InputError(request.indexPath, reason);
+  if (resolve(request.indexPath) !== defaultIndexPath()) {
+    refuseInsideRoots(request.indexPath, machine.locate(request.indexPath).path, roots);
   }
   const excluded = liveMachine().locate(dirname(defaultIndexPath())).path;
   return {

@@ -7,8 +7,9 @@ import { InputError, atPath, attempt } from '../base/errors.ts';
 import { imagesOf, probeDeviceFacts } from '../device/index.ts';
 import { probeHostFacts } from '../findings/probes.ts';
 import { loadProcess } from '../loader/load-process.ts';
-import { Machine, isWithin, liveMachine } from '../machine/machine.ts';
+import { Machine, liveMachine } from '../machine/machine.ts';
 import { indexKernels } from '../scan/kernels.ts';
+import { refuseInsideRoots } from '../scan/output-guard.ts';
 import { runScan } from '../scan/run-scan.ts';
 import type { ScanControls } from '../scan/types.ts';
 import { SnapshotWriter } from '../store/snapshot-file.ts';
@@ -30,13 +31,7 @@ function checkOutput(output: string, roots: string[]): void {
     throw new InputError(output, 'already exists, and a snapshot never replaces a file');
   }
   const folder = liveMachine().require(dirname(resolve(output))).path;
-  const holder = roots.find((root) => isWithin(root, folder));
-  if (holder) {
-    throw new InputError(
-      output,
-      `lies inside ${holder}, and nothing is written into a scanned folder`,
-    );
-  }
+  refuseInsideRoots(output, folder, roots);
   atPath(output, () => fs.accessSync(folder, fs.constants.W_OK));
 }
 

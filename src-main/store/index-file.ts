@@ -42,6 +42,12 @@ export function readHeader(path: string, timeout = LOCK_WAIT_MS): Header | null 
   }
 }
 
+export function refuseIfNewer(path: string, noun: string, version: number): void {
+  if (version <= SCHEMA_VERSION) return;
+  const versions = `${noun} ${version}; this one knows ${SCHEMA_VERSION}`;
+  throw new InputError(path, `made by a newer linkscope (${versions}); it was left untouched`);
+}
+
 function refuseUnlessOurs(path: string, timeout = LOCK_WAIT_MS): void {
   const stats = atPath(path, () => fs.statSync(path, { throwIfNoEntry: false }));
   if (stats && !stats.isFile()) throw new InputError(path, 'an index must be a regular file');
@@ -52,10 +58,7 @@ function refuseUnlessOurs(path: string, timeout = LOCK_WAIT_MS): void {
   if (header?.applicationId !== INDEX_APPLICATION_ID) {
     throw new InputError(path, 'not a linkscope index; it was left untouched');
   }
-  if (header.version > SCHEMA_VERSION) {
-    const versions = `schema ${header.version}; this one knows ${SCHEMA_VERSION}`;
-    throw new InputError(path, `made by a newer linkscope (${versions}); it was left untouched`);
-  }
+  refuseIfNewer(path, 'schema', header.version);
 }
 
 const tablesOf = (db: Database) =>

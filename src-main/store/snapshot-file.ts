@@ -4,9 +4,8 @@ import fs from 'node:fs';
 import Sqlite, { type Database } from 'better-sqlite3';
 import { InputError, atPath, attempt } from '../base/errors.ts';
 import { DamagedIndexError, inIndex } from './index-error.ts';
-import { checkTables, readHeader } from './index-file.ts';
+import { checkTables, readHeader, refuseIfNewer } from './index-file.ts';
 import { indexOver, type Index } from './index.ts';
-import { SCHEMA_VERSION } from './schema.ts';
 
 /** "LSsn" */
 const SNAPSHOT_APPLICATION_ID = 0x4c53736e;
@@ -80,10 +79,7 @@ function checkHeader(path: string): void {
   if (header?.applicationId !== SNAPSHOT_APPLICATION_ID) {
     throw new InputError(path, 'not a linkscope snapshot');
   }
-  if (header.version > SCHEMA_VERSION) {
-    const versions = `format ${header.version}; this one knows ${SCHEMA_VERSION}`;
-    throw new InputError(path, `made by a newer linkscope (${versions}); it was left untouched`);
-  }
+  refuseIfNewer(path, 'format', header.version);
 }
 
 /** Reads a file from anywhere: what it returns is unchecked, and its callers validate it. */

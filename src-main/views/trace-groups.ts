@@ -3,6 +3,7 @@ import { cached, distinct } from '../base/collections.ts';
 import { listed } from '../base/text.ts';
 import { hashedName } from '../elf/hash.ts';
 import { selfBoundUsers } from '../findings/copies.ts';
+import { namesOf } from '../findings/objects.ts';
 import { firstMatch } from '../loader/binder.ts';
 import type { Wanted } from '../loader/match.ts';
 import {
@@ -12,8 +13,6 @@ import {
   type Process,
 } from '../loader/process.ts';
 import { stepsOf } from './trace-steps.ts';
-
-export const namesOf = (objects: LoadedObject[]) => listed(objects.map(({ name }) => name));
 
 function aheadOf(process: Process, steps: TraceStep[]): string {
   const losers = steps.filter(({ outcome }) => outcome === 'shadowed');

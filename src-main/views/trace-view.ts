@@ -10,11 +10,12 @@ import { STB, STT } from '../elf/constants.ts';
 import type { DynamicSymbols } from '../elf/dynamic-symbols.ts';
 import { hashedName } from '../elf/hash.ts';
 import { splitSymbols } from '../findings/copies.ts';
+import { namesOf } from '../findings/objects.ts';
 import type { LoadedObject, Process } from '../loader/process.ts';
 import { readableName } from '../names/readable.ts';
 import { loaderCommand, traceCommand } from './environment-text.ts';
 import { isDefinition } from './outcomes.ts';
-import { namesOf, traceGroups } from './trace-groups.ts';
+import { traceGroups } from './trace-groups.ts';
 import { definesPrivately } from './trace-steps.ts';
 
 /** Past this, an exported host function is not worth expanding every image of its file for. */

@@ -1,10 +1,10 @@
 import fs from 'node:fs';
-import { homedir } from 'node:os';
-import { dirname, isAbsolute, join } from 'node:path';
+import { dirname, join } from 'node:path';
 import * as v from 'valibot';
 import { EnvironmentSchema, TargetSchema } from '../api/spec.ts';
 import { distinct } from '../base/collections.ts';
 import { InputError, atPath, attempt } from '../base/errors.ts';
+import { configFolder } from '../base/user-folders.ts';
 
 const FORMAT_VERSION = 1;
 const RECENT_ITEMS = 10;
@@ -22,10 +22,7 @@ type Settings = v.InferOutput<typeof SettingsSchema>;
 
 const blank = (): Settings => ({ version: FORMAT_VERSION, recent: [], folders: {} });
 
-function settingsPath(): string {
-  const base = process.env.XDG_CONFIG_HOME ?? '';
-  return join(isAbsolute(base) ? base : join(homedir(), '.config'), 'linkscope', 'settings.json');
-}
+const settingsPath = () => join(configFolder(), 'settings.json');
 
 function read(path: string): Settings {
   if (!fs.existsSync(path)) return blank();

@@ -1,5 +1,5 @@
 import { InputError, attempt } from '../../base/errors.ts';
-import { checkTarget, imagesOf, kernelNamesOf, summaryOf } from '../../device/index.ts';
+import { imagesOf, kernelNamesOf, summaryOf } from '../../device/index.ts';
 import type { Binary } from '../../elf/binary.ts';
 import type { Machine } from '../../machine/machine.ts';
 import { filesUnder, type Unreached } from '../../machine/walk.ts';
@@ -60,7 +60,6 @@ function imagesWithKernels(binary: Binary): ListedImage[] {
 
 export async function run(paths: string[], options: ProcessOptions & { kernels?: boolean }) {
   const { machine, target } = await openSetting(options);
-  checkTarget(target);
   if (target.gpu === null && target.driver !== null)
     remark('--driver gives no verdict without --gpu');
   const search = new Search(machine);
