@@ -1,6 +1,6 @@
-import type { Bridge } from '../src-main/api/bridge.ts';
-import type { Method, Outcome, Replies, Request } from '../src-main/api/requests.ts';
-import type { WorkspaceEvent } from '../src-main/api/workspace.ts';
+import type { Bridge } from '../src-main/app/protocol/bridge.ts';
+import type { Method, Outcome, Replies, Request } from '../src-main/app/protocol/requests.ts';
+import type { WorkspaceEvent } from '../src-main/app/protocol/workspace.ts';
 
 declare global {
   interface Window {

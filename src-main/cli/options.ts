@@ -5,23 +5,23 @@ import {
   type Environment,
   type ProcessSpec,
   type Target,
-} from '../api/spec.ts';
+} from '../model/environment.ts';
 import { lazy } from '../base/collections.ts';
 import { InputError, atPath } from '../base/errors.ts';
 import { listed } from '../base/text.ts';
-import { catalogOn } from '../findings/present-files.ts';
-import { EMPTY_CATALOG, type Catalog } from '../findings/rule.ts';
+import { catalogOn } from '../model/catalog.ts';
+import { EMPTY_CATALOG, type Catalog } from '../rules/rule.ts';
 import {
   LOADER_VARIABLES,
   environmentFromVariables,
   parseDlopen,
   splitLibraryPath,
   splitPreload,
-} from '../loader/environment.ts';
-import { parseSavedVariables } from '../loader/saved-variables.ts';
+} from '../model/loader-variables.ts';
+import { parseSavedVariables } from '../sources/saved-environment/saved-variables.ts';
 import { checkHwcaps } from '../machine/cpu.ts';
 import { liveMachine, type Machine } from '../machine/machine.ts';
-import { defaultIndexPath } from '../store/location.ts';
+import { defaultIndexPath } from '../index/store/location.ts';
 import { remark } from './output.ts';
 
 /** The options that `declare-commands.ts` gives every command that loads a program. */
@@ -86,7 +86,7 @@ function remarkOnIgnoredVariables(options: ProcessOptions): void {
 export async function givenTarget(options: ProcessOptions, fallback = NO_TARGET): Promise<Target> {
   const target = { gpu: options.gpu ?? fallback.gpu, driver: options.driver ?? fallback.driver };
   if (target.gpu !== null || target.driver !== null) {
-    const { checkTarget } = await import('../device/launch/target.ts');
+    const { checkTarget } = await import('../analysis/device/launch/target.ts');
     checkTarget(target);
   }
   return target;
@@ -99,7 +99,7 @@ async function indexedCatalog(machine: Machine, db: string | undefined): Promise
     if (db !== undefined) throw new InputError(db, 'no index here; run `linkscope scan` first');
     return EMPTY_CATALOG;
   }
-  const { openIndex } = await import('../store/index.ts');
+  const { openIndex } = await import('../index/store/index.ts');
   const index = lazy(() => openIndex(path));
   if (db !== undefined) index();
   return catalogOn(machine, () => index().catalog(null));

@@ -5,8 +5,8 @@ import { electronFlags, electronProgram } from '../../resources/launcher/electro
 import { SetupError } from '../../resources/launcher/report.js';
 import { causeIn } from '../../resources/launcher/tool.js';
 import { errorCode, reasonOf } from '../base/errors.ts';
-import { STARTUP_VARIABLE, WINDOW_OPEN } from '../host/handover.ts';
-import type { Startup } from '../workspace/startup.ts';
+import { STARTUP_VARIABLE, WINDOW_OPEN } from '../app/handover.ts';
+import type { Startup } from '../app/startup.ts';
 import { remark } from './output.ts';
 
 const PACKAGE = join(import.meta.dirname, '../..');

@@ -1,7 +1,7 @@
 import { writeFile } from 'node:fs/promises';
 import { basename } from 'node:path';
 import { dialog, type BrowserWindow } from 'electron';
-import type { Outcome } from '../api/requests.ts';
+import type { Outcome } from '../app/protocol/requests.ts';
 import { reasonOf } from '../base/errors.ts';
 
 export async function choose(window: BrowserWindow, what: 'folder' | 'file'): Promise<string[]> {

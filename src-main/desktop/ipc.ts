@@ -1,6 +1,6 @@
 import { clipboard, ipcMain, type BrowserWindow } from 'electron';
 import * as v from 'valibot';
-import type { WorkspaceHost } from '../host/workspace-host.ts';
+import type { WorkspaceHost } from '../app/thread/workspace-proxy.ts';
 import { CHANNELS } from './channels.ts';
 import { choose, saveSvg } from './dialogs.ts';
 import { isOurs } from './origin.ts';

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { app, Menu, session } from 'electron';
 import { cacheFolder } from '../base/user-folders.ts';
-import { STARTUP_VARIABLE, WINDOW_OPEN } from '../host/handover.ts';
-import { WorkspaceHost } from '../host/workspace-host.ts';
+import { STARTUP_VARIABLE, WINDOW_OPEN } from '../app/handover.ts';
+import { WorkspaceHost } from '../app/thread/workspace-proxy.ts';
 import { CHANNELS } from './channels.ts';
 import { answerPage } from './ipc.ts';
 import { applicationMenu } from './menu.ts';

@@ -1,5 +1,5 @@
 import { Menu, type MenuItemConstructorOptions } from 'electron';
-import type { MenuCommand } from '../api/bridge.ts';
+import type { MenuCommand } from '../app/protocol/bridge.ts';
 
 const separator = { type: 'separator' } as const;
 

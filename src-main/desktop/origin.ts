@@ -1,5 +1,5 @@
 import { protocol, type Session } from 'electron';
-import { pageFile, SECURITY_HEADERS } from '../host/page.ts';
+import { pageFile, SECURITY_HEADERS } from '../app/page-files.ts';
 
 const SCHEME = 'linkscope';
 

@@ -1,5 +1,5 @@
 import { contextBridge, ipcRenderer, webUtils } from 'electron';
-import type { Bridge } from '../api/bridge.ts';
+import type { Bridge } from '../app/protocol/bridge.ts';
 import { CHANNELS } from './channels.ts';
 
 /** The listener gets the value alone: the IPC event would hand the page `ipcRenderer`. */

@@ -1,8 +1,8 @@
 import { cached, distinct, perObject } from '../base/collections.ts';
 import { InputError, attempt } from '../base/errors.ts';
-import { STT } from '../elf/constants.ts';
-import type { ElfFile } from '../elf/elf-file.ts';
-import type { Binding, LoadedObject } from '../loader/process.ts';
+import { STT } from '../formats/elf/constants.ts';
+import type { ElfFile } from '../formats/elf/elf-file.ts';
+import type { Binding, LoadedObject } from '../model/process.ts';
 import { namesOf, symbolsText, type Difference } from './change.ts';
 import type { Matched, Pair, Pairing } from './pairs.ts';
 import { counterpartsOf, type Counterparts } from './references.ts';

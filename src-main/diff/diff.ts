@@ -1,8 +1,8 @@
-import type { Change, DiffReport } from '../api/diff.ts';
-import type { CheckReport } from '../api/findings.ts';
+import type { Change, DiffReport } from '../model/change.ts';
+import type { CheckReport } from '../model/finding.ts';
 import { distinct } from '../base/collections.ts';
-import { uncapturedNotices } from '../loader/load-process.ts';
-import type { Process } from '../loader/process.ts';
+import { uncapturedNotices } from '../sources/ld-so/load-process.ts';
+import type { Process } from '../model/process.ts';
 import { bindingDifferences } from './bindings.ts';
 import type { Difference } from './change.ts';
 import { compareDeviceCode } from './device.ts';

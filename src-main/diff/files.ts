@@ -1,4 +1,4 @@
-import type { LoadedObject, MissingLibrary, Process } from '../loader/process.ts';
+import type { LoadedObject, MissingLibrary, Process } from '../model/process.ts';
 import type { Difference } from './change.ts';
 import { isSamePlace, type Matched, type Pair, type Pairing } from './pairs.ts';
 

@@ -1,6 +1,6 @@
-import type { ChangeKind } from '../api/diff.ts';
-import type { Finding } from '../api/findings.ts';
-import type { Process } from '../loader/process.ts';
+import type { ChangeKind } from '../model/change.ts';
+import type { Finding } from '../model/finding.ts';
+import type { Process } from '../model/process.ts';
 import type { Difference } from './change.ts';
 import type { Pair, Pairing } from './pairs.ts';
 

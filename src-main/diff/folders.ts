@@ -1,7 +1,7 @@
 import { basename, relative } from 'node:path';
-import type { DiffReport } from '../api/diff.ts';
+import type { DiffReport } from '../model/change.ts';
 import { InputError, attempt } from '../base/errors.ts';
-import { programsUnder } from '../findings/programs.ts';
+import { programsUnder } from '../machine/programs.ts';
 import type { Unreached } from '../machine/walk.ts';
 import type { Machine } from '../machine/machine.ts';
 import { diffProcesses, type Build } from './diff.ts';

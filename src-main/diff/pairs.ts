@@ -1,6 +1,6 @@
 import { dirname, relative } from 'node:path';
-import { sonameOf } from '../findings/objects.ts';
-import { isUnloaded, type LoadedObject, type Process } from '../loader/process.ts';
+import { sonameOf } from '../analysis/objects.ts';
+import { isUnloaded, type LoadedObject, type Process } from '../model/process.ts';
 
 /** One library as each build loads it; null in the build that does not. */
 export interface Pair {

@@ -1,4 +1,4 @@
-import type { Binding } from '../loader/process.ts';
+import type { Binding } from '../model/process.ts';
 import type { Matched } from './pairs.ts';
 
 /** One reference of a file in both builds; null in the build that makes none to that name. */

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { atPath, errorCode } from '../base/errors.ts';
-import { Binary } from '../elf/binary.ts';
-import { FileSource } from '../elf/file-source.ts';
+import { Binary } from '../formats/binary.ts';
+import { FileSource } from '../formats/file-source.ts';
 import type { Entry, FileTree } from './file-tree.ts';
 
 const SET_ID_BITS = 0o6000n;

@@ -1,4 +1,4 @@
-import type { Binary } from '../elf/binary.ts';
+import type { Binary } from '../formats/binary.ts';
 
 /** What stands at one path, without following it. */
 export type Entry =

@@ -1,7 +1,7 @@
 import { cached, lazy } from '../base/collections.ts';
 import { InputError, NotCapturedError, atPath } from '../base/errors.ts';
 import { LIMITS } from '../base/limits.ts';
-import type { Binary } from '../elf/binary.ts';
+import type { Binary } from '../formats/binary.ts';
 import { hostCpu, type Cpu } from './cpu.ts';
 import { diskTree } from './disk-tree.ts';
 import type { Entry, FileTree } from './file-tree.ts';

@@ -1,5 +1,5 @@
 import type { ServerResponse } from 'node:http';
-import type { WorkspaceEvent } from '../api/workspace.ts';
+import type { WorkspaceEvent } from '../app/protocol/workspace.ts';
 
 /** Server-sent events, to every open page. */
 export class EventStream {

@@ -1,9 +1,9 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import type { Outcome } from '../api/requests.ts';
-import type { Failure } from '../api/workspace.ts';
+import type { Outcome } from '../app/protocol/requests.ts';
+import type { Failure } from '../app/protocol/workspace.ts';
 import { reasonOf } from '../base/errors.ts';
-import { pageFile, SECURITY_HEADERS } from '../host/page.ts';
-import type { WorkspaceHost } from '../host/workspace-host.ts';
+import { pageFile, SECURITY_HEADERS } from '../app/page-files.ts';
+import type { WorkspaceHost } from '../app/thread/workspace-proxy.ts';
 import { readJson } from './body.ts';
 import type { EventStream } from './event-stream.ts';
 import { admit, Refusal } from './guard.ts';

@@ -3,8 +3,8 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { InputError, reasonOf } from '../base/errors.ts';
-import { WorkspaceHost } from '../host/workspace-host.ts';
-import type { Startup } from '../workspace/startup.ts';
+import { WorkspaceHost } from '../app/thread/workspace-proxy.ts';
+import type { Startup } from '../app/startup.ts';
 import { EventStream } from './event-stream.ts';
 import { respond } from './routes.ts';
 

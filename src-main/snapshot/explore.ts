@@ -1,9 +1,9 @@
-import { AS_LINKED, type Environment, type Target } from '../api/spec.ts';
+import { AS_LINKED, type Environment, type Target } from '../model/environment.ts';
 import { InputError, attempt } from '../base/errors.ts';
-import { checkProcess } from '../findings/check.ts';
-import { EMPTY_CATALOG } from '../findings/rule.ts';
-import { loadProcess } from '../loader/load-process.ts';
-import type { Process } from '../loader/process.ts';
+import { checkProcess } from '../rules/check.ts';
+import { EMPTY_CATALOG } from '../rules/rule.ts';
+import { loadProcess } from '../sources/ld-so/load-process.ts';
+import type { Process } from '../model/process.ts';
 import type { Machine } from '../machine/machine.ts';
 import { filesUnder } from '../machine/walk.ts';
 

@@ -1,6 +1,6 @@
 // The JSON that a snapshot stores. Changing any of it is a new format version.
 import * as v from 'valibot';
-import { EnvironmentSchema, TargetSchema } from '../api/spec.ts';
+import { EnvironmentSchema, TargetSchema } from '../model/environment.ts';
 
 const names = v.array(v.string());
 

@@ -4,12 +4,12 @@ import * as v from 'valibot';
 import { cached } from '../base/collections.ts';
 import { InputError, NotCapturedError } from '../base/errors.ts';
 import { LIMITS } from '../base/limits.ts';
-import { Binary, type Probe } from '../elf/binary.ts';
-import type { Format } from '../elf/header.ts';
-import type { ByteSource } from '../elf/source.ts';
+import { Binary, type Probe } from '../formats/binary.ts';
+import type { Format } from '../formats/elf/header.ts';
+import type { ByteSource } from '../formats/source.ts';
 import type { Entry, FileTree } from '../machine/file-tree.ts';
 import { Machine } from '../machine/machine.ts';
-import { SnapshotReader } from '../store/snapshot-file.ts';
+import { SnapshotReader } from '../index/store/snapshot-file.ts';
 import * as format from './format.ts';
 
 function parsed<T>(reader: SnapshotReader, schema: v.GenericSchema<unknown, T>, json: unknown): T {

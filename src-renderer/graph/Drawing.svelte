@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { ObjectNumber } from '../../src-main/api/process.ts';
+  import type { ObjectNumber } from '../../src-main/report/data/process.ts';
   import type { Layout } from './layout.ts';
   import LinkMark from './LinkMark.svelte';
   import { treeLink, type Link } from './links.ts';

@@ -2,7 +2,7 @@
   import { untrack } from 'svelte';
   import { on } from 'svelte/events';
   import { MediaQuery } from 'svelte/reactivity';
-  import type { MissingView, ObjectNumber } from '../../src-main/api/process.ts';
+  import type { MissingView, ObjectNumber } from '../../src-main/report/data/process.ts';
   import { Camera } from './camera.svelte.ts';
   import Drawing from './Drawing.svelte';
   import EdgeMarker from './EdgeMarker.svelte';

@@ -1,4 +1,4 @@
-import type { Finding } from '../../src-main/api/findings.ts';
+import type { Finding } from '../../src-main/model/finding.ts';
 import { counted } from '../../src-main/base/text.ts';
 import { LABEL_SIZE, textWidth, wrapped } from './metrics.ts';
 import type { Colour } from './palette.ts';

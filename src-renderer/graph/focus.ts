@@ -1,4 +1,4 @@
-import type { ObjectNumber, ProcessView } from '../../src-main/api/process.ts';
+import type { ObjectNumber, ProcessView } from '../../src-main/report/data/process.ts';
 import { nodesOf, type GraphNode, type Layout } from './layout.ts';
 import { tracedObjects } from './scene.ts';
 

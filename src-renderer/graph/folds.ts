@@ -1,4 +1,4 @@
-import type { MissingView, ObjectNumber, ObjectView } from '../../src-main/api/process.ts';
+import type { MissingView, ObjectNumber, ObjectView } from '../../src-main/report/data/process.ts';
 import { objectsOf, type Branch, type Twig } from './forest.ts';
 
 /** A graph of up to this many objects starts with nothing folded. */

@@ -3,7 +3,7 @@ import type {
   MissingView,
   ObjectView,
   ProcessView,
-} from '../../src-main/api/process.ts';
+} from '../../src-main/report/data/process.ts';
 import { shortened } from './metrics.ts';
 
 export interface Branch {

@@ -1,5 +1,5 @@
 import { hierarchy, max, min, tree } from 'd3';
-import type { ObjectNumber } from '../../src-main/api/process.ts';
+import type { ObjectNumber } from '../../src-main/report/data/process.ts';
 import { distinct } from '../../src-main/base/collections.ts';
 import { foldTwig, type FoldRules, type Item } from './folds.ts';
 import { forestOf } from './forest.ts';

@@ -3,7 +3,7 @@ import type {
   ProcessView,
   TraceGroup,
   TraceView,
-} from '../../src-main/api/process.ts';
+} from '../../src-main/report/data/process.ts';
 import { nodesOf, type GraphNode, type Layout } from './layout.ts';
 import { ROW, type Point } from './metrics.ts';
 

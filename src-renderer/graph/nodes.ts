@@ -1,4 +1,4 @@
-import type { MissingView, ObjectView } from '../../src-main/api/process.ts';
+import type { MissingView, ObjectView } from '../../src-main/report/data/process.ts';
 import { counted } from '../../src-main/base/text.ts';
 import { TRACE_BADGES, badge, lensBadges, standingBadges, type Badge } from './badges.ts';
 import type { Fold, Item } from './folds.ts';

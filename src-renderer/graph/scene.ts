@@ -1,4 +1,4 @@
-import type { Severity } from '../../src-main/api/findings.ts';
+import type { Severity } from '../../src-main/model/finding.ts';
 import type {
   LensView,
   ObjectNumber,
@@ -6,7 +6,7 @@ import type {
   ProcessView,
   TraceGroup,
   TraceView,
-} from '../../src-main/api/process.ts';
+} from '../../src-main/report/data/process.ts';
 
 /** All that decides a picture. */
 export interface Scene {

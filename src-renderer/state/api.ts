@@ -1,4 +1,4 @@
-import type { Method, Outcome, Replies, Request } from '../../src-main/api/requests.ts';
+import type { Method, Outcome, Replies, Request } from '../../src-main/app/protocol/requests.ts';
 import { connect } from '../bridge.ts';
 
 export const bridge = connect();

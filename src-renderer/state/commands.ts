@@ -1,4 +1,4 @@
-import type { MenuCommand } from '../../src-main/api/bridge.ts';
+import type { MenuCommand } from '../../src-main/app/protocol/bridge.ts';
 import { bridge, call } from './api.ts';
 import { baseName } from './format.ts';
 import { inspection } from './inspection.svelte.ts';

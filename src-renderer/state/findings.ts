@@ -1,4 +1,4 @@
-import type { Finding } from '../../src-main/api/findings.ts';
+import type { Finding } from '../../src-main/model/finding.ts';
 
 const SHORTEST_PREFIX = 4;
 const RULES_OF_UNBOUND_NAMES = ['unresolved-symbol', 'missing-initializer', 'device-link-missing'];

@@ -1,5 +1,5 @@
-import type { DiffReport } from '../../src-main/api/diff.ts';
-import type { Environment } from '../../src-main/api/spec.ts';
+import type { DiffReport } from '../../src-main/model/change.ts';
+import type { Environment } from '../../src-main/model/environment.ts';
 import { counted } from '../../src-main/base/text.ts';
 
 const KIB = 1024;

@@ -1,6 +1,6 @@
-import type { Finding } from '../../src-main/api/findings.ts';
-import type { ObjectNumber, ObjectView } from '../../src-main/api/process.ts';
-import type { ProcessSpec } from '../../src-main/api/spec.ts';
+import type { Finding } from '../../src-main/model/finding.ts';
+import type { ObjectNumber, ObjectView } from '../../src-main/report/data/process.ts';
+import type { ProcessSpec } from '../../src-main/model/environment.ts';
 import { same } from './api.ts';
 import { findingId, lensOf, symbolOf } from './findings.ts';
 import { place } from './place.svelte.ts';

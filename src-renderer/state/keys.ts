@@ -1,4 +1,4 @@
-import type { ObjectNumber, ObjectView } from '../../src-main/api/process.ts';
+import type { ObjectNumber, ObjectView } from '../../src-main/report/data/process.ts';
 import { COMMANDS } from './commands.ts';
 import { inspection } from './inspection.svelte.ts';
 import { layout } from './layout.svelte.ts';

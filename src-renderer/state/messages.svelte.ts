@@ -1,5 +1,5 @@
-import type { Outcome } from '../../src-main/api/requests.ts';
-import type { Failure } from '../../src-main/api/workspace.ts';
+import type { Outcome } from '../../src-main/app/protocol/requests.ts';
+import type { Failure } from '../../src-main/app/protocol/workspace.ts';
 import { bridge } from './api.ts';
 
 const TOAST_MS = 4000;

@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { EnvironmentSchema } from '../../src-main/api/spec.ts';
+import { EnvironmentSchema } from '../../src-main/model/environment.ts';
 
 const SelectionSchema = v.object({
   /** `opening` stands for the worst finding, until the user chooses something. */

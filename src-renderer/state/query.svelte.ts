@@ -1,6 +1,6 @@
 import { untrack } from 'svelte';
-import type { Method, Replies, Request } from '../../src-main/api/requests.ts';
-import type { Failure } from '../../src-main/api/workspace.ts';
+import type { Method, Replies, Request } from '../../src-main/app/protocol/requests.ts';
+import type { Failure } from '../../src-main/app/protocol/workspace.ts';
 import { send } from './api.ts';
 import { messages } from './messages.svelte.ts';
 import { workspace } from './workspace.svelte.ts';

@@ -1,7 +1,7 @@
-import type { Finding } from '../../src-main/api/findings.ts';
-import type { ObjectNumber } from '../../src-main/api/process.ts';
-import type { Environment } from '../../src-main/api/spec.ts';
-import type { FileRow } from '../../src-main/api/workspace.ts';
+import type { Finding } from '../../src-main/model/finding.ts';
+import type { ObjectNumber } from '../../src-main/report/data/process.ts';
+import type { Environment } from '../../src-main/model/environment.ts';
+import type { FileRow } from '../../src-main/app/protocol/workspace.ts';
 import { findingId, lensOf } from './findings.ts';
 import { inspection } from './inspection.svelte.ts';
 import { layout } from './layout.svelte.ts';

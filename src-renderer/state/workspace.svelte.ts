@@ -1,8 +1,8 @@
-import type { DiffReport } from '../../src-main/api/diff.ts';
-import type { Method, Outcome } from '../../src-main/api/requests.ts';
-import { AS_LINKED, NO_TARGET } from '../../src-main/api/spec.ts';
-import type { Environment, ProcessSpec, Target } from '../../src-main/api/spec.ts';
-import type { Failure, WorkspaceView } from '../../src-main/api/workspace.ts';
+import type { DiffReport } from '../../src-main/model/change.ts';
+import type { Method, Outcome } from '../../src-main/app/protocol/requests.ts';
+import { AS_LINKED, NO_TARGET } from '../../src-main/model/environment.ts';
+import type { Environment, ProcessSpec, Target } from '../../src-main/model/environment.ts';
+import type { Failure, WorkspaceView } from '../../src-main/app/protocol/workspace.ts';
 import { bridge, call, same } from './api.ts';
 import { layout } from './layout.svelte.ts';
 import { messages } from './messages.svelte.ts';

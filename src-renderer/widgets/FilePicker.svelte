@@ -1,9 +1,9 @@
 <script lang="ts">
-  import type { FileRow } from '../../src-main/api/workspace.ts';
+  import type { FileRow } from '../../src-main/app/protocol/workspace.ts';
   import { counted } from '../../src-main/base/text.ts';
   import { Pages } from '../state/pages.svelte.ts';
   import { workspace } from '../state/workspace.svelte.ts';
-  import Chips from './Chips.svelte';
+  import Chips from './ImageTags.svelte';
   import PathText from './PathText.svelte';
   import VirtualList from './VirtualList.svelte';
   import Waiting from './Waiting.svelte';

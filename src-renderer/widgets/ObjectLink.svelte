@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { ObjectNumber } from '../../src-main/api/process.ts';
+  import type { ObjectNumber } from '../../src-main/report/data/process.ts';
   import { selectObject } from '../state/select.ts';
   import ObjectName from './ObjectName.svelte';
 

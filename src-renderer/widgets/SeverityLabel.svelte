@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { Severity } from '../../src-main/api/findings.ts';
+  import type { Severity } from '../../src-main/model/finding.ts';
   import Icon from './Icon.svelte';
 
   const { severity }: { severity: Severity } = $props();

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { Name } from '../../src-main/api/process.ts';
+  import type { Name } from '../../src-main/report/data/process.ts';
   import { layout } from '../state/layout.svelte.ts';
   import { traceSymbol } from '../state/select.ts';
 

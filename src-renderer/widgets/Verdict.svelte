@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { LaunchVerdict } from '../../src-main/api/device.ts';
+  import type { LaunchVerdict } from '../../src-main/model/device.ts';
   import Icon from './Icon.svelte';
 
   /** `text` stands in for the verdict's words, where there is no room for them. */

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { Failure } from '../../src-main/api/workspace.ts';
+  import type { Failure } from '../../src-main/app/protocol/workspace.ts';
 
   /** Stands where an answer will be: why it failed, or that it is on its way. */
   const { failure, text = 'Reading…' }: { failure: Failure | null; text?: string } = $props();

@@ -4,7 +4,7 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import { availableParallelism, cpus } from 'node:os';
 import { join } from 'node:path';
-import { openIndex } from '../../src-main/store/index.ts';
+import { openIndex } from '../../src-main/index/store/index.ts';
 import { LINKSCOPE, WORK, inTurns, measure } from './measure.js';
 import { printRatio, printRow, verdict } from './measure.js';
 import { packageName, writeStack } from './stack.js';

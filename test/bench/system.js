@@ -2,8 +2,8 @@ import fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { execFileSync } from 'node:child_process';
 import { attempt } from '../../src-main/base/errors.ts';
-import { ElfFile } from '../../src-main/elf/elf-file.ts';
-import { FileSource } from '../../src-main/elf/file-source.ts';
+import { ElfFile } from '../../src-main/formats/elf/elf-file.ts';
+import { FileSource } from '../../src-main/formats/file-source.ts';
 
 /** The regular files of that kind under a folder, sorted. */
 export function filesOfKind(folder, kind) {

@@ -7,10 +7,10 @@ import * as fc from 'fast-check';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { InputError, attempt } from '../../src-main/base/errors.ts';
 import { LIMITS } from '../../src-main/base/limits.ts';
-import { kernelsAtFront } from '../../src-main/device/formats/cubin-front.ts';
-import { probeDeviceFacts, summaryOf } from '../../src-main/device/index.ts';
-import { ContainersSchema } from '../../src-main/device/model.ts';
-import { containersOf } from '../../src-main/device/inventory.ts';
+import { kernelsAtFront } from '../../src-main/formats/device/images/cubin-front.ts';
+import { probeDeviceFacts, summaryOf } from '../../src-main/analysis/device/summary.ts';
+import { ContainersSchema } from '../../src-main/formats/device/container.ts';
+import { containersOf } from '../../src-main/formats/device/inventory.ts';
 import { is } from 'valibot';
 import {
   binaryAt,

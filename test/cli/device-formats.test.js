@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import zlib from 'node:zlib';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { chipsOf, imagesOf, kernelHolder, readableKernel } from '../../src-main/device/index.ts';
+import { chipsOf, imagesOf, kernelHolder, readableKernel } from '../../src-main/analysis/device/summary.ts';
 import { imageLines, imagesByCuobjdump } from '../support/cuobjdump.js';
 import {
   binaryAt,

@@ -4,7 +4,7 @@ import { request } from 'node:http';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { describe, expect, test } from 'vitest';
-import { AS_LINKED, NO_TARGET } from '../../src-main/api/spec.ts';
+import { AS_LINKED, NO_TARGET } from '../../src-main/model/environment.ts';
 import { startProgram } from '../support/running.js';
 import { build, CLI, isolatedEnv, linkscope } from '../support/workbench.js';
 

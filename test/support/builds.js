@@ -1,7 +1,7 @@
-import { AS_LINKED, NO_TARGET } from '../../src-main/api/spec.ts';
-import { checkProcess } from '../../src-main/findings/check.ts';
-import { EMPTY_CATALOG } from '../../src-main/findings/rule.ts';
-import { loadProcess } from '../../src-main/loader/load-process.ts';
+import { AS_LINKED, NO_TARGET } from '../../src-main/model/environment.ts';
+import { checkProcess } from '../../src-main/rules/check.ts';
+import { EMPTY_CATALOG } from '../../src-main/rules/rule.ts';
+import { loadProcess } from '../../src-main/sources/ld-so/load-process.ts';
 import { liveMachine } from '../../src-main/machine/machine.ts';
 import { REPOSITORY, build } from './workbench.js';
 

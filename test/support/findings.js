@@ -2,10 +2,10 @@ import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import { basename, join } from 'node:path';
 import { expect } from 'vitest';
-import { AS_LINKED, NO_TARGET } from '../../src-main/api/spec.ts';
-import { checkProcess } from '../../src-main/findings/check.ts';
-import { formatDlopen } from '../../src-main/loader/environment.ts';
-import { loadProcess } from '../../src-main/loader/load-process.ts';
+import { AS_LINKED, NO_TARGET } from '../../src-main/model/environment.ts';
+import { checkProcess } from '../../src-main/rules/check.ts';
+import { formatDlopen } from '../../src-main/model/loader-variables.ts';
+import { loadProcess } from '../../src-main/sources/ld-so/load-process.ts';
 import { liveMachine } from '../../src-main/machine/machine.ts';
 import { build, output } from './workbench.js';
 

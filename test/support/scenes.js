@@ -1,6 +1,6 @@
-import { lensView } from '../../src-main/views/lens-view.ts';
-import { processView } from '../../src-main/views/process-view.ts';
-import { traceView } from '../../src-main/views/trace-view.ts';
+import { lensView } from '../../src-main/report/views/lens-view.ts';
+import { processView } from '../../src-main/report/views/process-view.ts';
+import { traceView } from '../../src-main/report/views/trace-view.ts';
 import { buildOf } from './builds.js';
 
 /** What the graph is drawn from. */

@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { describe, expect, test } from 'vitest';
-import { parseSavedVariables } from '../../src-main/loader/saved-variables.ts';
+import { parseSavedVariables } from '../../src-main/sources/saved-environment/saved-variables.ts';
 
 const WANTED = {
   LD_LIBRARY_PATH: `/opt/it's "here"/lib:$ORIGIN/../lib::/b`,

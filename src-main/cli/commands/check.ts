@@ -1,11 +1,11 @@
-import type { ProcessSpec } from '../../api/spec.ts';
-import { checkFolder } from '../../findings/check-folder.ts';
-import { checkProcess } from '../../findings/check.ts';
-import type { Catalog } from '../../findings/rule.ts';
-import { loadProcess } from '../../loader/load-process.ts';
+import type { ProcessSpec } from '../../model/environment.ts';
+import { checkFolder } from '../../rules/check-folder.ts';
+import { checkProcess } from '../../rules/check.ts';
+import type { Catalog } from '../../rules/rule.ts';
+import { loadProcess } from '../../sources/ld-so/load-process.ts';
 import type { Machine } from '../../machine/machine.ts';
-import { diagnosticLines } from '../../views/diagnostics.ts';
-import { markdownFolderReport, markdownReport } from '../../views/markdown-report.ts';
+import { diagnosticLines } from '../../report/text/diagnostics.ts';
+import { markdownFolderReport, markdownReport } from '../../report/text/markdown-report.ts';
 import { openSetting, specOf, type ProcessOptions } from '../options.ts';
 import { printJson, printLines } from '../output.ts';
 

@@ -1,9 +1,9 @@
 import { InputError, attempt } from '../../base/errors.ts';
-import { imagesOf, kernelNamesOf, summaryOf } from '../../device/index.ts';
-import type { Binary } from '../../elf/binary.ts';
+import { imagesOf, kernelNamesOf, summaryOf } from '../../analysis/device/summary.ts';
+import type { Binary } from '../../formats/binary.ts';
 import type { Machine } from '../../machine/machine.ts';
 import { filesUnder, type Unreached } from '../../machine/walk.ts';
-import { fileLines, type ListedFile, type ListedImage } from '../device-text.ts';
+import { fileLines, type ListedFile, type ListedImage } from '../../report/text/device-text.ts';
 import { openSetting, type ProcessOptions } from '../options.ts';
 import { printJson, printLines, remark } from '../output.ts';
 

@@ -1,9 +1,9 @@
 import { InputError } from '../../base/errors.ts';
 import { diffProcesses, type Build } from '../../diff/diff.ts';
 import { diffFolders } from '../../diff/folders.ts';
-import { checkProcess } from '../../findings/check.ts';
-import { loadProcess } from '../../loader/load-process.ts';
-import { diffLines, folderDiffLines } from '../../views/diff-text.ts';
+import { checkProcess } from '../../rules/check.ts';
+import { loadProcess } from '../../sources/ld-so/load-process.ts';
+import { diffLines, folderDiffLines } from '../../report/text/diff-text.ts';
 import { openSetting, type ProcessOptions } from '../options.ts';
 import { printJson, printLines } from '../output.ts';
 

@@ -1,11 +1,11 @@
 import { resolve } from 'node:path';
-import { renderSvg } from '../../export/svg.ts';
-import { writeSvg } from '../../export/write-svg.ts';
-import { checkProcess } from '../../findings/check.ts';
-import { loadProcess } from '../../loader/load-process.ts';
-import { lensView } from '../../views/lens-view.ts';
-import { processView } from '../../views/process-view.ts';
-import { traceTyped } from '../../views/typed-trace.ts';
+import { renderSvg } from '../../report/svg/svg.ts';
+import { writeSvg } from '../../report/svg/write-svg.ts';
+import { checkProcess } from '../../rules/check.ts';
+import { loadProcess } from '../../sources/ld-so/load-process.ts';
+import { lensView } from '../../report/views/lens-view.ts';
+import { processView } from '../../report/views/process-view.ts';
+import { traceTyped } from '../../report/views/typed-trace.ts';
 import { openSetting, specOf, type ProcessOptions } from '../options.ts';
 import { printJson, remark } from '../output.ts';
 

@@ -1,6 +1,6 @@
 import { counted } from '../../base/text.ts';
-import { formatDlopen } from '../../loader/environment.ts';
-import { loadProcess } from '../../loader/load-process.ts';
+import { formatDlopen } from '../../model/loader-variables.ts';
+import { loadProcess } from '../../sources/ld-so/load-process.ts';
 import {
   isUnloaded,
   isUnpredictable,
@@ -10,9 +10,9 @@ import {
   type LoadedObject,
   type MissingLibrary,
   type Process,
-} from '../../loader/process.ts';
-import { distinctBindings } from '../../views/binding-rows.ts';
-import { placeName, placesTried } from '../../views/search-text.ts';
+} from '../../model/process.ts';
+import { distinctBindings } from '../../analysis/distinct-bindings.ts';
+import { placeName, placesTried } from '../../report/text/search-text.ts';
 import { openSetting, type ProcessOptions } from '../options.ts';
 import { columns, printJson, printLines } from '../output.ts';
 

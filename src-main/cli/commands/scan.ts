@@ -1,6 +1,6 @@
 import { counted } from '../../base/text.ts';
-import { runScan } from '../../scan/run-scan.ts';
-import { defaultIndexPath } from '../../store/location.ts';
+import { runScan } from '../../index/scan/run-scan.ts';
+import { defaultIndexPath } from '../../index/store/location.ts';
 import { printJson, printLines, remark } from '../output.ts';
 import { progressBar } from '../progress.ts';
 

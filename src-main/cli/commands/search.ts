@@ -1,10 +1,10 @@
 import fs from 'node:fs';
-import type { SearchMatch } from '../../api/workspace.ts';
+import type { SearchMatch } from '../../app/protocol/workspace.ts';
 import { InputError } from '../../base/errors.ts';
 import { counted } from '../../base/text.ts';
-import { DamagedIndexError, IndexError, type Index } from '../../store/index.ts';
-import { defaultIndexPath, discardIndex, openIndex } from '../../store/index.ts';
-import { SnapshotReader, isSnapshot } from '../../store/snapshot-file.ts';
+import { DamagedIndexError, IndexError, type Index } from '../../index/store/index.ts';
+import { defaultIndexPath, discardIndex, openIndex } from '../../index/store/index.ts';
+import { SnapshotReader, isSnapshot } from '../../index/store/snapshot-file.ts';
 import { printLines, remark } from '../output.ts';
 import { progressBar } from '../progress.ts';
 
@@ -61,7 +61,7 @@ class MatchPrinter {
 }
 
 async function readKernelNames(indexPath: string): Promise<void> {
-  const { indexKernels } = await import('../../scan/kernels.ts');
+  const { indexKernels } = await import('../../index/scan/kernels.ts');
   const bar = await progressBar('Reading kernel names, once');
   try {
     const unread = await indexKernels(indexPath, null, { onProgress: bar?.update }).finally(
@@ -77,7 +77,7 @@ async function readKernelNames(indexPath: string): Promise<void> {
 async function rebuild(indexPath: string, roots: string[]): Promise<void> {
   remark(`${indexPath}: the index is damaged; scanning its folders again`);
   discardIndex(indexPath);
-  const { runScan } = await import('../../scan/run-scan.ts');
+  const { runScan } = await import('../../index/scan/run-scan.ts');
   await runScan({ roots: roots.filter((root) => fs.existsSync(root)), indexPath }, {});
 }
 

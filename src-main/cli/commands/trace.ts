@@ -1,8 +1,8 @@
-import type { TraceGroup, TraceStep, TraceView } from '../../api/process.ts';
-import { checkProcess } from '../../findings/check.ts';
-import { loadProcess } from '../../loader/load-process.ts';
-import type { Process } from '../../loader/process.ts';
-import { traceTyped } from '../../views/typed-trace.ts';
+import type { TraceGroup, TraceStep, TraceView } from '../../report/data/process.ts';
+import { checkProcess } from '../../rules/check.ts';
+import { loadProcess } from '../../sources/ld-so/load-process.ts';
+import type { Process } from '../../model/process.ts';
+import { traceTyped } from '../../report/views/typed-trace.ts';
 import { openSetting, specOf, type ProcessOptions } from '../options.ts';
 import { columns, printJson, printLines, remark } from '../output.ts';
 

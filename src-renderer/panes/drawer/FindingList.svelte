@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { CheckReport } from '../../../src-main/api/findings.ts';
+  import type { CheckReport } from '../../../src-main/model/finding.ts';
   import { counted } from '../../../src-main/base/text.ts';
   import { inspection } from '../../state/inspection.svelte.ts';
   import { selectFinding } from '../../state/select.ts';

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { ProcessView } from '../../../src-main/api/process.ts';
+  import type { ProcessView } from '../../../src-main/report/data/process.ts';
   import { inspection } from '../../state/inspection.svelte.ts';
   import { layout } from '../../state/layout.svelte.ts';
   import { search } from '../../state/search.svelte.ts';

@@ -1,6 +1,6 @@
 <script lang="ts" generics="T">
   import { untrack, type Snippet } from 'svelte';
-  import type { Failure } from '../../../src-main/api/workspace.ts';
+  import type { Failure } from '../../../src-main/app/protocol/workspace.ts';
   import type { Rows } from '../../state/pages.svelte.ts';
   import { search } from '../../state/search.svelte.ts';
   import VirtualList from '../../widgets/VirtualList.svelte';

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { Dlopen } from '../../../src-main/api/spec.ts';
+  import type { Dlopen } from '../../../src-main/model/environment.ts';
   import { inspection } from '../../state/inspection.svelte.ts';
   import { editEnvironment } from '../../state/select.ts';
   import IconButton from '../../widgets/IconButton.svelte';

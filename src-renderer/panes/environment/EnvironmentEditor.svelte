@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { AS_LINKED } from '../../../src-main/api/spec.ts';
+  import { AS_LINKED } from '../../../src-main/model/environment.ts';
   import { same } from '../../state/api.ts';
   import { inspection } from '../../state/inspection.svelte.ts';
   import { layout } from '../../state/layout.svelte.ts';

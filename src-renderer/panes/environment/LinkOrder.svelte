@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { ProcessView } from '../../../src-main/api/process.ts';
+  import type { ProcessView } from '../../../src-main/report/data/process.ts';
   import { inspection } from '../../state/inspection.svelte.ts';
   import { editEnvironment } from '../../state/select.ts';
   import OrderedList from '../../widgets/OrderedList.svelte';

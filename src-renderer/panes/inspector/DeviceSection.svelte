@@ -1,6 +1,6 @@
 <script lang="ts">
-  import type { DeviceSummary } from '../../../src-main/api/device.ts';
-  import Chips from '../../widgets/Chips.svelte';
+  import type { DeviceSummary } from '../../../src-main/model/device.ts';
+  import Chips from '../../widgets/ImageTags.svelte';
   import Section from '../../widgets/Section.svelte';
   import Verdict from '../../widgets/Verdict.svelte';
 

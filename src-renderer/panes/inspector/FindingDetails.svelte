@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { Finding } from '../../../src-main/api/findings.ts';
+  import type { Finding } from '../../../src-main/model/finding.ts';
   import Command from '../../widgets/Command.svelte';
   import FileLink from '../../widgets/FileLink.svelte';
   import Section from '../../widgets/Section.svelte';

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { KernelHolder } from '../../../src-main/api/device.ts';
+  import type { KernelHolder } from '../../../src-main/model/device.ts';
   import FileLink from '../../widgets/FileLink.svelte';
   import Section from '../../widgets/Section.svelte';
   import Some from '../../widgets/Some.svelte';

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { ObjectView } from '../../../src-main/api/process.ts';
+  import type { ObjectView } from '../../../src-main/report/data/process.ts';
   import { byteSize } from '../../state/format.ts';
   import { inspection } from '../../state/inspection.svelte.ts';
   import { Query } from '../../state/query.svelte.ts';

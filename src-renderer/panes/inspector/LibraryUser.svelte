@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { LibraryView } from '../../../src-main/api/process.ts';
+  import type { LibraryView } from '../../../src-main/report/data/process.ts';
   import { counted } from '../../../src-main/base/text.ts';
   import ObjectLink from '../../widgets/ObjectLink.svelte';
   import Some from '../../widgets/Some.svelte';

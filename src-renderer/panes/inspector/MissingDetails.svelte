@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { MissingView } from '../../../src-main/api/process.ts';
+  import type { MissingView } from '../../../src-main/report/data/process.ts';
   import { inspection } from '../../state/inspection.svelte.ts';
   import { layout } from '../../state/layout.svelte.ts';
   import ObjectLink from '../../widgets/ObjectLink.svelte';

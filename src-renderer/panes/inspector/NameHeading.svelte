@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { Name } from '../../../src-main/api/process.ts';
+  import type { Name } from '../../../src-main/report/data/process.ts';
 
   const { symbol }: { symbol: Name } = $props();
 </script>

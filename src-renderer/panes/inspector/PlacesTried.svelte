@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { PlaceTried } from '../../../src-main/api/process.ts';
+  import type { PlaceTried } from '../../../src-main/report/data/process.ts';
   import PathText from '../../widgets/PathText.svelte';
   import Section from '../../widgets/Section.svelte';
   import Some from '../../widgets/Some.svelte';

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { Finding } from '../../../src-main/api/findings.ts';
+  import type { Finding } from '../../../src-main/model/finding.ts';
   import { selectFinding } from '../../state/select.ts';
   import Icon from '../../widgets/Icon.svelte';
   import Section from '../../widgets/Section.svelte';

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { TraceGroup, TraceStep } from '../../../src-main/api/process.ts';
+  import type { TraceGroup, TraceStep } from '../../../src-main/report/data/process.ts';
   import Icon from '../../widgets/Icon.svelte';
   import Mark from '../../widgets/Mark.svelte';
   import ObjectLink from '../../widgets/ObjectLink.svelte';

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { MissingView, ObjectView } from '../../../src-main/api/process.ts';
+  import type { MissingView, ObjectView } from '../../../src-main/report/data/process.ts';
   import { inspection } from '../../state/inspection.svelte.ts';
   import { rowsOf } from '../../state/pages.svelte.ts';
   import { select, selectObject } from '../../state/select.ts';

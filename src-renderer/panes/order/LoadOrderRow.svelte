@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { ObjectView } from '../../../src-main/api/process.ts';
+  import type { ObjectView } from '../../../src-main/report/data/process.ts';
   import { inspection } from '../../state/inspection.svelte.ts';
   import Icon from '../../widgets/Icon.svelte';
   import Mark from '../../widgets/Mark.svelte';

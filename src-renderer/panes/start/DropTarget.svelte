@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { DesktopBridge } from '../../../src-main/api/bridge.ts';
+  import type { DesktopBridge } from '../../../src-main/app/protocol/bridge.ts';
   import { workspace } from '../../state/workspace.svelte.ts';
 
   const { desktop }: { desktop: DesktopBridge } = $props();

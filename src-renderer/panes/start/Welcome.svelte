@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { WorkspaceView } from '../../../src-main/api/workspace.ts';
+  import type { WorkspaceView } from '../../../src-main/app/protocol/workspace.ts';
   import { bridge } from '../../state/api.ts';
   import { COMMANDS } from '../../state/commands.ts';
   import { workspace } from '../../state/workspace.svelte.ts';

@@ -1,6 +1,6 @@
 <script lang="ts">
   import type { Snippet } from 'svelte';
-  import type { DiffReport } from '../../../src-main/api/diff.ts';
+  import type { DiffReport } from '../../../src-main/model/change.ts';
   import { findingChanges, isUnchanged, winnerChanges } from '../../state/format.ts';
   import Icon from '../../widgets/Icon.svelte';
   import DiffDetails from '../views/DiffDetails.svelte';

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { CheckReport } from '../../../src-main/api/findings.ts';
+  import type { CheckReport } from '../../../src-main/model/finding.ts';
   import { isAboutKernels, symbolOf } from '../../state/findings.ts';
   import { inspection } from '../../state/inspection.svelte.ts';
   import { layout } from '../../state/layout.svelte.ts';

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { ProcessView } from '../../../src-main/api/process.ts';
+  import type { ProcessView } from '../../../src-main/report/data/process.ts';
   import { layout } from '../../state/layout.svelte.ts';
   import { Query } from '../../state/query.svelte.ts';
   import { resetEnvironment } from '../../state/select.ts';

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { ProcessSpec } from '../../../src-main/api/spec.ts';
+  import type { ProcessSpec } from '../../../src-main/model/environment.ts';
   import { isUnchanged } from '../../state/format.ts';
   import { place } from '../../state/place.svelte.ts';
   import { Query } from '../../state/query.svelte.ts';

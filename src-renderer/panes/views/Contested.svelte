@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { ContestedGroup } from '../../../src-main/api/process.ts';
+  import type { ContestedGroup } from '../../../src-main/report/data/process.ts';
   import { counted } from '../../../src-main/base/text.ts';
   import { inspection } from '../../state/inspection.svelte.ts';
   import { Query } from '../../state/query.svelte.ts';

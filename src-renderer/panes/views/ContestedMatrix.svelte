@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { ContestedGroup } from '../../../src-main/api/process.ts';
+  import type { ContestedGroup } from '../../../src-main/report/data/process.ts';
   import { inspection } from '../../state/inspection.svelte.ts';
   import { selectObject } from '../../state/select.ts';
   import ObjectName from '../../widgets/ObjectName.svelte';

@@ -1,8 +1,8 @@
 <script lang="ts">
-  import type { DeviceChip, LaunchVerdict } from '../../../src-main/api/device.ts';
+  import type { DeviceChip, LaunchVerdict } from '../../../src-main/model/device.ts';
   import { layout } from '../../state/layout.svelte.ts';
   import { workspace } from '../../state/workspace.svelte.ts';
-  import Chips from '../../widgets/Chips.svelte';
+  import Chips from '../../widgets/ImageTags.svelte';
   import DeviceRow from './DeviceRow.svelte';
 
   interface Props {

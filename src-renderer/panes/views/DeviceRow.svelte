@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { DeviceChip, LaunchVerdict } from '../../../src-main/api/device.ts';
+  import type { DeviceChip, LaunchVerdict } from '../../../src-main/model/device.ts';
   import { counted } from '../../../src-main/base/text.ts';
   import { byteSize } from '../../state/format.ts';
   import { inspection } from '../../state/inspection.svelte.ts';

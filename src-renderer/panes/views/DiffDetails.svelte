@@ -1,6 +1,6 @@
 <script lang="ts">
-  import type { Change, ChangeKind, DiffReport } from '../../../src-main/api/diff.ts';
-  import type { Finding } from '../../../src-main/api/findings.ts';
+  import type { Change, ChangeKind, DiffReport } from '../../../src-main/model/change.ts';
+  import type { Finding } from '../../../src-main/model/finding.ts';
   import { shortPath } from '../../state/format.ts';
   import { selectFinding, traceSymbol } from '../../state/select.ts';
   import { workspace } from '../../state/workspace.svelte.ts';

@@ -1,0 +1,51 @@
+import type { DeviceChip, DeviceImage } from '../../model/device.ts';
+import { cached } from '../../base/collections.ts';
+import { UNKNOWN } from '../../formats/device/container.ts';
+
+type Labelled = Pick<DeviceImage, 'kind' | 'arch' | 'undecoded'>;
+
+const STYLE_ORDER: DeviceChip['style'][] = ['machine', 'jit', 'undecoded'];
+const FORM_NAMES = new Map([
+  ['ptx', 'PTX'],
+  ['lto-ir', 'LTO'],
+  ['llvm-ir', 'LLVM IR'],
+  ['gcc-ir', 'GCC IR'],
+  ['spirv', 'SPIR-V'],
+]);
+
+function styleOf({ kind, undecoded }: Labelled): DeviceChip['style'] {
+  if (undecoded !== null) return 'undecoded';
+  return FORM_NAMES.has(kind) ? 'jit' : 'machine';
+}
+
+/** `sm_80`, `PTX 70`, `could not decode`. */
+export function labelOf({ kind, arch, undecoded }: Labelled): string {
+  if (undecoded !== null) return 'could not decode';
+  const form = FORM_NAMES.get(kind);
+  if (!form) return arch;
+  return arch === UNKNOWN ? form : `${form} ${arch.replace(/^sm_/, '')}`;
+}
+
+/** Orders sm_90 before sm_90a before sm_100, and gfx908 before gfx90a before gfx1030. */
+function sortKey({ style, kind, arch }: DeviceChip): string {
+  const padded = arch.replace(/(?<=^sm_)\d+|(?<=^gfx)[0-9a-f]+/, (id) => id.padStart(5, '0'));
+  return `${STYLE_ORDER.indexOf(style)} ${kind} ${padded}`;
+}
+
+/** One chip for each kind and architecture: machine code, then what is compiled later. */
+export function chipsOf(images: (Labelled & { size: number; linkStub?: boolean })[]): DeviceChip[] {
+  const chips = new Map<string, DeviceChip>();
+  for (const image of images.filter(({ linkStub }) => !linkStub)) {
+    const label = labelOf(image);
+    const style = styleOf(image);
+    const { kind, arch } = style === 'undecoded' ? { kind: UNKNOWN, arch: UNKNOWN } : image;
+    const chip = cached(chips, label, () => ({ kind, arch, label, style, images: 0, bytes: 0 }));
+    chip.images++;
+    chip.bytes += image.size;
+  }
+  return [...chips.values()].sort((a, b) => (sortKey(a) < sortKey(b) ? -1 : 1));
+}
+
+export function labelsOf(images: (Labelled & { size: number })[]): string[] {
+  return chipsOf(images).map(({ label }) => label);
+}

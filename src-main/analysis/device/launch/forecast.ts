@@ -1,0 +1,47 @@
+// The outcomes of all of a file's units, and what they add up to.
+import type { Binary } from '../../../formats/binary.ts';
+import { predict, type Outcome } from './predict.ts';
+import { vendorOf } from './route.ts';
+import type { Platform, Vendor } from './target.ts';
+import { imagesOfUnit, kernelsOfUnit, unitsOf, type Unit } from './units.ts';
+
+export type Failure = Extract<Outcome, { state: 'fails' }>;
+export type Success = Extract<Outcome, { state: 'runs' | 'jit' }>;
+
+export interface Forecast {
+  /** Units with kernels and no usable image. */
+  failures: Failure[];
+  /** Units whose image loads. Those with `missing` kernels are also in `gaps`. */
+  successes: Success[];
+  gaps: Success[];
+  unknowns: string[];
+  /** Something fails, and no other kernel of the file can launch either. */
+  nothingLaunches: boolean;
+}
+
+export function isFor(vendor: Vendor, unit: Unit): boolean {
+  return imagesOfUnit(unit).some((image) => (vendorOf(image) ?? vendor) === vendor);
+}
+
+/** Expands images, so ask only where the answer changes what is said. */
+export function hasKernels({ unit }: Outcome): boolean {
+  return kernelsOfUnit(unit)?.length !== 0;
+}
+
+function launchesAny({ unit, missing }: Success): boolean {
+  return (kernelsOfUnit(unit)?.length ?? Infinity) > missing.length;
+}
+
+export function forecast(binary: Binary, platform: Platform, peers: Binary[] = []): Forecast {
+  const units = unitsOf(binary, peers);
+  // A file with a back end for each vendor is judged by the one that this GPU would use.
+  const own = units.filter((unit) => isFor(platform.gpu.vendor, unit));
+  const outcomes = (own.length > 0 ? own : units).map((unit) => predict(unit, platform));
+  const failures = outcomes.filter((outcome) => outcome.state === 'fails').filter(hasKernels);
+  const successes = outcomes.filter((outcome) => 'missing' in outcome);
+  const gaps = successes.filter(({ missing }) => missing.length > 0);
+  const unknowns = outcomes.flatMap((outcome) => ('reason' in outcome ? [outcome.reason] : []));
+  const nothingLaunches =
+    failures.length + gaps.length > 0 && unknowns.length === 0 && !successes.some(launchesAny);
+  return { failures, successes, gaps, unknowns, nothingLaunches };
+}

@@ -1,0 +1,81 @@
+// nvcc gives each kernel a host function that launches it. They show in `.symtab` alone.
+import { distinct } from '../../../base/collections.ts';
+import type { Binary } from '../../../formats/binary.ts';
+import { STT } from '../../../formats/elf/constants.ts';
+import type { SymbolTable } from '../../../formats/elf/symbols.ts';
+import { readableName } from '../../../formats/names/readable.ts';
+import { containersOf } from '../../../formats/device/inventory.ts';
+import { withoutFilePrefix } from '../../../formats/device/kernel-names.ts';
+import { registeredKernels } from './units.ts';
+
+/** A registered kernel's stub, whose name holds the kernel's. */
+const STUB = /^_ZL?(\d+)(?=__device_stub__Z)/;
+const STUB_PREFIX = '__device_stub_';
+/** Every template kernel that the host pass instantiated has one, registered or not. */
+const WRAPPER_PREFIX = '__wrapper__device_stub_';
+/** The two passes spell such types differently, so the names cannot be compared. */
+const UNCOMPARABLE = /lambda|unnamed type|__nv_|^_Z/;
+
+export interface StrandedStub {
+  /** The host function: the kernel's own name where the file has it. */
+  symbol: string;
+  /** The stub that gave it away. */
+  stub: string;
+}
+
+/** `void ns::fill<42>(int*)` is `ns::fill<42>`: an `extern "C"` kernel has no more than that. */
+function bareName(symbol: string): string {
+  const name = readableName(symbol).replace(/^void |\[abi:\w+\]/g, '');
+  let depth = 0;
+  for (let at = name.length - 1; name.endsWith(')') && at > 0; at--) {
+    if (name[at] === ')') depth++;
+    if (name[at] === '(' && --depth === 0) return name.slice(0, at);
+  }
+  return name;
+}
+
+function functionsOf(symtab: SymbolTable): string[] {
+  const names = [];
+  for (let index = 1; index < symtab.count; index++) {
+    if (symtab.type(index) !== STT.FUNC || !symtab.isDefined(index)) continue;
+    // What follows a dot marks a part that the optimiser split off.
+    if (!symtab.name(index).includes('.')) names.push(symtab.name(index));
+  }
+  return names;
+}
+
+function kernelOfStub(stub: string): string | null {
+  const [lead, length] = STUB.exec(stub) ?? [];
+  return lead ? stub.slice(lead.length + STUB_PREFIX.length, lead.length + Number(length)) : null;
+}
+
+/** Null if some image could not be decoded. */
+function compiledKernels(binary: Binary): Set<string> | null {
+  const lists = containersOf(binary).map((container) =>
+    container.role === 'loose' ? [] : registeredKernels({ binary, container }),
+  );
+  return lists.every((list) => list !== null) ? new Set(lists.flat().map(withoutFilePrefix)) : null;
+}
+
+/** Host stubs whose kernel is in none of the file's images. */
+export function strandedStubs(binary: Binary): StrandedStub[] {
+  const symtab = binary.elf.section('.nvFatBinSegment') && binary.elf.symtab;
+  const functions = symtab ? functionsOf(symtab) : [];
+  const stubs = functions.filter((name) => STUB.test(name) || name.includes(WRAPPER_PREFIX));
+  const compiled = stubs.length > 0 ? compiledKernels(binary) : null;
+  const unmatched = stubs.filter((stub) => !compiled?.has(kernelOfStub(stub) ?? stub));
+  if (!compiled || unmatched.length === 0) return [];
+
+  const compiledNames = new Set([...compiled].map(bareName));
+  if ([...compiledNames].some((name) => name.startsWith('_Z'))) return [];
+  const wanted = new Map(
+    unmatched
+      .map(
+        (stub) => [bareName(kernelOfStub(stub) ?? stub).replace(WRAPPER_PREFIX, ''), stub] as const,
+      )
+      .filter(([name]) => !compiledNames.has(name) && !UNCOMPARABLE.test(name)),
+  );
+  if (wanted.size === 0) return [];
+  const hosts = new Map(distinct(functions).map((name) => [bareName(name), name]));
+  return [...wanted].map(([name, stub]) => ({ symbol: hosts.get(name) ?? stub, stub }));
+}

@@ -1,0 +1,112 @@
+// What becomes of one unit's kernels on a GPU. The rules were measured: see docs/device-code.md.
+import { distinct } from '../../../base/collections.ts';
+import { kernelsIn } from '../../../formats/device/kernels.ts';
+import type { Image } from '../../../formats/device/container.ts';
+import { isLaunchedByHost } from './host-references.ts';
+import { routeOf, smOf, type Route } from './route.ts';
+import { nvidiaGpu, type Platform } from './target.ts';
+import { registeredImage, registeredKernels, type Placed, type Unit } from './units.ts';
+
+/**
+ * - `no-image`: nothing in the container fits.
+ * - `ptx-too-new`: the driver is too old for the PTX that it would compile.
+ * - `relink-none`, `relink-some`: a device link does not fit, nor do all or some of its objects.
+ */
+export type Cause = 'no-image' | 'ptx-too-new' | 'relink-none' | 'relink-some';
+
+export type Outcome = { unit: Unit } & (
+  | {
+      state: 'runs' | 'jit';
+      /** What the driver takes: one image, or one from each object if it links them again. */
+      images: Image[];
+      relinked: boolean;
+      /** Registered kernels that those images lack. */
+      missing: string[];
+    }
+  | {
+      state: 'fails';
+      cause: Cause;
+      /** The images of the containers at fault. */
+      unfit: Image[];
+      /** The one among them that only a newer driver could compile. */
+      ptx: Image | null;
+    }
+  | { state: 'unknown'; reason: string }
+);
+
+/** The registered kernels of `from` that `image`, in `holder`, lacks. Undecoded is not absent. */
+function lacking(from: Placed, holder: Placed, image: Image): string[] {
+  if (from.container.toolchain !== 'cuda' || registeredImage(from.container) === image) return [];
+  const held = kernelsIn(holder.binary, [image]);
+  if (!held) return [];
+  const present = new Set(held);
+  return registeredKernels(from)?.filter((name) => !present.has(name)) ?? [];
+}
+
+/** The kernels that an object offered to the link that made `linked`. Null if that is unknown. */
+function offeredTo(linked: Image, { binary, container }: Placed): string[] | null {
+  const sm = smOf(linked)?.sm ?? 0;
+  const route = routeOf(container.images, { gpu: nvidiaGpu(sm), driver: null });
+  if ('image' in route) return kernelsIn(binary, [route.image]);
+  const offersIr = container.images.some(({ kind }) => kind === 'lto-ir');
+  return route.by === 'unknown' || offersIr ? null : [];
+}
+
+/** A kernel that the link was offered and left out is unused, unless host code launches it. */
+function lostInLink(link: Unit, linked: Image): string[] {
+  return link.objects.flatMap((object) => {
+    const absent = lacking(object, link, linked);
+    if (absent.length === 0) return [];
+    const offered = new Set(offeredTo(linked, object) ?? absent);
+    return absent.filter((name) => !offered.has(name) || isLaunchedByHost(object.binary, name));
+  });
+}
+
+const isUsable = (route: Route) => route.by === 'machine-code' || route.by === 'jit';
+
+export function unfitObjects({ objects }: Unit, platform: Platform): Placed[] {
+  return objects.filter(({ container }) => !isUsable(routeOf(container.images, platform)));
+}
+
+/** Where a device link has nothing that fits, the driver links its objects again. */
+function relink(unit: Unit, platform: Platform): Outcome {
+  if (unit.objects.length < unit.container.moduleIds.length) {
+    return { unit, state: 'unknown', reason: 'its device link covers objects of another file' };
+  }
+  const routes = unit.objects.map(({ container }) => routeOf(container.images, platform));
+  if (routes.every(isUsable)) {
+    const images = routes.flatMap((route) => ('image' in route ? [route.image] : []));
+    const missing = unit.objects.flatMap((object, index) =>
+      images[index] ? lacking(object, object, images[index]) : [],
+    );
+    const state = routes.some(({ by }) => by === 'jit') ? 'jit' : 'runs';
+    return { unit, state, images, relinked: true, missing: distinct(missing) };
+  }
+  const unknown = routes.find((route) => route.by === 'unknown');
+  if (unknown) return { unit, state: 'unknown', reason: unknown.reason };
+  const tooNew = routes.find((route) => route.by === 'ptx-too-new');
+  const cause = routes.some(isUsable) ? 'relink-some' : 'relink-none';
+  const ptx = tooNew && 'image' in tooNew ? tooNew.image : null;
+  const unfit = unfitObjects(unit, platform).flatMap(({ container }) => container.images);
+  return { unit, state: 'fails', cause, unfit, ptx };
+}
+
+export function predict(unit: Unit, platform: Platform): Outcome {
+  const { role, images } = unit.container;
+  const route = routeOf(images, platform);
+  if (route.by === 'unknown') return { unit, state: 'unknown', reason: route.reason };
+  if (route.by === 'ptx-too-new') {
+    return { unit, state: 'fails', cause: route.by, unfit: images, ptx: route.image };
+  }
+  if (route.by !== 'nothing') {
+    const { image } = route;
+    const missing = unit.objects.length > 0 ? lostInLink(unit, image) : lacking(unit, unit, image);
+    const state = route.by === 'jit' ? 'jit' : 'runs';
+    return { unit, state, images: [image], relinked: false, missing: distinct(missing) };
+  }
+  if (role === 'device-link' && platform.gpu.vendor === 'NVIDIA') return relink(unit, platform);
+  if (role === 'relocatable' && images.some(({ kind }) => kind === 'lto-ir')) {
+    return { unit, state: 'unknown', reason: 'its device code is still compiler IR' };
+  }
+  return { unit, state: 'fails', cause: 'no-image', unfit: images, ptx: null };
+}

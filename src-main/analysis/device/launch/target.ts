@@ -1,0 +1,83 @@
+import type { KnownGpu } from '../../../model/device.ts';
+import type { Target } from '../../../model/environment.ts';
+import { InputError } from '../../../base/errors.ts';
+
+export const KNOWN_GPUS: KnownGpu[] = Object.entries({
+  P100: 'sm_60',
+  V100: 'sm_70',
+  T4: 'sm_75',
+  A100: 'sm_80',
+  A30: 'sm_80',
+  A10: 'sm_86',
+  A40: 'sm_86',
+  'RTX 3090': 'sm_86',
+  L4: 'sm_89',
+  L40S: 'sm_89',
+  'RTX 4090': 'sm_89',
+  H100: 'sm_90',
+  H200: 'sm_90',
+  GH200: 'sm_90',
+  B200: 'sm_100',
+  GB200: 'sm_100',
+  B300: 'sm_103',
+  'RTX 5090': 'sm_120',
+  MI50: 'gfx906',
+  MI100: 'gfx908',
+  MI210: 'gfx90a',
+  MI250: 'gfx90a',
+  MI250X: 'gfx90a',
+  MI300A: 'gfx942',
+  MI300X: 'gfx942',
+  MI355X: 'gfx950',
+}).map(([name, arch]) => ({ name, arch }));
+
+export type Vendor = 'NVIDIA' | 'AMD';
+
+export type Gpu =
+  | { vendor: 'NVIDIA'; arch: string; sm: number }
+  | { vendor: 'AMD'; arch: string; features: string[] };
+
+/** What launches are predicted for. */
+export interface Platform {
+  gpu: Gpu;
+  /** The NVIDIA driver's branch, such as 580; null if it was not given. */
+  driver: number | null;
+}
+
+const squeezed = (name: string) => name.toLowerCase().replace(/[\s-]/g, '');
+
+export function nvidiaGpu(sm: number): Gpu {
+  return { vendor: 'NVIDIA', arch: `sm_${sm}`, sm };
+}
+
+export function parseGpu(typed: string): Gpu {
+  const known = KNOWN_GPUS.find(({ name }) => squeezed(name) === squeezed(typed));
+  const text = known?.arch ?? typed.trim().toLowerCase();
+  const [, major, minor] = /^(?:sm_?|cc|compute_)?([1-9]\d?)\.?(\d)[af]?$/.exec(text) ?? [];
+  if (major) return nvidiaGpu(Number(major) * 10 + Number(minor));
+  if (/^gfx\d{1,2}[0-9a-f]{2}(:(xnack|sramecc)[+-])*$/.test(text)) {
+    const [arch = text, ...features] = text.split(':');
+    return { vendor: 'AMD', arch, features };
+  }
+  const reason = 'not a GPU: give an architecture (sm_90, cc90, gfx90a) or a name (A100, MI250)';
+  throw new InputError(typed, reason);
+}
+
+export function parseDriver(typed: string | null): number | null {
+  if (typed === null) return null;
+  const branch = /^r?(\d{3,4})(\.\d+){0,2}$/i.exec(typed.trim())?.[1];
+  if (branch) return Number(branch);
+  const reason =
+    'not an NVIDIA driver version: give it as nvidia-smi does, such as 580 or 580.65.06';
+  throw new InputError(typed, reason);
+}
+
+/** Null with no GPU. Throws an InputError for a GPU or driver that makes no sense. */
+export function platformOf(target: Target): Platform | null {
+  const driver = parseDriver(target.driver);
+  return target.gpu === null ? null : { gpu: parseGpu(target.gpu), driver };
+}
+
+export function checkTarget(target: Target): void {
+  platformOf(target);
+}

@@ -1,0 +1,138 @@
+// Tells apart the libraries that define the OpenACC API. Several do so in a healthy process, files
+// get renamed, and `acc_` is a common prefix, so a part is read from what a file holds and calls.
+import * as v from 'valibot';
+import { perObject } from '../../base/collections.ts';
+import type { Binary, Probe } from '../../formats/binary.ts';
+import { PF, PT } from '../../formats/elf/constants.ts';
+import type { DynamicSymbols } from '../../formats/elf/dynamic-symbols.ts';
+import type { LoadedObject, Process } from '../../model/process.ts';
+import { chunksOf } from '../../formats/code/slices.ts';
+import * as objects from '../objects.ts';
+
+/**
+ * - `device` drives a GPU. `gnu` is GCC's libgomp, which does so through plug-ins.
+ * - `front` passes calls on: the host half of a runtime, or a profiler's wrappers.
+ * - `stub` answers for the host alone.
+ */
+export type AccPart = 'device' | 'gnu' | 'front' | 'stub';
+
+const ROUTINES = `
+  get_num_devices set_device_type get_device_type set_device_num get_device_num get_device
+  set_device get_property get_property_string init init_device shutdown shutdown_device on_device
+  async_test async_test_all async_wait async_wait_all wait wait_async wait_all wait_all_async
+  wait_any get_default_async set_default_async malloc free copyin copyin_async create create_async
+  copyout copyout_async copyout_finalize copyout_finalize_async delete delete_async delete_finalize
+  delete_finalize_async present_or_copyin present_or_create pcopyin pcreate update_device
+  update_device_async update_self update_self_async map_data unmap_data deviceptr hostptr is_present
+  memcpy_to_device memcpy_to_device_async memcpy_from_device memcpy_from_device_async memcpy_device
+  memcpy_device_async attach attach_async detach detach_async detach_finalize detach_finalize_async
+  get_current_cuda_device get_current_cuda_context get_cuda_stream set_cuda_stream get_memory
+  get_free_memory clear_freelists`
+  .trim()
+  .split(/\s+/);
+
+const API = new Set(ROUTINES.map((routine) => `acc_${routine}`));
+const API_NAMES = objects.hashedNames(...[...API].flatMap((name) => [name, `${name}_`]));
+const PGI_PREFIX = '__pgi_uacc_';
+/** Names that an accumulator or an accounting library could have as well. */
+const EVERYDAY = /^acc_(init|free|create|delete|wait|malloc|shutdown|attach|detach)_*$/;
+
+const GOMP_ENTRIES = objects.hashedNames('GOMP_parallel', 'GOACC_parallel', 'GOACC_parallel_keyed');
+const KMP_ENTRIES = objects.hashedNames('__kmpc_fork_call');
+const TOOL_ENTRIES = objects.hashedNames('acc_register_library');
+/** What libnvc is for: the helpers that compiled C code calls. */
+const C_SUPPORT = objects.hashedNames('__c_mzero8', '__c_mcopy8', '__c_mset8', '__c_mzero1');
+
+const STUB_NAME = /^lib(nvc|pgc|nvf|accstub)\.so/;
+const FRONT_NAME = /^libacc(host|api|apimp|devaux)\.so/;
+const DEVICE_NAME = /^lib(acc(device|cuda\d*|g2?|gmp|n|nc|nmp)|cudadevice)\.so/;
+const DRIVER_CALL = /^(cu(da)?[A-Z]|hip[A-Z]|hsa_|cl[A-Z])/;
+const DRIVER_FILES = ['libcuda.so', 'libamdhip64.so', 'libhsa-runtime64.so', 'libOpenCL.so'];
+
+/** Includes the Fortran spellings. The profiling interface is left out: tools must define it. */
+export function isAccEntry(name: string): boolean {
+  if (name.startsWith('acc_')) return API.has(name.replace(/(_(32|64|array))?(_h)?_+$/, ''));
+  return name.startsWith(PGI_PREFIX);
+}
+
+export const accEntriesOf = perObject((symbols: DynamicSymbols): string[] => {
+  const mayHave =
+    objects.exportsAny(symbols, API_NAMES) ||
+    symbols.table.strings.bytes.buffer.includes(PGI_PREFIX);
+  return mayHave ? objects.definedNames(symbols).filter(isAccEntry) : [];
+});
+
+/** Whether a file that defines the API names a GPU driver, as it must to dlopen one. */
+export const namesDriver: Probe<boolean> = {
+  id: 'acc-names-driver',
+  schema: v.boolean(),
+  run({ elf }: Binary) {
+    if (!elf.dynamicSymbols || accEntriesOf(elf.dynamicSymbols).length === 0) return false;
+    for (const { type, flags, address, fileSize } of elf.segments) {
+      if (type !== PT.LOAD || flags & PF.W) continue;
+      for (const { buffer } of chunksOf(elf, address, fileSize)) {
+        if (DRIVER_FILES.some((name) => buffer.includes(name))) return true;
+      }
+    }
+    return false;
+  },
+};
+
+function partOf(object: LoadedObject): AccPart | null {
+  const { symbols } = object;
+  const entries = symbols ? accEntriesOf(symbols) : [];
+  if (!symbols || entries.length === 0) return null;
+  const { exportsAny, isNamed } = objects;
+  if (exportsAny(symbols, C_SUPPORT)) return 'stub';
+  if (exportsAny(symbols, GOMP_ENTRIES)) return exportsAny(symbols, KMP_ENTRIES) ? 'front' : 'gnu';
+  if (isNamed(object, FRONT_NAME)) return 'front';
+
+  const imports = objects.importedNames(symbols);
+  const isLibrary = object.binary.elf.kind === 'library';
+  const drivesGpu =
+    isLibrary &&
+    (imports.some((name) => DRIVER_CALL.test(name)) || object.binary.probe(namesDriver));
+  if (isNamed(object, DEVICE_NAME)) return 'device';
+  if (isNamed(object, STUB_NAME) && !drivesGpu) return 'stub';
+  if (entries.every((name) => EVERYDAY.test(name))) return null;
+  if (exportsAny(symbols, TOOL_ENTRIES)) return 'front';
+  if (drivesGpu) return 'device';
+  const passesOn = objects.usesDlsym(symbols) || (isLibrary && imports.some(isAccEntry));
+  return passesOn ? 'front' : 'stub';
+}
+
+/** The objects of a process that define OpenACC entry points, in load order. */
+export const accParts = perObject((process: Process) => {
+  const parts = new Map<LoadedObject, AccPart>();
+  for (const object of objects.liveObjects(process)) {
+    const part = partOf(object);
+    if (part) parts.set(object, part);
+  }
+  for (const [object, part] of parts) {
+    const callsDevice = object.bindings.some(
+      ({ to, reference }) =>
+        to && parts.get(to) === 'device' && !object.symbols?.table.isDefined(reference.index),
+    );
+    const isSupport =
+      objects.exportsAny(object.symbols, C_SUPPORT) || objects.isNamed(object, STUB_NAME);
+    const isLibrary = object !== process.program;
+    if (part === 'stub' && callsDevice && isLibrary && !isSupport) parts.set(object, 'front');
+  }
+  return parts;
+});
+
+export function accObjects(process: Process, ...wanted: AccPart[]): LoadedObject[] {
+  return [...accParts(process)].flatMap(([object, part]) => (wanted.includes(part) ? object : []));
+}
+
+/** The libraries of NVIDIA's runtime proper: not its host stubs, and not a profiler. */
+export function nvidiaAccRuntime(process: Process): LoadedObject[] {
+  const isHostHalf = (object: LoadedObject) =>
+    objects.isNamed(object, FRONT_NAME) ||
+    (object.symbols !== null &&
+      accEntriesOf(object.symbols).some((name) => name.startsWith(PGI_PREFIX)));
+  const parts = accParts(process);
+  return accObjects(process, 'front', 'device').filter(
+    (object) => parts.get(object) === 'device' || isHostHalf(object),
+  );
+}

@@ -1,0 +1,112 @@
+import * as v from 'valibot';
+import type { DeviceImage, DeviceSummary, KernelHolder, KernelList } from '../../model/device.ts';
+import type { DiffReport } from '../../model/change.ts';
+import { PictureOptionsSchema } from './picture.ts';
+import type {
+  ContestedGroup,
+  LensView,
+  LibraryView,
+  Name,
+  ProcessView,
+  SymbolRow,
+  TraceView,
+} from '../../report/data/process.ts';
+import { EnvironmentSchema, ProcessSpecSchema, TargetSchema, type Environment } from '../../model/environment.ts';
+import type {
+  Failure,
+  FileRow,
+  FolderListing,
+  Page,
+  SearchMatch,
+  SharedNames,
+  WorkspaceView,
+} from './workspace.ts';
+
+const count = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
+const page = { offset: count, limit: v.pipe(count, v.maxValue(1000)) };
+const text = v.pipe(v.string(), v.maxLength(65_536));
+const spec = ProcessSpecSchema;
+
+/**
+ * Every request of the window, over Electron IPC or HTTP. A lens is '' (all names), `weak`,
+ * `unique`, `contested`, `unresolved`, or a pattern: substring or glob, mangled or readable.
+ */
+export const REQUESTS = {
+  'workspace.get': v.object({}),
+  /** Folders, programs or one snapshot. Replies at once; the scan goes on behind. */
+  'workspace.open': v.object({ paths: v.array(text), add: v.boolean() }),
+  'workspace.openExample': v.object({}),
+  'workspace.cancelScan': v.object({}),
+  /** Reads changed files again; replies with what that changed for `spec`, if one is given. */
+  'workspace.refresh': v.object({ spec: v.nullable(spec) }),
+  /** Looks for rebuilt files now, for NFS sends no notice. Call it when the window gains focus. */
+  'workspace.checkFiles': v.object({}),
+  'workspace.rebuildIndex': v.object({}),
+  'workspace.remember': v.object({ environment: EnvironmentSchema, target: TargetSchema }),
+  'workspace.browse': v.object({ path: text }),
+  /** The output of `env`, or `export` lines. Only the loader's variables come back. */
+  'environment.parse': v.object({ text: v.pipe(v.string(), v.maxLength(1 << 22)) }),
+
+  /** Programs first, then libraries, then the rest. `filter` is a substring of the path. */
+  'index.files': v.object({
+    filter: text,
+    only: v.picklist(['all', 'loadable', 'device']),
+    ...page,
+  }),
+  'index.skipped': v.object(page),
+  'index.search': v.object({ pattern: text, ...page }),
+  'index.sharedNames': v.object({ pattern: text, ...page }),
+
+  'process.load': v.object({ spec }),
+  'process.library': v.object({ spec, object: count }),
+  'process.lens': v.object({ spec, lens: text }),
+  'process.symbols': v.object({ spec, lens: text, pattern: text, ...page }),
+  'process.contested': v.object({ spec, lens: text }),
+  'process.contestedNames': v.object({ spec, lens: text, group: text, ...page }),
+  'process.trace': v.object({ spec, symbol: text }),
+  /** Two builds, or one build in two environments. */
+  'process.diff': v.object({ a: spec, b: spec }),
+  'process.report': v.object({ spec }),
+  'process.svg': v.object({ spec, options: PictureOptionsSchema }),
+
+  'device.file': v.object({ path: text, target: TargetSchema }),
+  'device.kernels': v.object({ path: text, image: text }),
+  /** Indexed files that hold this kernel. */
+  'device.holders': v.object({ kernel: text }),
+};
+
+export interface Replies {
+  'workspace.get': WorkspaceView;
+  'workspace.open': WorkspaceView;
+  'workspace.openExample': WorkspaceView;
+  'workspace.cancelScan': WorkspaceView;
+  'workspace.refresh': DiffReport | null;
+  'workspace.checkFiles': { stale: string[] };
+  'workspace.rebuildIndex': WorkspaceView;
+  'workspace.remember': WorkspaceView;
+  'workspace.browse': FolderListing;
+  'environment.parse': Pick<Environment, 'libraryPath' | 'preload'>;
+  'index.files': Page<FileRow>;
+  'index.skipped': Page<{ path: string; reason: string }>;
+  'index.search': Page<SearchMatch>;
+  'index.sharedNames': Page<SharedNames>;
+  'process.load': ProcessView;
+  'process.library': LibraryView;
+  'process.lens': LensView;
+  'process.symbols': Page<SymbolRow>;
+  'process.contested': ContestedGroup[];
+  'process.contestedNames': Page<Name>;
+  'process.trace': TraceView;
+  'process.diff': DiffReport;
+  'process.report': { markdown: string };
+  'process.svg': { svg: string };
+  'device.file': DeviceSummary & { images: DeviceImage[] };
+  'device.kernels': KernelList;
+  'device.holders': KernelHolder[];
+}
+
+export type Method = keyof typeof REQUESTS;
+export type Request<M extends Method> = v.InferOutput<(typeof REQUESTS)[M]>;
+
+/** Failures cross the process boundary as values. */
+export type Outcome<T> = { ok: true; value: T } | { ok: false; failure: Failure };

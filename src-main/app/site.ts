@@ -1,0 +1,62 @@
+import { AS_LINKED, NO_TARGET, type Environment, type Target } from '../model/environment.ts';
+import { lazy } from '../base/collections.ts';
+import { attempt } from '../base/errors.ts';
+import { loadProcess } from '../sources/ld-so/load-process.ts';
+import { liveMachine, type Machine } from '../machine/machine.ts';
+import { openSnapshot } from '../snapshot/open.ts';
+import { defaultIndexPath, openIndex, type Index } from '../index/store/index.ts';
+
+/** Long enough for a scan's commit. While it waits, the window gets no other answer. */
+const LOCK_WAIT_MS = 2000;
+
+/** Where the window's files come from: the disks, or a snapshot. */
+export interface Site {
+  snapshot: string | null;
+  /** What a snapshot was taken of, and in what setting. */
+  roots: string[];
+  environment: Environment;
+  target: Target;
+  /** Sees the files as they are now. */
+  newMachine(): Machine;
+  index(): Index;
+  close(): void;
+}
+
+export function liveSite(sysroot: string | null): Site {
+  let isOpen = false;
+  const index = lazy(() => {
+    const opened = openIndex(defaultIndexPath(), LOCK_WAIT_MS);
+    isOpen = true;
+    return opened;
+  });
+  return {
+    snapshot: null,
+    roots: [],
+    environment: AS_LINKED,
+    target: NO_TARGET,
+    newMachine: () => liveMachine(sysroot),
+    index,
+    close: () => (isOpen ? index().close() : undefined),
+  };
+}
+
+export function snapshotSite(path: string): Site {
+  const { machine, index, roots, environment, target } = openSnapshot(path);
+  return {
+    snapshot: path,
+    roots,
+    environment,
+    target,
+    newMachine: () => machine,
+    index: () => index,
+    close: () => index.close(),
+  };
+}
+
+/** The files that these programs load. One that cannot be loaded adds none. */
+export function filesLoadedBy(machine: Machine, programs: string[], environment: Environment) {
+  return programs.flatMap((program) => {
+    const process = attempt(() => loadProcess(machine, program, environment));
+    return process instanceof Error ? [] : process.objects.map(({ path }) => path);
+  });
+}

@@ -1,0 +1,16 @@
+import type { Environment, Target } from '../model/environment.ts';
+
+/** What the command line asks of a window. It is plain data, and crosses processes as JSON. */
+export interface Startup {
+  /** Folders, programs or a snapshot to open at once. */
+  paths: string[];
+  /** Restricts files to `paths` (with none, the current folder) and what their programs load. */
+  confined: boolean;
+  /** The parts that options set; they beat what is remembered for the folder. */
+  environment: Partial<Environment>;
+  target: Target;
+  sysroot: string | null;
+  snapshot: string | null;
+  /** The LD_* values of the user's shell. Electron itself is started without them. */
+  inherited: Partial<Environment>;
+}

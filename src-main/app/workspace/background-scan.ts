@@ -1,0 +1,56 @@
+import type { Failure, WorkspaceView } from '../protocol/workspace.ts';
+import { scan } from '../../index/scan/scan.ts';
+import type { ScanRequest } from '../../index/scan/types.ts';
+import { failureOf } from './failure.ts';
+
+const REPORT_EVERY_MS = 150;
+
+/** At most one scan at a time: a new one cancels the last and waits for it. */
+export class BackgroundScan {
+  state: WorkspaceView['scan'] = { state: 'idle' };
+  failure: Failure | null = null;
+  readonly #onChange: () => void;
+  #controller = new AbortController();
+  #finished: Promise<void> = Promise.resolve();
+  #lastReport = 0;
+
+  constructor(onChange: () => void) {
+    this.#onChange = onChange;
+  }
+
+  start(request: ScanRequest): void {
+    const stopped = this.stop();
+    const controller = (this.#controller = new AbortController());
+    this.failure = null;
+    this.state = { state: 'scanning', filesDone: 0, filesTotal: 0, symbols: 0, current: '' };
+    this.#finished = stopped.then(() => this.#run(request, controller));
+  }
+
+  stop(): Promise<void> {
+    this.#controller.abort();
+    return this.#finished;
+  }
+
+  async #run(request: ScanRequest, controller: AbortController): Promise<void> {
+    const isCurrent = () => controller === this.#controller;
+    let failure: Failure | null = null;
+    try {
+      await scan({
+        ...request,
+        signal: controller.signal,
+        onProgress: (progress) => {
+          if (!isCurrent() || Date.now() - this.#lastReport < REPORT_EVERY_MS) return;
+          this.state = { state: 'scanning', ...progress };
+          this.#onChange();
+          this.#lastReport = Date.now();
+        },
+      });
+    } catch (error) {
+      failure = failureOf(error);
+    }
+    if (!isCurrent()) return;
+    this.failure = failure;
+    this.state = { state: controller.signal.aborted ? 'cancelled' : 'idle' };
+    this.#onChange();
+  }
+}

@@ -1,0 +1,11 @@
+import type { Failure } from '../protocol/workspace.ts';
+import { InputError, reasonOf } from '../../base/errors.ts';
+import { IndexError } from '../../index/store/index.ts';
+import { RefusedError } from './confinement.ts';
+
+export function failureOf(error: unknown): Failure {
+  if (!(error instanceof InputError)) return { kind: 'internal', message: reasonOf(error) };
+  const { message } = error;
+  if (error instanceof RefusedError) return { kind: 'refused', message };
+  return { kind: error instanceof IndexError ? 'index' : 'input', message };
+}

@@ -1,0 +1,64 @@
+import fs from 'node:fs';
+import { dirname, join } from 'node:path';
+import * as v from 'valibot';
+import { EnvironmentSchema, TargetSchema } from '../../model/environment.ts';
+import { distinct } from '../../base/collections.ts';
+import { InputError, atPath, attempt } from '../../base/errors.ts';
+import { configFolder } from '../../base/user-folders.ts';
+
+const FORMAT_VERSION = 1;
+const RECENT_ITEMS = 10;
+
+const RememberedSchema = v.object({ environment: EnvironmentSchema, target: TargetSchema });
+const SettingsSchema = v.object({
+  version: v.literal(FORMAT_VERSION),
+  recent: v.array(v.string()),
+  /** By the real path of the folder, program or snapshot that was opened. */
+  folders: v.record(v.string(), RememberedSchema),
+});
+
+export type Remembered = v.InferOutput<typeof RememberedSchema>;
+type Settings = v.InferOutput<typeof SettingsSchema>;
+
+const blank = (): Settings => ({ version: FORMAT_VERSION, recent: [], folders: {} });
+
+const settingsPath = () => join(configFolder(), 'settings.json');
+
+function read(path: string): Settings {
+  if (!fs.existsSync(path)) return blank();
+  const text = atPath(path, () => fs.readFileSync(path, 'utf8'));
+  const parsed = v.safeParse(v.pipe(v.string(), v.parseJson(), SettingsSchema), text);
+  if (parsed.success) return parsed.output;
+  throw new InputError(path, 'damaged, or from a newer linkscope; it was left untouched');
+}
+
+/** Read afresh for each change, since another window may have saved in the meantime. */
+function update(change: (settings: Settings) => void): void {
+  const path = settingsPath();
+  const settings = read(path);
+  change(settings);
+  atPath(path, () => {
+    const draft = `${path}.${process.pid}`;
+    fs.mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+    fs.writeFileSync(draft, `${JSON.stringify(settings, null, 2)}\n`, { flush: true });
+    fs.renameSync(draft, path);
+  });
+}
+
+/** Settings that cannot be read are no reason not to start; saving says what is wrong. */
+export function currentSettings(): Settings {
+  const settings = attempt(() => read(settingsPath()));
+  return settings instanceof InputError ? blank() : settings;
+}
+
+export function noteRecent(path: string): void {
+  attempt(() =>
+    update((settings) => {
+      settings.recent = distinct([path, ...settings.recent]).slice(0, RECENT_ITEMS);
+    }),
+  );
+}
+
+export function remember(path: string, remembered: Remembered): void {
+  update((settings) => (settings.folders[path] = remembered));
+}

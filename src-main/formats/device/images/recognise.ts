@@ -1,0 +1,69 @@
+// Tells the formats apart by their first bytes, at the top of a section or inside one another.
+import { InputError } from '../../../base/errors.ts';
+import { UNKNOWN, foundImage, noNames, undecodedImage, type FoundImage } from '../container.ts';
+import {
+  BUNDLE_MAGIC,
+  COMPRESSED_BUNDLE_MAGIC,
+  readBundle,
+  readCompressedBundle,
+} from './bundle.ts';
+import { ELF_MAGIC, readCodeObject } from './code-object.ts';
+import { FATBIN_MAGIC, readFatbin } from './fatbin.ts';
+import { OFFLOAD_MAGIC, readOffloadRecord } from './offload.ts';
+import { isPtx, readPtx } from './ptx.ts';
+import { leadingBytes, nested, startsWith, tryParse, type Parsed, type Region } from './region.ts';
+
+interface Format {
+  magic: Buffer;
+  read(region: Region): Parsed;
+}
+
+export const FORMATS: Format[] = [
+  { magic: FATBIN_MAGIC, read: readFatbin },
+  { magic: ELF_MAGIC, read: readCodeObject },
+  { magic: BUNDLE_MAGIC, read: (region) => readBundle(region, readContent) },
+  { magic: COMPRESSED_BUNDLE_MAGIC, read: (region) => readCompressedBundle(region, readContent) },
+  { magic: OFFLOAD_MAGIC, read: (region) => readOffloadRecord(region, readContent) },
+];
+
+/** Compiler input that we name but do not read. */
+const INTERMEDIATE_FORMS = [
+  { magic: Buffer.from('4243c0de', 'hex'), kind: 'llvm-ir' },
+  { magic: Buffer.from('03022307', 'hex'), kind: 'spirv' },
+];
+
+export const LONGEST_MAGIC = BUNDLE_MAGIC.length;
+
+export function intermediateImage(kind: string, size: number): FoundImage {
+  const content = noNames('kernel names are not read from compiler IR');
+  return foundImage({ kind, arch: UNKNOWN, size, content });
+}
+
+export function formatAt(region: Region): Format | undefined {
+  const start = leadingBytes(region, LONGEST_MAGIC);
+  return FORMATS.find(({ magic }) => startsWith(start, magic));
+}
+
+/** The container or image that the region starts with. */
+export function readAny(region: Region): Parsed {
+  const format = formatAt(region);
+  if (format) return format.read(region);
+  if (isPtx(region)) return readPtx(region);
+  const start = leadingBytes(region, 4);
+  const form = INTERMEDIATE_FORMS.find(({ magic }) => startsWith(start, magic));
+  if (!form) throw new InputError(region.name, `unknown format, starting ${start.toString('hex')}`);
+  region.budget.addImage(0);
+  return { images: [intermediateImage(form.kind, region.size)], size: region.size };
+}
+
+/** What a bundle or offload record holds. Its word for the target is the one the runtime goes by. */
+export function readContent(content: Region, target: string): FoundImage[] {
+  const parsed = tryParse(() => readAny(nested(content)));
+  const images =
+    parsed instanceof InputError ? [undecodedImage(content.size, parsed.reason)] : parsed.images;
+  const [arch, ...features] = target.split(':');
+  const [only] = images;
+  if (!arch || !only || images.length > 1) return images;
+  const undecoded = only.kind === UNKNOWN ? only.undecoded : null;
+  return [{ ...only, arch, features, undecoded }];
+}

@@ -1,0 +1,113 @@
+import { InputError } from '../../../base/errors.ts';
+import { LIMITS } from '../../../base/limits.ts';
+import { bufferSource, sliceSource, type ByteSource } from '../../source.ts';
+import type { FoundImage, Payload } from '../container.ts';
+
+/** What a read costs beyond its bytes, in bytes. */
+const READ_OVERHEAD = 1024;
+const READS_OF_EACH_BYTE = 16;
+const READS_OF_EXPANDED_BYTE = 4;
+const FREE_WORK = 64 * 2 ** 20;
+
+/** The work that one file may still ask for. Headers can overlap and repeat without end. */
+class Budget {
+  readonly #file: string;
+  #reading: number;
+  #expanding: number;
+  #images = LIMITS.deviceImagesPerFile;
+
+  constructor(file: ByteSource) {
+    this.#file = file.name;
+    this.#reading = FREE_WORK + READS_OF_EACH_BYTE * file.size;
+    this.#expanding = expansionAllowed(file.size);
+  }
+
+  read(bytes: number): void {
+    if ((this.#reading -= bytes + READ_OVERHEAD) < 0)
+      this.#refuse('takes more reading than any real file of its size');
+  }
+
+  expand(bytes: number): void {
+    if ((this.#expanding -= bytes) < 0) this.#refuse(EXPANDS_TOO_FAR);
+    this.#reading += READS_OF_EXPANDED_BYTE * bytes;
+  }
+
+  /** Charges for reading it later, when its kernels are wanted. */
+  addImage(size: number): void {
+    this.#reading -= size;
+    if (--this.#images >= 0) return;
+    this.#refuse(`has more images than the limit of ${LIMITS.deviceImagesPerFile}`);
+  }
+
+  #refuse(problem: string): never {
+    throw new OverBudgetError(this.#file, `its device code ${problem}`);
+  }
+}
+
+/** Refuses the whole file, where other errors only mark one image as undecoded. */
+export class OverBudgetError extends InputError {}
+
+export const EXPANDS_TOO_FAR = `expands beyond the limit of ${LIMITS.expansionRatio} times the file's size`;
+
+export function expansionAllowed(fileSize: number): number {
+  return LIMITS.expandedImageBytes + LIMITS.expansionRatio * fileSize;
+}
+
+/** Part of a file that remembers where it lies. */
+export interface Region extends ByteSource {
+  readonly start: number;
+  /** How many containers enclose it. */
+  readonly depth: number;
+  readonly budget: Budget;
+}
+
+/** The images of one container, and how many bytes it takes. */
+export interface Parsed {
+  images: FoundImage[];
+  size: number;
+}
+
+export function regionOf(source: ByteSource, budget = new Budget(source), depth = 0): Region {
+  const read = (offset: number, length: number) => {
+    budget.read(length);
+    return source.read(offset, length);
+  };
+  return { name: source.name, size: source.size, start: 0, depth, budget, read };
+}
+
+export function partOf(region: Region, at: number, size = region.size - at): Region {
+  return { ...region, ...sliceSource(region, at, size), start: region.start + at };
+}
+
+/** The region as the content of a container. */
+export function nested(region: Region): Region {
+  if (region.depth < LIMITS.containerNesting) return { ...region, depth: region.depth + 1 };
+  const reason = `containers nested deeper than the limit of ${LIMITS.containerNesting}`;
+  throw new InputError(region.name, reason);
+}
+
+export function expandedRegion(region: Region, bytes: Buffer): Region {
+  return nested(regionOf(bufferSource(region.name, bytes), region.budget, region.depth));
+}
+
+export function storedPlain(region: Region): Payload {
+  return { offset: region.start, size: region.size, compression: 'none', expandedSize: 0 };
+}
+
+export function leadingBytes(source: ByteSource, count: number): Buffer {
+  return source.read(0, Math.min(count, source.size));
+}
+
+export function startsWith(bytes: Buffer, magic: Buffer): boolean {
+  return magic.equals(bytes.subarray(0, magic.length));
+}
+
+/** The result of `parse`, or the error that says how the bytes are damaged. */
+export function tryParse<T>(parse: () => T): T | InputError {
+  try {
+    return parse();
+  } catch (error) {
+    if (error instanceof InputError && !(error instanceof OverBudgetError)) return error;
+    throw error;
+  }
+}

@@ -1,0 +1,50 @@
+// Whether a host file is worth searching for GPU code, from tables that are read anyway.
+import { perObject } from '../../base/collections.ts';
+import { InputError, attempt } from '../../base/errors.ts';
+import { SHT } from '../elf/constants.ts';
+import type { ElfFile } from '../elf/elf-file.ts';
+import { hashedName } from '../elf/hash.ts';
+import type { Section } from '../elf/sections.ts';
+
+const DEVICE_SECTION =
+  /^(\.nv_fatbin|__nv_|\.nvFatBin|\.hip_?[fF]at|\.llvm\.offloading|\.gnu\.offload_|__CLANG_OFFLOAD)/;
+const NVHPC_CALL = /^__(pgi_uacc_|pgi_cuda_|pgiLaunchKernel|nvomp_target|(PGI|NV)_CUDA_LOC)/;
+/** The calls through which an image reaches a driver. */
+const LOADING_CALL =
+  /^(__(cuda|hip)Register|cu(Module|Library)Load|cuLinkAddData|cudaLibraryLoad|hipModuleLoad|hsa_code_object_reader|GOMP_offload_register|__tgt_register_lib)/;
+export const NVHPC_ANCHORS = ['__PGI_CUDA_LOC', '__NV_CUDA_LOC'];
+
+/** None if the headers are damaged: ld.so does without them, so the file may still be in use. */
+export function sectionsOf(elf: ElfFile): Section[] {
+  const sections = attempt(() => elf.sections);
+  return sections instanceof InputError ? [] : sections;
+}
+
+/** The names that a file leaves for another to define. */
+export const importsOf = perObject((elf: ElfFile): string[] => {
+  const table = elf.kind === 'object' ? elf.symtab : elf.dynsym;
+  const names: string[] = [];
+  for (let index = 1; table && index < table.count; index++) {
+    if (!table.isDefined(index)) names.push(table.name(index));
+  }
+  return names;
+});
+
+export function isBuiltByNvhpc(elf: ElfFile): boolean {
+  // The look at the strings spares most files the reading of their relocations.
+  const defines = (name: string) =>
+    Boolean(
+      elf.dynamic?.strings.bytes.buffer.includes(name) &&
+      elf.dynamicSymbols?.named(hashedName(name)).length,
+    );
+  return NVHPC_ANCHORS.some(defines) || importsOf(elf).some((name) => NVHPC_CALL.test(name));
+}
+
+export function showsSignOfGpuCode(elf: ElfFile): boolean {
+  if (elf.kind === 'debug') return false;
+  return (
+    sectionsOf(elf).some(({ name, type }) => type !== SHT.NOBITS && DEVICE_SECTION.test(name)) ||
+    importsOf(elf).some((name) => LOADING_CALL.test(name)) ||
+    isBuiltByNvhpc(elf)
+  );
+}

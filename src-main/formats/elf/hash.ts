@@ -1,0 +1,155 @@
+import type { Bytes } from '../bytes.ts';
+import type { ElfFile } from './elf-file.ts';
+
+/** A name with its GNU hash, worked out once for the many objects it is looked up in. */
+export interface HashedName {
+  name: string;
+  hash: number;
+}
+
+/** Yields the symbols that may bear a name, in the order ld.so would try them; 0 ends the walk. */
+export interface HashTable {
+  readonly symbolCount: number;
+  /** False rules a name out, at little cost. */
+  mayHold(hash: number): boolean;
+  first(name: HashedName): number;
+  next(name: HashedName, previous: number): number;
+}
+
+export function gnuHash(bytes: Buffer, start: number): number {
+  let hash = 5381;
+  for (let at = start, byte = bytes[at]; byte; byte = bytes[++at]) {
+    hash = (Math.imul(hash, 33) + byte) | 0;
+  }
+  // Left signed: V8 would allocate each unsigned one above 2^31.
+  return hash;
+}
+
+export function hashedName(name: string): HashedName {
+  return { name, hash: gnuHash(Buffer.from(name), 0) };
+}
+
+function words(bytes: Bytes): Int32Array {
+  const copy = new Uint8Array(bytes.buffer);
+  if (!bytes.littleEndian) Buffer.from(copy.buffer).swap32();
+  return new Int32Array(copy.buffer);
+}
+
+function chainLength(elf: ElfFile, address: number): number {
+  const available = Math.floor(elf.bytesFrom(address) / 4);
+  for (let step = 4; ; step *= 4) {
+    const chain = elf.readAt(address, Math.min(step, available) * 4, 'GNU hash table');
+    const end = words(chain).findIndex((entry) => (entry & 1) === 1);
+    if (end >= 0) return end + 1;
+    if (step >= available) chain.fail('its last chain has no end');
+  }
+}
+
+export class GnuHashTable implements HashTable {
+  readonly symbolCount: number;
+  readonly #firstHashed: number;
+  readonly #bloom: Int32Array;
+  readonly #bloomShift: number;
+  readonly #bloomBitMask: number;
+  readonly #wordBitMask: number;
+  readonly #halvesSwapped: number;
+  readonly #buckets: Int32Array;
+  readonly #chains: Int32Array;
+
+  constructor(elf: ElfFile, address: number) {
+    const { is64, littleEndian } = elf.header;
+    const read = (at: number, count: number) => words(elf.readAt(at, count * 4, 'GNU hash table'));
+    const header = elf.readAt(address, 16, 'GNU hash table');
+    const [bucketCount, firstHashed, bloomSize] = [header.u32(0), header.u32(4), header.u32(8)];
+    this.#firstHashed = firstHashed;
+    this.#bloom = read(address + 16, bloomSize * (is64 ? 2 : 1));
+    this.#bloomShift = header.u32(12);
+    this.#bloomBitMask = bloomSize * (is64 ? 64 : 32) - 1;
+    this.#halvesSwapped = is64 && !littleEndian ? 1 : 0;
+    this.#wordBitMask = is64 ? 63 : 31;
+    const bucketsAt = address + 16 + this.#bloom.byteLength;
+    this.#buckets = read(bucketsAt, bucketCount);
+
+    // The table states no length: it ends with the chain that starts last.
+    const chainsAt = bucketsAt + bucketCount * 4;
+    const lastChain = this.#buckets.reduce((most, start) => Math.max(most, start), 0);
+    const before = lastChain - firstHashed;
+    const isEmpty = lastChain === 0 || before < 0;
+    const count = isEmpty ? 0 : before + chainLength(elf, chainsAt + before * 4);
+    this.#chains = count === 0 ? new Int32Array() : read(chainsAt, count);
+    this.symbolCount = count === 0 ? 0 : firstHashed + count;
+  }
+
+  mayHold(hash: number): boolean {
+    const bit = hash & this.#bloomBitMask;
+    const word = this.#bloom[(bit >>> 5) ^ this.#halvesSwapped] ?? 0;
+    if (((word >>> bit) & 1) === 0) return false;
+    const other = (bit & ~this.#wordBitMask) | ((hash >>> this.#bloomShift) & this.#wordBitMask);
+    return (((this.#bloom[(other >>> 5) ^ this.#halvesSwapped] ?? 0) >>> other) & 1) === 1;
+  }
+
+  first({ hash }: HashedName): number {
+    if (!this.mayHold(hash)) return 0;
+    const start = this.#buckets[(hash >>> 0) % this.#buckets.length];
+    return start ? this.#scan(hash, start) : 0;
+  }
+
+  next({ hash }: HashedName, previous: number): number {
+    const endsChain = (this.#chains[previous - this.#firstHashed] ?? 1) & 1;
+    return endsChain ? 0 : this.#scan(hash, previous + 1);
+  }
+
+  #scan(hash: number, start: number): number {
+    for (let index = start; ; index++) {
+      const entry = this.#chains[index - this.#firstHashed];
+      if (entry === undefined) return 0;
+      if ((entry ^ hash) >>> 1 === 0) return index;
+      if (entry & 1) return 0;
+    }
+  }
+}
+
+function sysvHash(name: string): number {
+  let hash = 0;
+  for (const byte of Buffer.from(name)) {
+    hash = (hash << 4) + byte;
+    hash = (hash ^ ((hash & 0xf0000000) >>> 24)) & 0x0fffffff;
+  }
+  return hash;
+}
+
+export class SysvHashTable implements HashTable {
+  readonly symbolCount: number;
+  readonly #buckets: Int32Array;
+  readonly #chains: Int32Array;
+
+  constructor(elf: ElfFile, address: number) {
+    const header = elf.readAt(address, 8, 'hash table');
+    const bucketCount = header.u32(0);
+    this.symbolCount = header.u32(4);
+    const table = words(
+      elf.readAt(address + 8, (bucketCount + this.symbolCount) * 4, 'hash table'),
+    );
+    this.#buckets = table.subarray(0, bucketCount);
+    this.#chains = table.subarray(bucketCount);
+
+    // No symbol is linked to twice, which is what makes every walk end.
+    const linked = new Uint8Array(this.symbolCount);
+    for (const index of table) {
+      if (index !== 0 && linked[index] !== 0) header.fail('a chain loops or leaves the table');
+      linked[index] = 1;
+    }
+  }
+
+  mayHold(): boolean {
+    return true;
+  }
+
+  first({ name }: HashedName): number {
+    return this.#buckets[sysvHash(name) % this.#buckets.length] ?? 0;
+  }
+
+  next(_name: HashedName, previous: number): number {
+    return this.#chains[previous] ?? 0;
+  }
+}

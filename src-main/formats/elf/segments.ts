@@ -1,0 +1,34 @@
+import type { ElfHeader } from './header.ts';
+import { readBytes, type ByteSource } from '../source.ts';
+
+export interface Segment {
+  type: number;
+  flags: number;
+  offset: number;
+  address: number;
+  fileSize: number;
+  memorySize: number;
+}
+
+export function readSegments(source: ByteSource, header: ElfHeader): Segment[] {
+  const { is64, littleEndian } = header;
+  const { offset, entrySize, count } = header.segmentTable;
+  if (count === 0) return [];
+  const table = readBytes(source, offset, entrySize * count, 'program headers', littleEndian);
+  if (entrySize !== (is64 ? 56 : 32)) table.fail(`entries of ${entrySize} bytes`);
+  return Array.from({ length: count }, (_, index) => {
+    const at = index * entrySize;
+    return {
+      type: table.u32(at),
+      flags: table.u32(at + (is64 ? 4 : 24)),
+      offset: table.word(at + (is64 ? 8 : 4), is64),
+      address: table.word(at + (is64 ? 16 : 8), is64),
+      fileSize: table.word(at + (is64 ? 32 : 16), is64),
+      memorySize: table.word(at + (is64 ? 40 : 20), is64),
+    };
+  });
+}
+
+export function holdsAddress(segment: Segment, address: number): boolean {
+  return address >= segment.address && address < segment.address + segment.memorySize;
+}

@@ -1,0 +1,34 @@
+import { isAscii } from 'node:buffer';
+import { LIMITS } from '../../base/limits.ts';
+import type { Bytes } from '../bytes.ts';
+
+const LARGEST_DECODED_BYTES = 1 << 28;
+
+/** A string table that refuses to yield more text than any real one holds. */
+export class StringTable {
+  readonly bytes: Bytes;
+  #budget: number;
+  #decoded = '';
+
+  constructor(bytes: Bytes) {
+    this.bytes = bytes;
+    // Linkers share the tails of names, and symbol versions repeat whole ones, but not 64-fold.
+    this.#budget = Math.min(LIMITS.nameBytesPerTable, bytes.length * 64 + 2 ** 24);
+  }
+
+  /** For a caller that wants most of the names: slicing one string is several times faster. */
+  decodeWhole(): void {
+    const { buffer } = this.bytes;
+    if (this.#decoded || buffer.length > LARGEST_DECODED_BYTES || !isAscii(buffer)) return;
+    this.#decoded = buffer.toString('latin1');
+  }
+
+  /** Callers keep what they get: each call counts against the limit. */
+  at(offset: number): string {
+    const end = this.#decoded.indexOf('\0', offset);
+    const text = end < 0 ? this.bytes.cString(offset) : this.#decoded.slice(offset, end);
+    this.#budget -= text.length;
+    if (this.#budget < 0) this.bytes.fail('its names add up to more than the limit', offset);
+    return text;
+  }
+}

@@ -1,0 +1,86 @@
+import { availableParallelism } from 'node:os';
+import { Worker, parentPort } from 'node:worker_threads';
+import { reasonOf } from '../../base/errors.ts';
+
+/** More would only wait for the one thread that writes. */
+const MOST_WORKERS = 4;
+const HEAP_MB = 2048;
+
+/** The worker's side: answers each batch of paths with a result for each. */
+export function serveJobs(job: (path: string) => unknown): void {
+  parentPort?.on('message', (paths: string[]) => parentPort?.postMessage(paths.map(job)));
+}
+
+export interface Work<Item, Result> {
+  /** The URL of a module that calls `serveJobs`. */
+  script: string;
+  batches: Item[][];
+  /** How many batches a worker is given at a time, so that it need not wait on `onResult`. */
+  ahead: number;
+  signal: AbortSignal | undefined;
+  pathOf(item: Item): string;
+  onResult(item: Item, result: Result): void;
+  /** The item ended a worker although it was alone in its batch. */
+  onCrash(item: Item, reason: string): void;
+}
+
+/** Feeds one worker until the queue is empty, the work is ended, or the worker dies. */
+function runWorker<Item, Result>(work: Work<Item, Result>, queue: Item[][], end: AbortSignal) {
+  // By default each worker reserves 512 MB for code, which a login node's ulimit counts.
+  const resourceLimits = { maxOldGenerationSizeMb: HEAP_MB, codeRangeSizeMb: 32 };
+  const worker = new Worker(new URL(work.script), { resourceLimits });
+  const given: Item[][] = [];
+  const stop = () => void worker.terminate();
+  const give = () => {
+    const batch = queue.shift();
+    if (!batch) return;
+    given.push(batch);
+    worker.postMessage(batch.map(work.pathOf));
+  };
+  end.addEventListener('abort', stop);
+  give();
+  // Others start in this same turn, and each should have a batch before any has two.
+  queueMicrotask(() => Array.from({ length: work.ahead - 1 }, give));
+
+  return new Promise<{ unanswered: Item[][]; reason: string }>((resolve, reject) => {
+    let reason: string | undefined;
+    worker.on('error', (error) => (reason = reasonOf(error)));
+    worker.on('exit', (code) => resolve({ unanswered: given, reason: reason ?? `exit ${code}` }));
+    worker.on('message', (results: Result[]) => {
+      if (end.aborted) return;
+      const batch = given.shift() ?? [];
+      give();
+      if (given.length === 0) stop();
+      try {
+        batch.forEach((item, at) => work.onResult(item, results[at] as Result));
+      } catch (error) {
+        reject(error);
+      }
+    });
+  }).finally(() => end.removeEventListener('abort', stop));
+}
+
+/** A worker answers in order, so the first batch it left unanswered is the one that ended it. */
+async function runLane<Item, Result>(work: Work<Item, Result>, queue: Item[][], end: AbortSignal) {
+  while (queue.length > 0 && !end.aborted) {
+    const { unanswered, reason } = await runWorker(work, queue, end);
+    const [suspects = [], ...innocent] = end.aborted ? [] : unanswered;
+    queue.unshift(...innocent);
+    if (suspects.length > 1) queue.unshift(...suspects.map((item) => [item]));
+    else suspects.forEach((item) => work.onCrash(item, reason));
+  }
+}
+
+/** Runs the batches in worker threads, until all are done or the signal is raised. */
+export async function runInWorkers<Item, Result>(work: Work<Item, Result>): Promise<void> {
+  const queue = [...work.batches];
+  const failed = new AbortController();
+  const end = AbortSignal.any([failed.signal, ...(work.signal ? [work.signal] : [])]);
+  // One core is left to the caller, which stores the results.
+  const lanes = Math.max(1, Math.min(availableParallelism() - 1, MOST_WORKERS));
+  try {
+    await Promise.all(Array.from({ length: lanes }, () => runLane(work, queue, end)));
+  } finally {
+    failed.abort();
+  }
+}

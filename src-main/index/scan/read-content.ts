@@ -1,0 +1,129 @@
+import fs from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import { InputError, atPath, attempt } from '../../base/errors.ts';
+import { counted } from '../../base/text.ts';
+import { chipsOf, imagesOf } from '../../analysis/device/summary.ts';
+import { readArchive } from '../../formats/archive.ts';
+import { Binary } from '../../formats/binary.ts';
+import { machineName } from '../../formats/elf/constants.ts';
+import { FileSource, stampOf } from '../../formats/file-source.ts';
+import type { ByteSource } from '../../formats/source.ts';
+import type { Content } from '../store/writer.ts';
+import { emptyContent } from './empty-content.ts';
+import { withReadAhead } from './read-ahead.ts';
+import { SymbolCollector } from './symbol-collector.ts';
+
+const LIBRARY_NAME = /\.(so(\.\d+)*|a|o)$/;
+const LINKER_SCRIPT = /\b(GROUP|INPUT|OUTPUT_FORMAT)\s*\(/;
+
+/** Other files are passed over in silence; one that is named like a library is worth a word. */
+function whyNotBinary(source: ByteSource): string | null {
+  if (!LIBRARY_NAME.test(source.name)) return null;
+  if (source.size === 0) return 'empty file';
+  const start = source.read(0, Math.min(source.size, 1024)).toString('latin1');
+  return LINKER_SCRIPT.test(start) ? 'a linker script, not an ELF file' : 'not an ELF file';
+}
+
+/** Reads one file part by part, so that damage to one part does not lose the others. */
+class ContentReader {
+  readonly #content = emptyContent(null);
+  readonly #symbols = new SymbolCollector();
+  readonly #problems = new Set<string>();
+  readonly #binary: Binary;
+  /** False if the answer could differ next time although the file is the same. */
+  #isRepeatable = true;
+
+  constructor(file: FileSource) {
+    const read = (offset: number, length: number) => {
+      const bytes = attempt(() => file.read(offset, length));
+      if (!(bytes instanceof InputError)) return bytes;
+      this.#isRepeatable = false;
+      throw bytes;
+    };
+    this.#binary = new Binary(withReadAhead({ name: file.name, size: file.size, read }));
+  }
+
+  read(stamp: string): Content {
+    this.#part(() => this.#readByFormat());
+    if (this.#content.kind !== null || this.#problems.size === 0)
+      this.#part(() => this.#readChips());
+    const [first = null] = this.#problems;
+    const more = this.#problems.size - 1;
+    return {
+      ...this.#content,
+      stamp: this.#isRepeatable ? stamp : '',
+      size: this.#binary.source.size,
+      symbols: this.#symbols.count,
+      chunks: this.#symbols.finish(),
+      problem: more > 0 ? `${first}; and ${counted(more, 'more problem')}` : first,
+    };
+  }
+
+  #readByFormat(): void {
+    const { format, source } = this.#binary;
+    if (format === 'elf') return this.#readElf();
+    if (format === 'archive') return this.#readArchive();
+    const reason = whyNotBinary(source);
+    if (reason) this.#problems.add(reason);
+  }
+
+  #readChips(): void {
+    this.#content.chips = chipsOf(imagesOf(this.#binary));
+    // A bare .fatbin or .ptx file.
+    if (this.#content.chips.length > 0) this.#content.kind ??= 'other';
+  }
+
+  #readElf(): void {
+    const { elf } = this.#binary;
+    this.#content.machine = machineName(elf.header);
+    this.#part(() => this.#symbols.addDynsym(elf));
+    this.#part(() => this.#symbols.addSymtab(elf));
+    if (this.#symbols.count > 0) this.#content.kind = 'other';
+    this.#content.kind = elf.kind;
+    this.#content.soname = elf.dynamic?.soname ?? null;
+  }
+
+  #readArchive(): void {
+    const members = readArchive(this.#binary.source);
+    this.#content.kind = 'archive';
+    for (const { name, source } of members) {
+      // A thin archive's members change without it.
+      if (!source) this.#isRepeatable = false;
+      const open = () => source ?? new FileSource(resolve(dirname(this.#binary.path), name));
+      this.#part(() => this.#readMember(new Binary(open()), name), `member ${name}: `);
+    }
+  }
+
+  #readMember(member: Binary, name: string): void {
+    const { elf } = member;
+    this.#content.machine ||= machineName(elf.header);
+    this.#symbols.addSymtab(elf, name);
+    this.#symbols.addDynsym(elf, name);
+  }
+
+  #part(read: () => void, prefix = ''): void {
+    const outcome = attempt(read);
+    if (outcome instanceof InputError) this.#problems.add(prefix + outcome.reason);
+  }
+}
+
+function readOnce(path: string): Content {
+  const file = new FileSource(path);
+  try {
+    const stamp = stampOf(file.stats);
+    const content = new ContentReader(file).read(stamp);
+    if (content.kind === null || stampOf(atPath(path, () => fs.statSync(path))) === stamp) {
+      return content;
+    }
+    throw new InputError(path, 'changed while it was being read');
+  } finally {
+    file.close();
+  }
+}
+
+/** A file that is being relinked gets a second try. Never a mixture of two builds. */
+export function readContent(path: string): Content {
+  const first = attempt(() => readOnce(path));
+  const outcome = first instanceof InputError ? attempt(() => readOnce(path)) : first;
+  return outcome instanceof InputError ? emptyContent(outcome.reason) : outcome;
+}

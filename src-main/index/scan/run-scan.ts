@@ -1,0 +1,92 @@
+import { dirname, resolve } from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+
+import { liveMachine } from '../../machine/machine.ts';
+import { DamagedIndexError, asIndexError } from '../store/index-error.ts';
+import { connect, discardIndex } from '../store/index-file.ts';
+import { listSkipped, totals } from '../store/listings.ts';
+import { defaultIndexPath } from '../store/location.ts';
+import { outermost, withinRoots } from '../store/scope.ts';
+import { IndexWriter, type Skipped } from '../store/writer.ts';
+import { refuseInsideRoots } from './output-guard.ts';
+import { planScan } from './plan.ts';
+import type { ScanControls, ScanRequest, ScanResult } from './types.ts';
+import { walkRoots, type FoundFile, type Walk } from './walk.ts';
+
+const FILES_PER_TURN = 256;
+const EVERYTHING = { offset: 0, limit: -1 };
+
+function walkOf(request: ScanRequest): Walk {
+  const machine = liveMachine(request.sysroot);
+  const roots = outermost(request.roots.map((root) => machine.require(root).path));
+  if (resolve(request.indexPath) !== defaultIndexPath()) {
+    refuseInsideRoots(request.indexPath, machine.locate(request.indexPath).path, roots);
+  }
+  const excluded = liveMachine().locate(dirname(defaultIndexPath())).path;
+  return {
+    machine,
+    roots,
+    isInside: withinRoots(roots),
+    excluded,
+    confined: request.confined ?? false,
+  };
+}
+
+async function survey(walk: Walk, { signal, onProgress }: ScanControls) {
+  const files: FoundFile[] = [];
+  const unreached: Skipped[] = [];
+  for (const found of walkRoots(walk)) {
+    if ('reason' in found) {
+      unreached.push(found);
+    } else if (files.push(found) % FILES_PER_TURN === 0) {
+      onProgress?.({ filesDone: 0, filesTotal: files.length, symbols: 0, current: found.path });
+      await nextTurn();
+    }
+    if (signal?.aborted) return null;
+  }
+  return { files, unreached };
+}
+
+/** Gives the number of unchanged files. */
+async function update(writer: IndexWriter, request: ScanRequest, controls: ScanControls) {
+  // Asked again now that the index exists, since its folder may be one to leave out.
+  const walk = walkOf(request);
+  const found = await survey(walk, controls);
+  if (!found) return 0;
+  const plan = planScan(writer, walk.roots, found.files);
+  writer.applyWalk(walk.roots, { ...plan, unreached: found.unreached });
+  if (plan.toRead.length > 0) {
+    const { readFiles } = await import('./read-files.ts');
+    await readFiles(writer, plan.toRead, new Set(request.first), controls);
+  }
+  return plan.unchanged;
+}
+
+async function scanOnce(request: ScanRequest, controls: ScanControls): Promise<ScanResult> {
+  const { roots } = walkOf(request);
+  const db = connect(request.indexPath);
+  try {
+    const writer = new IndexWriter(db);
+    writer.checkPages();
+    const unchanged = await update(writer, request, controls);
+    const { files, symbols } = totals(db, roots);
+    const skipped = listSkipped(db, EVERYTHING, roots).rows;
+    const cancelled = controls.signal?.aborted ?? false;
+    return { roots, files, symbols, unchanged, skipped, cancelled, rebuilt: false };
+  } catch (error) {
+    throw asIndexError(db.name, error);
+  } finally {
+    db.close();
+  }
+}
+
+/** Walks and writes on the caller's thread, which suits a command. A window calls `scan`. */
+export async function runScan(request: ScanRequest, controls: ScanControls): Promise<ScanResult> {
+  try {
+    return await scanOnce(request, controls);
+  } catch (error) {
+    if (!(error instanceof DamagedIndexError)) throw error;
+    discardIndex(request.indexPath);
+    return { ...(await scanOnce(request, controls)), rebuilt: true };
+  }
+}

@@ -1,0 +1,39 @@
+import { parentPort, workerData } from 'node:worker_threads';
+import type { ScanProgress } from '../../app/protocol/workspace.ts';
+import { InputError } from '../../base/errors.ts';
+import { IndexError } from '../store/index-error.ts';
+import { indexKernels } from './kernels.ts';
+import { runScan } from './run-scan.ts';
+import type { ScanMessage } from './scan.ts';
+import type { ScanRequest } from './types.ts';
+
+const PROGRESS_MS = 100;
+
+const send = (message: ScanMessage) => parentPort?.postMessage(message);
+
+const cancel = new AbortController();
+parentPort?.once('message', () => cancel.abort());
+
+let reportedAt = -Infinity;
+function onProgress(progress: ScanProgress): void {
+  if (performance.now() - reportedAt < PROGRESS_MS) return;
+  reportedAt = performance.now();
+  send({ progress });
+}
+
+try {
+  const request = workerData as ScanRequest;
+  const controls = { signal: cancel.signal, onProgress };
+  const result = await runScan(request, controls);
+  const unread = result.cancelled
+    ? []
+    : await indexKernels(request.indexPath, result.roots, controls);
+  const skipped = [...result.skipped, ...unread];
+  send({ result: { ...result, skipped, cancelled: cancel.signal.aborted } });
+} catch (error) {
+  if (!(error instanceof InputError)) throw error;
+  const { path, reason } = error;
+  send({ failure: { path, reason, isOfIndex: error instanceof IndexError } });
+} finally {
+  parentPort?.unref();
+}

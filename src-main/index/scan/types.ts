@@ -1,0 +1,34 @@
+import type { ScanProgress } from '../../app/protocol/workspace.ts';
+import type { Skipped } from '../store/writer.ts';
+
+export interface ScanRequest {
+  /** Folders or files. */
+  roots: string[];
+  indexPath: string;
+  /** Real paths of files to index before the others. */
+  first?: string[];
+  /** Absolute symlinks inside this folder stay inside it. */
+  sysroot?: string | null;
+  /** Do not follow links to files outside the roots. */
+  confined?: boolean;
+}
+
+export interface ScanControls {
+  signal?: AbortSignal;
+  onProgress?: (progress: ScanProgress) => void;
+}
+
+export interface ScanResult {
+  /** Real paths, without those that lie inside another. */
+  roots: string[];
+  /** The ELF files and archives now indexed under the roots, each counted once. */
+  files: number;
+  symbols: number;
+  /** How many of `files` were not read again. */
+  unchanged: number;
+  skipped: Skipped[];
+  /** What was read until then is kept. */
+  cancelled: boolean;
+  /** The index was damaged, and was made anew. */
+  rebuilt: boolean;
+}

@@ -1,0 +1,88 @@
+import fs from 'node:fs';
+import { reasonOf } from '../../base/errors.ts';
+import { stampOf } from '../../formats/file-source.ts';
+import type { Machine } from '../../machine/machine.ts';
+import type { Alias, Skipped } from '../store/writer.ts';
+
+export interface FoundFile extends Alias {
+  stamp: string;
+  size: number;
+  /** The same for every name of one file. */
+  identity: string;
+  isHardLinked: boolean;
+}
+
+export interface Walk {
+  machine: Machine;
+  /** Real paths, none inside another. */
+  roots: string[];
+  isInside(path: string): boolean;
+  /** A folder that is passed over. */
+  excluded: string;
+  /** Whether links to files outside the roots are refused. */
+  confined: boolean;
+}
+
+type Found = FoundFile | Skipped;
+
+const BROKEN_LINKS = {
+  absent: 'dangling symbolic link',
+  uncaptured: 'dangling symbolic link',
+  denied: 'symbolic link into a folder that cannot be read',
+  loop: 'symbolic link loop',
+  special: 'not a regular file',
+};
+
+function failure(path: string, error: unknown): Skipped {
+  return { path, reason: path.includes('\ufffd') ? 'its name is not UTF-8' : reasonOf(error) };
+}
+
+function fileAt(path: string, realPath: string): Found {
+  try {
+    const stats = fs.lstatSync(realPath);
+    if (!stats.isFile()) return { path, reason: 'not a regular file' };
+    const stamp = stampOf(stats);
+    const isHardLinked = stats.nlink > 1;
+    const identity = isHardLinked ? `${stats.dev}:${stamp}` : realPath;
+    return { path, realPath, stamp, size: stats.size, identity, isHardLinked };
+  } catch (error) {
+    return failure(path, error);
+  }
+}
+
+/** Links to folders are never followed: one to `/` would scan the whole machine. */
+function linkAt(path: string, walk: Walk): Found | null {
+  const { kind, path: target } = walk.machine.locate(path);
+  if (kind !== 'file' && kind !== 'directory') return { path, reason: BROKEN_LINKS[kind] };
+  const isOutside = !walk.isInside(target);
+  if (kind === 'file' && !(isOutside && walk.confined)) return fileAt(path, target);
+  if (!isOutside) return null;
+  return { path, reason: `link to ${target}, outside the scanned folders; add it to index it` };
+}
+
+function* folderAt(folder: string, walk: Walk): Generator<Found> {
+  let entries: fs.Dirent[];
+  try {
+    entries = fs.readdirSync(folder, { withFileTypes: true });
+  } catch (error) {
+    yield failure(folder, error);
+    return;
+  }
+  for (const entry of entries) {
+    const path = `${folder === '/' ? '' : folder}/${entry.name}`;
+    if (entry.isDirectory()) {
+      if (path !== walk.excluded) yield* folderAt(path, walk);
+    } else {
+      const found = entry.isSymbolicLink() ? linkAt(path, walk) : fileAt(path, path);
+      if (found) yield found;
+    }
+  }
+}
+
+/** Every file under the roots, and every place that could not be reached. Opens no file. */
+export function* walkRoots(walk: Walk): Generator<Found> {
+  for (const root of walk.roots) {
+    if (walk.machine.locate(root).kind === 'directory') yield* folderAt(root, walk);
+    else yield fileAt(root, root);
+  }
+}

@@ -1,0 +1,119 @@
+import type { Database } from 'better-sqlite3';
+import type { Page, SearchMatch } from '../../app/protocol/workspace.ts';
+import { cached } from '../../base/collections.ts';
+import { InputError } from '../../base/errors.ts';
+import { readableKernel } from '../../formats/device/kernel-names.ts';
+import { cluesOf } from '../../formats/names/clues.ts';
+import { nameMatcher } from '../../formats/names/pattern.ts';
+import { readableAmong } from '../../formats/names/readable.ts';
+import { chunksWith, entriesNamed, meets, parseNames } from './entries.ts';
+import type { ChunkQuery, Entry, StoredChunk } from './entries.ts';
+import type { Roots } from './scope.ts';
+
+const MOST_COUNTING_MS = 15;
+const MOST_SEARCHING_MS = 3000;
+const PLAIN_NAME = /^[\w.$]+$/;
+
+type Readable = (name: string) => string;
+
+/** nvfortran's names are read with the help of the module symbols that their file defines. */
+function readablePerFile(db: Database): (chunk: StoredChunk) => Readable {
+  const select = db.prepare('SELECT names FROM chunks WHERE content = ? AND defined').pluck();
+  const modules = new Map<number, Set<string>>();
+  const modulesOf = (content: number) => {
+    const names = select.all(content).flatMap((stored) => parseNames(db, stored));
+    return new Set(names.filter((name) => name.endsWith('_')));
+  };
+  return ({ content, source }) => {
+    if (source === 'kernel') return readableKernel;
+    const exists = (module: string) =>
+      cached(modules, content, () => modulesOf(content)).has(module);
+    return (name) => readableAmong(name, exists);
+  };
+}
+
+type Scope = Pick<ChunkQuery, 'roots' | 'shouldStop'>;
+
+function* matchingEntries(
+  db: Database,
+  pattern: string,
+  scope: Scope,
+  readableIn: (chunk: StoredChunk) => Readable,
+): Generator<Entry> {
+  const exact = PLAIN_NAME.test(pattern) ? pattern : null;
+  if (exact !== null) {
+    yield* entriesNamed(db, exact, { ...scope, defined: true });
+    yield* entriesNamed(db, exact, { ...scope, defined: false });
+  }
+  const clues = cluesOf(pattern);
+  for (const chunk of chunksWith(db, { ...scope, clues })) {
+    const matches = nameMatcher(pattern, readableIn(chunk));
+    for (const [index, name] of chunk.names.entries()) {
+      if (meets(clues, name) && name !== exact && matches(name)) yield { chunk, index, name };
+    }
+  }
+}
+
+/** An unstripped file has its dynamic symbols twice. Its `.dynsym` chunks come first. */
+function* withoutRepeats(entries: Iterable<Entry>): Generator<Entry> {
+  const current = new Map<boolean, { content: number; dynamicNames: Set<string> }>();
+  for (const entry of entries) {
+    const { content, defined, source, kind } = entry.chunk;
+    let file = current.get(defined);
+    if (file?.content !== content) {
+      file = { content, dynamicNames: new Set() };
+      current.set(defined, file);
+    }
+    if (source === 'dynsym' && kind !== 'archive') file.dynamicNames.add(entry.name);
+    if (source !== 'symtab' || !file.dynamicNames.has(entry.name)) yield entry;
+  }
+}
+
+/** As nm prints it, a name may be followed by `@VERSION` or `@@VERSION`; its start will do. */
+function* foundEntries(
+  db: Database,
+  pattern: string,
+  scope: Scope,
+  readableIn: (chunk: StoredChunk) => Readable,
+): Generator<Entry> {
+  const [, name = pattern, version] = /^([^@]*)@@?([\w.]+)$/.exec(pattern) ?? [];
+  for (const entry of withoutRepeats(matchingEntries(db, name, scope, readableIn))) {
+    if (!version || entry.chunk.originOf(entry.index).version?.startsWith(version)) yield entry;
+  }
+}
+
+function matchOf({ chunk, index, name }: Entry, readable: Readable): SearchMatch {
+  const { path, defined, source: table } = chunk;
+  const { version = null, member = null } = chunk.originOf(index);
+  return { symbol: name, readable: readable(name), path, defined, version, member, table };
+}
+
+/** Every match: definitions of that very name, then references to it, then the rest. */
+export function* allMatches(db: Database, pattern: string, roots: Roots): Generator<SearchMatch> {
+  const readableIn = readablePerFile(db);
+  for (const entry of foundEntries(db, pattern, { roots }, readableIn)) {
+    yield matchOf(entry, readableIn(entry.chunk));
+  }
+}
+
+/** One page of `allMatches`. Counting goes on briefly once it is full. */
+export function searchPage(
+  db: Database,
+  { pattern, offset, limit }: { pattern: string; offset: number; limit: number },
+  roots: Roots,
+): Page<SearchMatch> {
+  const page: Page<SearchMatch> = { rows: [], total: 0, exact: true };
+  const readableIn = readablePerFile(db);
+  let deadline = performance.now() + MOST_SEARCHING_MS;
+  const shouldStop = () => !(page.exact &&= performance.now() < deadline);
+  for (const entry of foundEntries(db, pattern, { roots, shouldStop }, readableIn)) {
+    const position = page.total++ - offset;
+    if (position === limit) deadline = performance.now() + MOST_COUNTING_MS;
+    if (position >= 0 && position < limit) page.rows.push(matchOf(entry, readableIn(entry.chunk)));
+  }
+  if (page.exact || page.total > 0) return page;
+  // An empty page would be read as "there is none".
+  const advice =
+    'add a longer part of the name, or use `linkscope search`, which has no time limit';
+  throw new InputError(pattern, `no match so far, after ${MOST_SEARCHING_MS / 1000} s; ${advice}`);
+}

@@ -1,0 +1,28 @@
+import type { Finding } from './finding.ts';
+
+export type ChangeKind =
+  'order' | 'added' | 'removed' | 'file' | 'winner' | 'relocation' | 'image' | 'kernel';
+
+export interface Change {
+  kind: ChangeKind;
+  /** One line. */
+  summary: string;
+  before: string | null;
+  after: string | null;
+  /** Names of the libraries concerned, as both builds know them. */
+  libraries: string[];
+  symbols: string[];
+  /** The rule of the new or cured finding that this change explains. */
+  explains: string | null;
+}
+
+export interface DiffReport {
+  a: string;
+  b: string;
+  /** Those that explain a finding come first. */
+  changes: Change[];
+  /** `added` are in B alone, `removed` in A alone. */
+  findings: { added: Finding[]; removed: Finding[] };
+  /** Sentences: what could not be compared, and so is not known to be the same. */
+  unknown: string[];
+}

@@ -1,0 +1,35 @@
+import type { Environment } from './environment.ts';
+
+export type Severity = 'error' | 'warning' | 'note';
+
+/** One cause. Plain text throughout: names from files are escaped by whoever shows it. */
+export interface Finding {
+  rule: string;
+  severity: Severity;
+  certainty: 'certain' | 'likely';
+  /** The claim, in one line. */
+  message: string;
+  /** What the user sees when the program runs. */
+  symptom: string;
+  evidence: string[];
+  fix: string;
+  /** Flags or commands to copy, quoted for a shell. */
+  commands: string[];
+  /** Mangled names, the one most worth tracing first. */
+  symbols: string[];
+  /** Real paths of every party, the one to blame first. */
+  objects: string[];
+  /** The whole environment under which the fix can be tried, where it can be modelled. */
+  tryFix: Environment | null;
+}
+
+export interface CheckReport {
+  /** Worst first. */
+  findings: Finding[];
+  silenced: number;
+  /** Sentences: what was checked, and what files cannot tell. */
+  checked: string;
+  unknowable: string;
+  /** Why conclusions may be incomplete, such as a library that could not be read. */
+  incomplete: string[];
+}

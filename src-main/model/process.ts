@@ -1,0 +1,141 @@
+import type { Role, SearchRule } from '../report/data/process.ts';
+import type { Dlopen, Environment } from './environment.ts';
+import { distinct } from '../base/collections.ts';
+import type { Binary } from '../formats/binary.ts';
+import type { DynamicSymbols } from '../formats/elf/dynamic-symbols.ts';
+import type { HashedName } from '../formats/elf/hash.ts';
+import type { Version } from '../formats/elf/versions.ts';
+import type { Machine } from '../machine/machine.ts';
+
+/** A folder that ld.so looks in, and why. */
+export interface SearchPlace {
+  rule: SearchRule;
+  /** Tokens expanded. For the cache, the cache file. */
+  directory: string;
+  /** The object whose RPATH or RUNPATH names it. */
+  owner: LoadedObject | null;
+}
+
+export interface Attempt {
+  place: SearchPlace;
+  path: string;
+  outcome: 'absent' | 'denied' | 'loop' | 'other-class' | 'other-machine' | 'barred' | 'uncaptured';
+}
+
+export interface LoadedObject {
+  /** Its place in `Process.objects`. */
+  number: number;
+  /** The name it was first asked for by, without folders. */
+  name: string;
+  /** The real path. */
+  path: string;
+  /** The path it was opened by, symlinks unresolved. */
+  foundAt: string;
+  binary: Binary;
+  /** Null for a static program, and wherever binding is not modelled. */
+  symbols: DynamicSymbols | null;
+  role: Role;
+  loadedBy: LoadedObject | null;
+  place: SearchPlace;
+  /** Places tried before `place`. */
+  tried: Attempt[];
+  needs: Need[];
+  /** The objects that its references are looked up in, in order. */
+  scope: LoadedObject[];
+  /** The call that brought it in; null at start-up. */
+  dlopen: DlopenCall | null;
+  /** One for each of its references. */
+  bindings: Binding[];
+}
+
+export interface Need {
+  name: string;
+  object: LoadedObject | null;
+  /** An object already loaded answered to the name, so there was no search. */
+  reused: boolean;
+}
+
+export interface MissingLibrary {
+  name: string;
+  neededBy: LoadedObject;
+  /** A failed preload is ignored, a failed dlopen returns NULL, the rest stop the program. */
+  role: Role;
+  /** `unusable`: the search stopped at `culprit`, which is no library. */
+  state: 'missing' | 'unusable' | 'uncaptured';
+  culprit: string | null;
+  /** In ld.so's words. */
+  error: string;
+  tried: Attempt[];
+  /** The last object loaded before it was asked for. */
+  after: LoadedObject;
+}
+
+export interface MissingVersion {
+  neededBy: LoadedObject;
+  library: LoadedObject;
+  version: Version;
+  /** `complaint`: the library defines no versions, and ld.so only says so. `assertion`: it aborts. */
+  effect: 'fatal' | 'complaint' | 'assertion';
+}
+
+export interface DlopenCall {
+  request: Dlopen;
+  root: LoadedObject | null;
+  /** What dlerror() would return. The objects of a failed call are unloaded again. */
+  error: string | null;
+}
+
+export type RelocationClass = 'plt' | 'copy' | 'plain';
+
+/** A symbol that a file's relocations of one class ask ld.so for. Shared between processes. */
+export interface Reference extends HashedName {
+  /** In the referrer's `.dynsym`. */
+  index: number;
+  version: Version | null;
+  relocationClass: RelocationClass;
+  weak: boolean;
+  protected: boolean;
+}
+
+export interface Binding {
+  from: LoadedObject;
+  reference: Reference;
+  to: LoadedObject | null;
+  /** In `to`'s `.dynsym`; 0 when unresolved. */
+  definition: number;
+}
+
+/** A program, an environment and a dlopen sequence, as ld.so would put them together. */
+export interface Process {
+  machine: Machine;
+  environment: Environment;
+  program: LoadedObject;
+  /** In load order. Includes the objects of failed dlopens: see `isUnloaded`. */
+  objects: LoadedObject[];
+  /** The global scope once every dlopen is done. */
+  globalScope: LoadedObject[];
+  missing: MissingLibrary[];
+  missingVersions: MissingVersion[];
+  dlopens: DlopenCall[];
+  /** False for a static program, musl or an unknown architecture; `notices` says which. */
+  modelled: boolean;
+  notices: string[];
+  /** Where ld.so would look for a need of this object, in order. */
+  placesFor(requester: LoadedObject): SearchPlace[];
+  /** False if a search by this object is known to fail, were the library not loaded already. */
+  mayFind(name: string, requester: LoadedObject): boolean;
+}
+
+/** The libraries that a snapshot could not show, and that may define anything. */
+export function uncapturedNames({ missing }: Process): string[] {
+  return distinct(missing.filter(({ state }) => state === 'uncaptured').map(({ name }) => name));
+}
+
+export function isUnloaded(object: LoadedObject): boolean {
+  return object.dlopen !== null && object.dlopen.error !== null;
+}
+
+/** Whether a dlopen stopped only at a library that the snapshot could not show. */
+export function isUnpredictable({ missing }: Process, call: DlopenCall): boolean {
+  return missing.some(({ state, error }) => state === 'uncaptured' && error === call.error);
+}

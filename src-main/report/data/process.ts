@@ -1,0 +1,167 @@
+import type { DeviceSummary, KernelHolder } from '../../model/device.ts';
+import type { CheckReport } from '../../model/finding.ts';
+import type { ProcessSpec } from '../../model/environment.ts';
+
+/** A library's place in the load order: the same in every view. The program is 0. */
+export type ObjectNumber = number;
+
+export type SearchRule =
+  | 'program'
+  | 'interpreter'
+  | 'path'
+  | 'RPATH'
+  | 'LD_LIBRARY_PATH'
+  | 'RUNPATH'
+  | 'cache'
+  | 'default';
+
+export type Role = 'program' | 'preload' | 'needed' | 'interpreter' | 'filter' | 'dlopen';
+
+export interface ObjectView {
+  number: ObjectNumber;
+  /** The name it was asked for by, without folders. */
+  name: string;
+  path: string;
+  role: Role;
+  /** Who loaded it first; null for the program and for the root of a dlopen. */
+  parent: ObjectNumber | null;
+  needs: ObjectNumber[];
+  rule: SearchRule;
+  /** Found by the ld.so cache or in a default folder. */
+  system: boolean;
+  /** Index into `dlopens` of the call that brought it in; null at start-up. */
+  dlopen: number | null;
+  /** Its dlopen failed, so the real loader drops it again. */
+  unloaded: boolean;
+  device: DeviceSummary | null;
+}
+
+export interface MissingView {
+  name: string;
+  neededBy: ObjectNumber;
+  /** It would have been loaded just after this object. */
+  after: ObjectNumber;
+  /** `uncaptured`: a snapshot does not hold the places to look, so it is not known to be missing. */
+  state: 'missing' | 'unusable' | 'uncaptured';
+  /** What ld.so would say. */
+  error: string;
+  tried: PlaceTried[];
+}
+
+export interface DlopenView {
+  name: string;
+  global: boolean;
+  deepbind: boolean;
+  root: ObjectNumber | null;
+  /** What dlerror() would return. */
+  error: string | null;
+  /** The error is only that a snapshot lacks a library, so the real call may well succeed. */
+  unknown: boolean;
+}
+
+export interface ProcessView {
+  spec: ProcessSpec;
+  objects: ObjectView[];
+  missing: MissingView[];
+  dlopens: DlopenView[];
+  /** The program's DT_NEEDED names in the order in force: what a link order rearranges. */
+  directNeeds: string[];
+  /** Plain statements of what is not modelled: a static program, musl, another architecture. */
+  notices: string[];
+  /** A link order was given by hand. */
+  hypothetical: boolean;
+  /** One line for a caption: "as linked", or the options in force. */
+  environmentSummary: string;
+  bindingCount: number;
+  report: CheckReport;
+  /** The lens to open on: `acc_*` where such names are defined, else ''. */
+  suggestedLens: string;
+}
+
+export interface PlaceTried {
+  path: string;
+  rule: SearchRule;
+  /** no such file, another architecture, not in this snapshot... */
+  outcome: string;
+}
+
+export interface LibraryView {
+  number: ObjectNumber;
+  path: string;
+  foundAt: string;
+  soname: string | null;
+  machine: string;
+  size: number;
+  rpath: string | null;
+  runpath: string | null;
+  /** A sentence: the rule that found it, and whose entry it was. */
+  why: string;
+  tried: PlaceTried[];
+  otherCopies: string[];
+  /** Objects that need it or bind to it, with the first of the symbols they get from it. */
+  users: { object: ObjectNumber; needsIt: boolean; symbolCount: number; symbols: Name[] }[];
+}
+
+export interface Name {
+  name: string;
+  readable: string;
+}
+
+/** What a lens puts on each object. */
+export interface LensView {
+  lens: string;
+  symbolCount: number;
+  counts: { object: ObjectNumber; wins: number; shadowed: number }[];
+}
+
+export interface SymbolRow extends Name {
+  type: 'function' | 'data' | 'other';
+  binding: 'global' | 'weak' | 'unique';
+  /** Where references end up; with no reference, the definition that one would get. */
+  winners: ObjectNumber[];
+  shadowed: ObjectNumber[];
+  referrers: number;
+  /** `optional`: only weak references, and no definer. */
+  state: 'bound' | 'unreferenced' | 'unresolved' | 'optional' | 'split';
+}
+
+/** Names with the same definers and outcome. Split data comes first, harmless duplicates last. */
+export interface ContestedGroup {
+  id: string;
+  kind: 'split' | 'contested' | 'harmless';
+  count: number;
+  /** The first few; page through the rest with `process.contestedNames`. */
+  sample: Name[];
+  winners: ObjectNumber[];
+  shadowed: ObjectNumber[];
+}
+
+export interface TraceStep {
+  object: ObjectNumber;
+  /** `shadowed`: it has a definition, but the lookup never reaches it. */
+  outcome: 'no-definition' | 'wrong-version' | 'hidden' | 'skipped' | 'wins' | 'shadowed';
+  reason: string;
+}
+
+/** Referrers whose lookups meet the same definitions. The steps are those of the first. */
+export interface TraceGroup {
+  referrers: ObjectNumber[];
+  version: string | null;
+  winner: ObjectNumber | null;
+  /** The linker bound the referrer to its own copy: there is no lookup, and so there are no steps. */
+  selfBound: boolean;
+  steps: TraceStep[];
+  sentence: string;
+}
+
+export interface TraceView extends Name {
+  definitions: { object: ObjectNumber; description: string; wins: boolean }[];
+  /** Where nothing refers to the name, one group with no referrers shows what dlsym would find. */
+  groups: TraceGroup[];
+  /** Files of the process with a kernel of this name. */
+  kernels: KernelHolder[];
+  conclusion: string;
+  fix: string | null;
+  command: string;
+  loaderCheck: string;
+}

@@ -1,0 +1,70 @@
+// A check as Markdown, to paste into a ticket.
+import type { CheckReport } from '../../model/finding.ts';
+import type { ProcessSpec } from '../../model/environment.ts';
+import { printable } from '../../base/text.ts';
+import type { FolderReport } from '../../rules/check-folder.ts';
+import type { Process } from '../../model/process.ts';
+import type { Machine } from '../../machine/machine.ts';
+import { checkCommand } from './environment-text.ts';
+import { caveats, tally, whereFound, type Checked } from './report-text.ts';
+
+/** An underscore inside a word means nothing to Markdown, so `acc_init` stays searchable. */
+const MARKUP =
+  /[\\`*[\]<>&|~#$@]|(?<![^\W_])_|_(?![^\W_])|:(?=\/\/)|(?<=www)\.|^[-+=]|(?<=^\d+)[.)]/g;
+
+const text = (plain: string) => printable(plain).trim().replace(MARKUP, '\\$&');
+const bullets = (lines: string[]) => lines.map((line) => `- ${text(line)}`).join('\n');
+
+function codeBlock(lines: string[]): string {
+  if (lines.length === 0) return '';
+  const body = lines.map(printable).join('\n');
+  const longest = (body.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = '`'.repeat(longest + 1);
+  return `${fence}\n${body}\n${fence}`;
+}
+
+function findingBlocks(finding: Checked['findings'][number]): string[] {
+  const { rule, severity, certainty, message, symptom, evidence, fix, programs } = finding;
+  return [
+    `### ${severity}: ${text(message)}`,
+    `Rule \`${rule}\`, ${certainty}.${programs ? ` In ${text(whereFound(programs))}.` : ''}`,
+    `**Symptom.** ${text(symptom)}`,
+    '**Evidence.**',
+    bullets(evidence),
+    `**Fix.** ${text(fix)}`,
+    codeBlock(finding.commands),
+  ];
+}
+
+function document(
+  machine: Machine,
+  spec: ProcessSpec,
+  report: Checked,
+  appendix: string[],
+): string {
+  const blocks = [
+    `## linkscope check: ${text(spec.program)}`,
+    `**${text(tally(report))}** ${text(report.checked)}`,
+    codeBlock([checkCommand(machine, spec)]),
+    bullets(caveats(report)),
+    ...report.findings.flatMap(findingBlocks),
+    ...appendix,
+    text(report.unknowable),
+  ];
+  return `${blocks.filter(Boolean).join('\n\n')}\n`;
+}
+
+export function markdownReport(process: Process, spec: ProcessSpec, report: CheckReport): string {
+  const order = process.objects.map(({ number, path }) => `${String(number).padStart(3)}  ${path}`);
+  const appendix = process.modelled ? ['### Load order', codeBlock(order)] : [];
+  return document(process.machine, spec, { ...report, notices: process.notices }, appendix);
+}
+
+/** `spec.program` is the folder. */
+export function markdownFolderReport(
+  machine: Machine,
+  spec: ProcessSpec,
+  report: FolderReport,
+): string {
+  return document(machine, spec, report, []);
+}

@@ -1,0 +1,58 @@
+import { basename } from 'node:path';
+import type { LibraryView, Name } from '../data/process.ts';
+import { distinct } from '../../base/collections.ts';
+import { machineName } from '../../formats/elf/constants.ts';
+import type { Catalog } from '../../rules/rule.ts';
+import type { LoadedObject, Process } from '../../model/process.ts';
+import { readableName } from '../../formats/names/readable.ts';
+import { placesTried, whyThisPath } from '../text/search-text.ts';
+
+const SYMBOLS_SHOWN_PER_USER = 50;
+
+export const nameOf = (name: string): Name => ({ name, readable: readableName(name) });
+
+function usersOf(process: Process, library: LoadedObject): LibraryView['users'] {
+  return process.objects.flatMap((user) => {
+    const taken = user.bindings.filter(({ to }) => to === library);
+    const names = distinct(taken.map(({ reference }) => reference.name)).sort();
+    const needsIt = user.needs.some(({ object }) => object === library);
+    if (user === library || (!needsIt && names.length === 0)) return [];
+    const symbols = names.slice(0, SYMBOLS_SHOWN_PER_USER).map(nameOf);
+    return { object: user.number, needsIt, symbolCount: names.length, symbols };
+  });
+}
+
+/** Files of the same name in the index, and further along the search path. */
+function otherCopies(process: Process, library: LoadedObject, catalog: Catalog): string[] {
+  const names = distinct([library.name, basename(library.path)]);
+  const places = library.loadedBy ? process.placesFor(library.loadedBy) : [];
+  const candidates = [
+    ...places.map(({ directory }) => `${directory}/${library.name}`),
+    ...names.flatMap((name) => catalog.copiesOf(name)),
+  ];
+  const files = candidates.map((path) => process.machine.locate(path));
+  const others = files.filter(({ kind, path }) => kind === 'file' && path !== library.path);
+  return distinct(others.map(({ path }) => path));
+}
+
+export function libraryView(
+  process: Process,
+  library: LoadedObject,
+  catalog: Catalog,
+): LibraryView {
+  const { elf, source } = library.binary;
+  return {
+    number: library.number,
+    path: library.path,
+    foundAt: library.foundAt,
+    soname: elf.dynamic?.soname ?? null,
+    machine: machineName(elf.header),
+    size: source.size,
+    rpath: elf.dynamic?.rpath ?? null,
+    runpath: elf.dynamic?.runpath ?? null,
+    why: whyThisPath(library),
+    tried: placesTried(library.tried),
+    otherCopies: otherCopies(process, library, catalog),
+    users: usersOf(process, library),
+  };
+}

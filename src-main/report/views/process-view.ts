@@ -1,0 +1,74 @@
+import type { CheckReport } from '../../model/finding.ts';
+import type { DeviceSummary } from '../../model/device.ts';
+import type { ObjectView, ProcessView } from '../data/process.ts';
+import type { ProcessSpec, Target } from '../../model/environment.ts';
+import { distinct } from '../../base/collections.ts';
+import { InputError, attempt } from '../../base/errors.ts';
+import { summaryOf } from '../../analysis/device/summary.ts';
+import { hashedName } from '../../formats/elf/hash.ts';
+import { isUnloaded, isUnpredictable, type LoadedObject, type Process } from '../../model/process.ts';
+import { environmentSummary } from '../text/environment-text.ts';
+import { placesTried } from '../text/search-text.ts';
+
+const OPENACC_NAMES = ['acc_init', 'acc_get_device_type', 'acc_get_num_devices', 'acc_on_device'];
+
+function deviceOf({ binary }: LoadedObject, target: Target): DeviceSummary | null {
+  const summary = attempt(() => summaryOf(binary, target));
+  if (!(summary instanceof InputError)) return summary.chips.length > 0 ? summary : null;
+  const label = 'could not decode';
+  return {
+    chips: [{ kind: 'unknown', arch: 'unknown', label, style: 'undecoded', images: 0, bytes: 0 }],
+    verdict: target.gpu === null ? null : { state: 'unknown', label, reason: summary.message },
+  };
+}
+
+function objectView(process: Process, object: LoadedObject, target: Target): ObjectView {
+  const { number, name, path, role, place, dlopen } = object;
+  return {
+    number,
+    name,
+    path,
+    role,
+    parent: object.loadedBy?.number ?? null,
+    needs: distinct(object.needs.flatMap((need) => need.object?.number ?? [])),
+    rule: place.rule,
+    system: ['cache', 'default', 'interpreter'].includes(place.rule),
+    dlopen: dlopen && process.dlopens.indexOf(dlopen),
+    unloaded: isUnloaded(object),
+    device: deviceOf(object, target),
+  };
+}
+
+function definesOpenAcc({ symbols }: LoadedObject): boolean {
+  const isDefined = (index: number) => symbols?.table.isDefined(index);
+  return OPENACC_NAMES.some((name) => symbols?.named(hashedName(name)).some(isDefined));
+}
+
+export function processView(process: Process, spec: ProcessSpec, report: CheckReport): ProcessView {
+  const { objects, environment } = process;
+  return {
+    spec,
+    objects: objects.map((object) => objectView(process, object, spec.target)),
+    missing: process.missing.map(({ name, neededBy, after, state, error, tried }) => ({
+      name,
+      neededBy: neededBy.number,
+      after: after.number,
+      state,
+      error,
+      tried: placesTried(tried),
+    })),
+    dlopens: process.dlopens.map((call) => ({
+      ...call.request,
+      root: call.root?.number ?? null,
+      error: call.error,
+      unknown: isUnpredictable(process, call),
+    })),
+    directNeeds: distinct(process.program.needs.map(({ name }) => name)),
+    notices: process.notices,
+    hypothetical: environment.linkOrder.length > 0,
+    environmentSummary: environmentSummary(environment),
+    bindingCount: objects.reduce((sum, { bindings }) => sum + bindings.length, 0),
+    report,
+    suggestedLens: objects.some(definesOpenAcc) ? 'acc_*' : '',
+  };
+}

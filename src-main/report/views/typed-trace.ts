@@ -1,0 +1,31 @@
+import type { CheckReport } from '../../model/finding.ts';
+import type { TraceView } from '../data/process.ts';
+import type { ProcessSpec } from '../../model/environment.ts';
+import { InputError } from '../../base/errors.ts';
+import { listed } from '../../base/text.ts';
+import type { Process } from '../../model/process.ts';
+import { readableName } from '../../formats/names/readable.ts';
+import { selectOutcomes } from './lens-view.ts';
+import { isEmptyTrace, traceView } from './trace-view.ts';
+
+/** Traces a name as people type it: mangled, with `@VERSION`, readable, or without its parameters. */
+export function traceTyped(
+  process: Process,
+  spec: ProcessSpec,
+  report: CheckReport,
+  typed: string,
+): TraceView {
+  const literal = traceView(process, spec, report, typed.replace(/(?<=.)@.*/, ''));
+  if (!isEmptyTrace(literal) || !process.modelled) return literal;
+
+  const similar = selectOutcomes(process, '', typed).map(({ name }) => name);
+  const exact = similar.filter((name) => readableName(name) === typed);
+  const overloads = similar.filter((name) => readableName(name).startsWith(`${typed}(`));
+  const [meant, ...others] = exact.length > 0 ? exact : overloads;
+  if (meant === undefined) {
+    const hint = similar.length > 0 ? ` Similar: ${listed(similar, 5)}.` : '';
+    return { ...literal, conclusion: literal.conclusion + hint };
+  }
+  if (others.length > 0) throw new InputError(typed, `could mean ${listed([meant, ...others], 8)}`);
+  return traceView(process, spec, report, meant);
+}

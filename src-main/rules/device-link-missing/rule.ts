@@ -1,0 +1,90 @@
+import type { Finding } from '../../model/finding.ts';
+import { distinct } from '../../base/collections.ts';
+import { listed } from '../../base/text.ts';
+import { containersOf } from '../../formats/device/inventory.ts';
+import { smOf } from '../../analysis/device/launch/route.ts';
+import type { LoadedObject, Process } from '../../model/process.ts';
+import { namedSources, type Fix } from '../shared/device-wording.ts';
+import type { Rule, RuleInput } from '../rule.ts';
+
+const REGISTRATION = '__cudaRegisterLinkedBinary';
+const WRAPPER = '__fatbinwrap';
+
+const NO_OBJECT = {
+  fix:
+    'Link in every object that the device link was given. Do not give NVHPC OpenACC objects to ' +
+    'nvcc -dlink: link with nvc++ or nvfortran -acc -cuda, or compile them with -gpu=nordc.',
+  commands: ['-gpu=nordc'],
+};
+
+/** The link is made for what the objects were compiled for. */
+function addDeviceLink({ binary }: LoadedObject): Fix {
+  const targets = containersOf(binary)
+    .flatMap(({ role, images }) => (role === 'relocatable' ? images : []))
+    .filter((image) => smOf(image) !== null)
+    .map(({ arch }) => `-gencode=arch=${arch.replace('sm', 'compute')},code=${arch}`);
+  const dlink = ['nvcc -dlink -Xcompiler -fPIC', ...distinct(targets), '*.o -o device-link.o'];
+  return {
+    fix:
+      'Link it with nvcc or nvfortran, which run the device link, or add the object that ' +
+      'nvcc -dlink makes of the same objects. In CMake, set CUDA_RESOLVE_DEVICE_SYMBOLS. If no ' +
+      'device code calls into another file, compile with -rdc=false (NVHPC: -gpu=nordc) instead.',
+    commands: [dlink.join(' '), '-gpu=nordc'],
+  };
+}
+
+/** Why a definition might yet turn up; null if none can. */
+function doubtAbout(process: Process): string | null {
+  if (process.missing.some(({ role }) => role !== 'preload')) {
+    return 'A library that was not found may define it.';
+  }
+  return process.program.binary.elf.kind === 'library'
+    ? 'This is a library without its program, whose own device link could cover these objects.'
+    : null;
+}
+
+function describe(
+  object: LoadedObject,
+  symbols: string[],
+  input: RuleInput,
+): Omit<Finding, 'rule'> {
+  const lacksLink = symbols.some((name) => name.startsWith(REGISTRATION));
+  const sources = namedSources(symbols);
+  const doubt = doubtAbout(input.process);
+  const definers = distinct(symbols.flatMap((name) => input.catalog.definersOf(name)));
+  const error = `undefined symbol: ${symbols[0]}`;
+  return {
+    severity: doubt ? 'warning' : 'error',
+    certainty: doubt ? 'likely' : 'certain',
+    message: lacksLink
+      ? `${object.name} has relocatable device code from ${sources} that was never device-linked`
+      : `The device link in ${object.name} covers ${sources}, which no loaded file holds`,
+    symptom: object.dlopen
+      ? `Opening it fails with "${error}".`
+      : `The program stops before main, with exit status 127 and "symbol lookup error: ${error}".`,
+    evidence: [
+      `No loaded file defines ${listed(symbols)}.`,
+      lacksLink
+        ? `Each object's constructor calls a ${REGISTRATION} function, which only a device link defines.`
+        : `An object that nvcc compiled with -rdc=true defines its own ${WRAPPER} symbol.`,
+      ...(definers.length > 0 ? [`Defined outside this process by ${listed(definers)}.`] : []),
+      ...(doubt ? [doubt] : []),
+    ],
+    ...(lacksLink ? addDeviceLink(object) : NO_OBJECT),
+    symbols,
+    objects: [object.path],
+    tryFix: null,
+  };
+}
+
+export const deviceLinkMissing: Rule = {
+  id: 'device-link-missing',
+  check: (input) =>
+    input.process.objects.flatMap((object) => {
+      const symbols = object.bindings
+        .filter(({ to, reference }) => !to && !reference.weak)
+        .map(({ reference }) => reference.name)
+        .filter((name) => name.startsWith(REGISTRATION) || name.startsWith(WRAPPER));
+      return symbols.length > 0 ? [describe(object, distinct(symbols), input)] : [];
+    }),
+};

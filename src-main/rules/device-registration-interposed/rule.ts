@@ -1,0 +1,141 @@
+// The registration functions of one device link share a counter, and register its image only when
+// every object has called in. A call that binds to another file leaves one count short and one over.
+import type { Finding } from '../../model/finding.ts';
+import { distinct, groupBy } from '../../base/collections.ts';
+import { listed } from '../../base/text.ts';
+import { containersOf } from '../../formats/device/inventory.ts';
+import { kernelsOfUnit, unitsOf } from '../../analysis/device/launch/units.ts';
+import { NVHPC_ANCHORS, isBuiltByNvhpc } from '../../formats/device/signs.ts';
+import { isUnloaded, type Binding, type LoadedObject } from '../../model/process.ts';
+import { CUDA_ERROR, namedKernels, namedSources } from '../shared/device-wording.ts';
+import type { Rule } from '../rule.ts';
+
+type Found = Omit<Finding, 'rule'>;
+
+const REGISTRATION = '__cudaRegisterLinkedBinary';
+const SYMBOLIC = '-Xlinker -Bsymbolic-functions';
+
+interface Crossing {
+  loser: LoadedObject;
+  winner: LoadedObject;
+  symbols: string[];
+}
+
+const idOf = (symbol: string) => symbol.slice(REGISTRATION.length);
+const isRegistration = ({ reference }: Binding) => reference.name.startsWith(REGISTRATION);
+const hasOwnDefinition = ({ from, reference }: Binding) =>
+  Boolean(from.symbols?.table.isDefined(reference.index));
+
+/** The bindings of `loser` that reach another file, by that file. */
+function crossings(loser: LoadedObject, keep: (binding: Binding) => boolean): Crossing[] {
+  const leaving = loser.bindings.filter((binding) => binding.to !== loser && keep(binding));
+  return [...groupBy(leaving, ({ to }) => to)].flatMap(([winner, bindings]) =>
+    winner ? [{ loser, winner, symbols: distinct(bindings.map((b) => b.reference.name)) }] : [],
+  );
+}
+
+function kernelsCoveredBy(object: LoadedObject, symbols: string[]): string[] {
+  const ids = new Set(symbols.map(idOf));
+  const links = unitsOf(object.binary).filter(({ container }) =>
+    container.moduleIds.some((id) => ids.has(id)),
+  );
+  return distinct(links.flatMap((link) => kernelsOfUnit(link) ?? []));
+}
+
+function affecting(kernels: string[]): string[] {
+  return kernels.length > 0 ? [`Affects ${namedKernels(kernels)}.`] : [];
+}
+
+function neverRegistered({ loser, winner, symbols }: Crossing): Found {
+  const kernels = kernelsCoveredBy(loser, symbols);
+  const isNvhpc = isBuiltByNvhpc(loser.binary.elf);
+  return {
+    severity: isNvhpc ? 'warning' : 'error',
+    certainty: isNvhpc ? 'likely' : 'certain',
+    message: `${winner.name} takes over a registration call of ${loser.name}, whose device link is then never registered`,
+    symptom: `The launch fails with ${CUDA_ERROR[98]}; with CUDA 13, with ${CUDA_ERROR[400]}.`,
+    evidence: [
+      ...affecting(kernels),
+      `Both device links cover ${namedSources(symbols)}, so both files define ${listed(symbols)}.`,
+      `The call from ${loser.name} binds to ${winner.name}, and a device link registers its kernels only once all of its objects have called in.`,
+      `${winner.name} gets a call too many: depending on the order of constructors, its own kernels fail as well.`,
+      ...(isNvhpc
+        ? ["This is a heuristic: it was measured with nvcc, and NVHPC's runtime may differ."]
+        : []),
+    ],
+    fix:
+      `Relink ${loser.name} with ${SYMBOLIC} (NVHPC: -Wl,-Bsymbolic-functions), so that the ` +
+      'call stays inside it. Or put each object in one device link only.',
+    commands: [SYMBOLIC, '-Wl,-Bsymbolic-functions'],
+    symbols: [...symbols, ...kernels],
+    objects: [loser.path, winner.path],
+    tryFix: null,
+  };
+}
+
+/** A file with no device link may rely on another's, unless that file has the same object too. */
+function winnerHasTheObject({ to, reference }: Binding): boolean {
+  const id = idOf(reference.name);
+  const containers = to ? containersOf(to.binary) : [];
+  return containers.some(({ role, moduleIds }) => role === 'relocatable' && moduleIds.includes(id));
+}
+
+/** The count fills up early, so the winner's last objects go unregistered: harmless if they are the repeats. */
+function repeatsComeLast({ winner, symbols }: Crossing): boolean {
+  const last = containersOf(winner.binary)
+    .flatMap(({ role, moduleIds }) => (role === 'relocatable' ? moduleIds : []))
+    .slice(-symbols.length);
+  return symbols.every((symbol) => last.includes(idOf(symbol)));
+}
+
+function calledTwice(crossing: Crossing): Found {
+  const { loser, winner, symbols } = crossing;
+  const kernels = kernelsCoveredBy(winner, symbols);
+  return {
+    severity: repeatsComeLast(crossing) ? 'note' : 'warning',
+    certainty: 'likely',
+    message: `The device link of ${winner.name} gets a registration call too many, from ${loser.name}`,
+    symptom: `Depending on the order of constructors, launches fail with ${CUDA_ERROR[98]}, or with error 400.`,
+    evidence: [
+      ...affecting(kernels),
+      `Both files hold the object of ${namedSources(symbols)}, and both constructors call ${listed(symbols)}.`,
+    ],
+    fix: `Put the object in one file only, or give ${loser.name} a device link of its own and link it with ${SYMBOLIC}.`,
+    commands: [SYMBOLIC],
+    symbols: [...symbols, ...kernels],
+    objects: [loser.path, winner.path],
+    tryFix: null,
+  };
+}
+
+function sharedAnchor({ loser, winner, symbols }: Crossing): Found {
+  return {
+    severity: 'note',
+    certainty: 'likely',
+    message: `${loser.name} defines ${listed(symbols)}, but uses the one in ${winner.name}`,
+    symptom: "None is known. NVHPC's runtime finds a file's device code through this symbol.",
+    evidence: [`Both files define it, and ${winner.name} comes first in the lookup.`],
+    fix: `If kernels of ${loser.name} fail with error 98 or 500, first check that its link line has the -gpu=ccXX of its compile line, then try -gpu=nordc.`,
+    commands: [],
+    symbols,
+    objects: [loser.path, winner.path],
+    tryFix: null,
+  };
+}
+
+function check(object: LoadedObject): Found[] {
+  const isAnchor = ({ reference }: Binding) => NVHPC_ANCHORS.includes(reference.name);
+  return [
+    ...crossings(object, (b) => isRegistration(b) && hasOwnDefinition(b)).map(neverRegistered),
+    ...crossings(
+      object,
+      (b) => isRegistration(b) && !hasOwnDefinition(b) && winnerHasTheObject(b),
+    ).map(calledTwice),
+    ...crossings(object, (b) => isAnchor(b) && hasOwnDefinition(b)).map(sharedAnchor),
+  ];
+}
+
+export const deviceRegistrationInterposed: Rule = {
+  id: 'device-registration-interposed',
+  check: ({ process }) => process.objects.filter((object) => !isUnloaded(object)).flatMap(check),
+};

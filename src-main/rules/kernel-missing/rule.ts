@@ -1,0 +1,140 @@
+import type { Finding } from '../../model/finding.ts';
+import { distinct } from '../../base/collections.ts';
+import { counted, listed } from '../../base/text.ts';
+import { labelsOf } from '../../analysis/device/image-groups.ts';
+import { forecast, type Success } from '../../analysis/device/launch/forecast.ts';
+import { strandedStubs } from '../../analysis/device/launch/host-stubs.ts';
+import { routeOf, smOf } from '../../analysis/device/launch/route.ts';
+import { nvidiaGpu, platformOf, type Platform } from '../../analysis/device/launch/target.ts';
+import { registeredImage, unitsOf, type Placed } from '../../analysis/device/launch/units.ts';
+import type { Binary } from '../../formats/binary.ts';
+import type { LoadedObject } from '../../model/process.ts';
+import { deviceFilesOf } from '../../analysis/device/files.ts';
+import { CUDA_ERROR, buildFor, namedKernels, namedSources, partiesTo } from '../shared/device-wording.ts';
+import type { Rule } from '../rule.ts';
+
+type Found = Omit<Finding, 'rule'>;
+
+const GUARD_FIX =
+  'Give every target the same kernels: put the __CUDA_ARCH__ test inside the body of the kernel, ' +
+  'not around its definition or its launch.';
+
+const PRUNING_FIX = "Add them to nvlink's --kernels-used list, or drop that option.";
+
+/** Each object's newest target is the link's own, so no __CUDA_ARCH__ test can be the cause. */
+function wasPruned({ unit, images, relinked }: Success): boolean {
+  const isLinkedTarget = ({ container }: Placed) =>
+    registeredImage(container)?.arch === images[0]?.arch;
+  return !relinked && unit.objects.length > 0 && unit.objects.every(isLinkedTarget);
+}
+
+/** The objects that had nothing to offer a device link for this GPU. */
+function notCompiledFor(objects: Placed[], { gpu }: Platform): Placed[] {
+  return objects.filter(
+    ({ container: { images } }) =>
+      routeOf(images, { gpu, driver: null }).by === 'nothing' &&
+      images.every(({ kind }) => kind !== 'lto-ir'),
+  );
+}
+
+function causeOf(gaps: Success[], platform: Platform) {
+  const rebuild = buildFor(platform.gpu, 'cuda');
+  const unfit = notCompiledFor(
+    gaps.flatMap(({ unit }) => unit.objects),
+    platform,
+  ).map(({ container }) => container);
+  if (unfit.length > 0) {
+    const sources = namedSources(unfit.flatMap(({ moduleIds }) => moduleIds));
+    const built = listed(labelsOf(unfit.flatMap(({ images }) => images)), 12);
+    const evidence = `The device link took nothing from ${sources}, compiled for ${built} only. nvlink merely warns of that.`;
+    return { evidence, ...rebuild };
+  }
+  if (gaps.every(wasPruned)) {
+    const evidence = 'The objects have them for this target, but the device link left them out.';
+    return { evidence, fix: PRUNING_FIX, commands: [] };
+  }
+  const sources = gaps.flatMap(({ unit }) => (unit.objects.length > 0 ? unit.objects : [unit]));
+  const newest = sources.flatMap(({ container }) => registeredImage(container) ?? []);
+  const evidence = `The host registers the kernels of the newest target, ${listed(labelsOf(newest))}.`;
+  return { evidence, fix: GUARD_FIX, commands: [] };
+}
+
+function absentFromImage(object: LoadedObject, peers: Binary[], platform: Platform): Found[] {
+  const { gaps, nothingLaunches } = forecast(object.binary, platform, peers);
+  if (gaps.length === 0) return [];
+  const kernels = distinct(gaps.flatMap(({ missing }) => missing));
+  const chosen = listed(labelsOf(gaps.flatMap(({ images }) => images)));
+  const { evidence, ...fix } = causeOf(gaps, platform);
+  return [
+    {
+      severity: nothingLaunches ? 'error' : 'warning',
+      certainty: 'certain',
+      message: `The ${chosen} image of ${object.name} lacks ${counted(kernels.length, 'registered kernel')}`,
+      symptom: `On ${platform.gpu.arch}, the launch fails with ${CUDA_ERROR[500]}.`,
+      evidence: [
+        `Affects ${namedKernels(kernels)}.`,
+        `${platform.gpu.arch} takes the ${chosen} image, and the driver then looks in no other.`,
+        evidence,
+      ],
+      ...fix,
+      symbols: kernels,
+      objects: partiesTo(
+        object,
+        gaps.map(({ unit }) => unit),
+      ),
+      tryFix: null,
+    },
+  ];
+}
+
+/** With no target: the GPUs that a device link was made for, but one of its objects was not. */
+function mislinkedTargets(binary: Binary, peers: Binary[]): Platform[] {
+  return unitsOf(binary, peers).flatMap(({ container, objects }) =>
+    container.images
+      .flatMap((image) => smOf(image) ?? [])
+      .map(({ sm }) => ({ gpu: nvidiaGpu(sm), driver: null }))
+      .filter((platform) => notCompiledFor(objects, platform).length > 0),
+  );
+}
+
+function inNoImage(object: LoadedObject): Found[] {
+  const stranded = strandedStubs(object.binary);
+  if (!stranded[0]) return [];
+  const kernels = stranded.map(({ symbol }) => symbol);
+  return [
+    {
+      severity: 'warning',
+      certainty: 'likely',
+      message: `${object.name} can launch ${counted(kernels.length, 'kernel')} that none of its images holds`,
+      symptom: `The launch fails with ${CUDA_ERROR[98]}, or with error 209 or 500 if the image was removed later.`,
+      evidence: [
+        `Affects ${namedKernels(kernels)}.`,
+        `.symtab has the host side, such as ${stranded[0].stub}, but no image has the device side.`,
+      ],
+      fix:
+        'Let the device pass see the launch too: take it out of any #ifndef __CUDA_ARCH__, or ' +
+        'instantiate the template explicitly (template __global__ void kernel<...>(...);).',
+      commands: [],
+      symbols: kernels,
+      objects: [object.path],
+      tryFix: null,
+    },
+  ];
+}
+
+export const kernelMissing: Rule = {
+  id: 'kernel-missing',
+  check({ process, target }) {
+    const { objects, binaries } = deviceFilesOf(process);
+    const platform = platformOf(target);
+    const onAnyGpu = (object: LoadedObject) =>
+      mislinkedTargets(object.binary, binaries)
+        .slice(0, 1)
+        .flatMap((guess) => absentFromImage(object, binaries, guess))
+        .map((finding): Found => ({ ...finding, severity: 'warning' }));
+    return objects.flatMap((object) => [
+      ...(platform ? absentFromImage(object, binaries, platform) : onAnyGpu(object)),
+      ...inNoImage(object),
+    ]);
+  },
+};

@@ -1,0 +1,81 @@
+import { distinct, groupBy } from '../../base/collections.ts';
+import { listed } from '../../base/text.ts';
+import { ET } from '../../formats/elf/constants.ts';
+import type { Binding, LoadedObject, Process } from '../../model/process.ts';
+import { emptyConstructors } from './empty-constructors.ts';
+import type { Draft, Rule } from '../rule.ts';
+import { constructorSymbols, lacksHost, unresolvedBindings } from '../../analysis/unresolved.ts';
+import { failure, symbolList } from '../shared/wording.ts';
+
+/** `__sti___9_nbody_cpp_bc1207be` gives the length of the file's name, then the name without dots. */
+function sourceFileOf(symbol: string): string | null {
+  const [, length, rest] = /^__sti___(\d+)_(\w+)$/.exec(symbol) ?? [];
+  if (rest) return rest.slice(0, Number(length)).replace(/_([^_]+)$/, '.$1');
+  return /^_GLOBAL__sub_I_(.+\.\w+)$/.exec(symbol)?.[1] ?? null;
+}
+
+interface Gap {
+  object: LoadedObject;
+  /** Empty if the linker left no trace of the name. */
+  symbols: string[];
+  /** The name that ld.so stops at; with none, it calls address 0. */
+  strong: string | undefined;
+  evidence: string[];
+}
+
+function unresolvedGap(object: LoadedObject, bindings: Binding[]): Gap {
+  const references = bindings.map(({ reference }) => reference);
+  const symbols = distinct(references.map(({ name }) => name));
+  const strong = references.find(({ weak }) => !weak)?.name;
+  const isListed = references.some(({ index }) => constructorSymbols(object.binary.elf).has(index));
+  const where = isListed ? 'the constructor list (.init_array)' : 'the code';
+  const evidence = [
+    `${where} of ${object.name} names ${symbolList(symbols)}, which no object defines`,
+  ];
+  if (!strong) evidence.push('the reference is weak: ld.so leaves the slot 0, and then calls it');
+  return { object, symbols, strong, evidence };
+}
+
+function linkedGaps({ program }: Process): Gap[] {
+  const { binary } = program;
+  if (binary.elf.header.type !== ET.EXEC || binary.probe(emptyConstructors) === 0) return [];
+  const symbols = [...(binary.elf.symtab ?? [])]
+    .filter(({ name, defined }) => !defined && sourceFileOf(name))
+    .map(({ name }) => name);
+  const evidence = [`the constructor list (.init_array) of ${program.name} holds address 0`];
+  return [{ object: program, symbols, strong: undefined, evidence }];
+}
+
+function describe(process: Process, { object, symbols, strong, evidence }: Gap): Draft {
+  const sources = listed(distinct(symbols.flatMap((symbol) => sourceFileOf(symbol) ?? [])));
+  const hostMayDefine = lacksHost(process) && !sources;
+  return {
+    severity: hostMayDefine ? 'warning' : 'error',
+    certainty: hostMayDefine ? 'likely' : 'certain',
+    message: sources
+      ? `${object.name} lacks the static initializer of ${sources}`
+      : `${object.name} lists a constructor that nothing defines`,
+    symptom: strong
+      ? `${failure(object)}: "undefined symbol: ${strong}".`
+      : `A segmentation fault at address 0 ${object.dlopen ? 'in dlopen' : 'before main'}.`,
+    evidence: hostMayDefine
+      ? [...evidence, 'it is inspected without its host, which may define the name']
+      : evidence,
+    fix: sources
+      ? `Rebuild ${sources} without -Minline, or with a newer compiler, and relink ${object.name}.`
+      : `Link the object file that defines it into ${object.name}. If the compiler dropped it, rebuild that file without -Minline, or with a newer compiler.`,
+    commands: [],
+    symbols,
+    objects: [object.path],
+    tryFix: null,
+  };
+}
+
+export const missingInitializer: Rule = {
+  id: 'missing-initializer',
+  check({ process }) {
+    const byObject = groupBy(unresolvedBindings(process, 'initializer'), ({ from }) => from);
+    const gaps = [...byObject].map(([object, bindings]) => unresolvedGap(object, bindings));
+    return [...linkedGaps(process), ...gaps].map((gap) => describe(process, gap));
+  },
+};

@@ -1,0 +1,49 @@
+// GCC lists offloaded regions in the host file even when it compiled them for no device.
+import type { Finding } from '../../model/finding.ts';
+import { perObject } from '../../base/collections.ts';
+import { counted } from '../../base/text.ts';
+import { importsOf, sectionsOf } from '../../formats/device/signs.ts';
+import type { ElfFile } from '../../formats/elf/elf-file.ts';
+import type { LoadedObject } from '../../model/process.ts';
+
+const REGION_TABLE = '.gnu.offload_funcs';
+const OPENACC_LAUNCH = /^GOACC_parallel/;
+const OPENMP_LAUNCH = /^GOMP_target(_ext)?$/;
+
+/** A GCC built without offloading writes no table, but its regions still call libgomp. */
+const launchCalls = perObject((elf: ElfFile) =>
+  importsOf(elf).filter((name) => OPENACC_LAUNCH.test(name) || OPENMP_LAUNCH.test(name)),
+);
+
+export function hostOnlyRegions(object: LoadedObject): Omit<Finding, 'rule'>[] {
+  const { elf } = object.binary;
+  const launches = launchCalls(elf);
+  if (launches.length === 0) return [];
+  if (importsOf(elf).some((name) => name.startsWith('GOMP_offload_register'))) return [];
+
+  const models = [
+    ...(launches.some((name) => OPENACC_LAUNCH.test(name)) ? ['OpenACC'] : []),
+    ...(launches.some((name) => OPENMP_LAUNCH.test(name)) ? ['OpenMP target'] : []),
+  ].join(' and ');
+  const table = sectionsOf(elf).find(({ name }) => name === REGION_TABLE);
+  const regions = Math.floor((table?.size ?? 0) / (elf.header.is64 ? 8 : 4));
+  return [
+    {
+      severity: 'note',
+      certainty: 'certain',
+      message: `The ${models} regions of ${object.name} have no device image and will run on the CPU`,
+      symptom: 'The results are right, and the GPU stays idle.',
+      evidence: [
+        ...(regions > 0 ? [`${REGION_TABLE} lists ${counted(regions, 'region')}.`] : []),
+        `It calls ${launches.join(' and ')}, and registers no image through GOMP_offload_register_ver.`,
+      ],
+      fix:
+        "Install GCC's offload compiler, then compile and link with -foffload=nvptx-none, or " +
+        '-foffload=amdgcn-amdhsa for AMD. With NVHPC, use -acc=gpu or -mp=gpu.',
+      commands: ['-foffload=nvptx-none'],
+      symbols: launches,
+      objects: [object.path],
+      tryFix: null,
+    },
+  ];
+}

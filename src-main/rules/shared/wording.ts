@@ -1,0 +1,64 @@
+import type { Environment } from '../../model/environment.ts';
+import { listed, shellWord } from '../../base/text.ts';
+import type { LoadedObject, Process } from '../../model/process.ts';
+import { readableName } from '../../formats/names/readable.ts';
+
+const LONGEST_NAME = 120;
+const MOST_LINES = 6;
+
+/** A readable name, cut to fit in a sentence. The whole one is in the finding's `symbols`. */
+export function shortName(symbol: string): string {
+  const name = readableName(symbol);
+  if (name.length <= LONGEST_NAME) return name;
+  return `${name.slice(0, LONGEST_NAME - 40)}...${name.slice(-37)}`;
+}
+
+/** "a, b and 39 more"; long C++ names get less company. */
+export function symbolList(symbols: string[]): string {
+  const most = symbols[0]?.startsWith('_Z') ? 1 : 3;
+  return listed(
+    symbols.map((symbol, index) => (index <= most ? shortName(symbol) : symbol)),
+    most,
+  );
+}
+
+/** Keeps a list of evidence short enough to read. */
+export function firstLines(lines: string[]): string[] {
+  if (lines.length <= MOST_LINES + 1) return lines;
+  return [...lines.slice(0, MOST_LINES), `and ${lines.length - MOST_LINES} more like these`];
+}
+
+/** The linker argument that names a library. */
+export function linkFlag(fileName: string): string {
+  const stem = /^lib(.+)\.(so|a)$/.exec(fileName)?.[1];
+  return shellWord(stem ? `-l${stem}` : `-l:${fileName}`);
+}
+
+/** When a failure of the loader strikes. */
+export function failure(object: LoadedObject): string {
+  return object.dlopen ? 'dlopen fails' : 'The program does not start';
+}
+
+export function prependCommand({ machine }: Process, folder: string): string {
+  const word = shellWord(machine.spelledInside(folder));
+  return `export LD_LIBRARY_PATH=${word}\${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}`;
+}
+
+/** The shell commands that turn a process's variables into those of another environment. */
+export function exportCommands(process: Process, to: Environment): string[] {
+  const { machine, environment: from } = process;
+  const assign = (variable: string, before: string[], after: string[]) => {
+    if (before.join(':') === after.join(':')) return [];
+    if (after.length === 0) return [`unset ${variable}`];
+    const value = after.map((path) => machine.spelledInside(path)).join(':');
+    return [`export ${variable}=${shellWord(value)}`];
+  };
+  const [first, ...rest] = to.libraryPath;
+  const isPrepended = first !== undefined && rest.join(':') === from.libraryPath.join(':');
+  return [
+    ...(isPrepended
+      ? [prependCommand(process, first)]
+      : assign('LD_LIBRARY_PATH', from.libraryPath, to.libraryPath)),
+    ...assign('LD_PRELOAD', from.preload, to.preload),
+  ];
+}

@@ -1,0 +1,60 @@
+import { groupBy } from '../../base/collections.ts';
+import { listed } from '../../base/text.ts';
+import type { Binding, LoadedObject, Process } from '../../model/process.ts';
+import { namesIn, pathsOf } from '../../analysis/objects.ts';
+import type { Draft, Rule, RuleInput } from '../rule.ts';
+import { remedyFor } from './remedies.ts';
+import { lacksHost, unresolvedBindings } from '../../analysis/unresolved.ts';
+import { failure, symbolList } from '../shared/wording.ts';
+
+/** Why the symbols may be there after all when the program runs. */
+function doubtAbout(process: Process, bindings: Binding[]): string | null {
+  if (lacksHost(process)) {
+    return `${process.program.name} is a library, inspected without its host: a program that loads it may define the rest`;
+  }
+  const absent = process.missing.find(
+    ({ role, neededBy }) => role === 'needed' && bindings[0]?.from.scope.includes(neededBy),
+  );
+  if (absent) return `${absent.name}, which was not found, may define it`;
+  const isOptional = bindings.every(({ reference }) => reference.version?.weak);
+  return isOptional ? 'the version it asks for is marked weak, so it may never be called' : null;
+}
+
+function describe(input: RuleInput, referrer: LoadedObject, all: Binding[]): Draft {
+  const isLazy = ({ reference }: Binding) =>
+    reference.relocationClass === 'plt' &&
+    !referrer.dlopen &&
+    !referrer.binary.elf.dynamic?.bindsNow;
+  const immediate = all.filter((binding) => !isLazy(binding));
+  const symbols = namesIn([...immediate, ...all]);
+  const remedy = remedyFor(input, referrer, symbols);
+  const doubt = doubtAbout(input.process, all);
+  const when = immediate.length > 0 ? failure(referrer) : 'The program stops at the first call';
+  const hostAdvice = 'If it is a plug-in, check its host with --dlopen. Otherwise: ';
+  return {
+    severity: doubt ? 'warning' : 'error',
+    certainty: doubt ? 'likely' : 'certain',
+    message:
+      `${referrer.name} needs ${symbolList(symbols)}, which nothing in its scope defines` +
+      (lacksHost(input.process) ? ' without a host program' : ''),
+    symptom: `${when}: "undefined symbol: ${symbols[0]}".`,
+    evidence: [
+      `looked up in ${listed(referrer.scope.map(({ name }) => name))}`,
+      ...remedy.evidence,
+      ...(doubt ? [doubt] : []),
+    ],
+    fix: (lacksHost(input.process) ? hostAdvice : '') + remedy.fix,
+    commands: remedy.commands,
+    symbols,
+    objects: pathsOf([referrer, ...remedy.parties]),
+    tryFix: remedy.tryFix,
+  };
+}
+
+export const unresolvedSymbol: Rule = {
+  id: 'unresolved-symbol',
+  check(input) {
+    const byReferrer = groupBy(unresolvedBindings(input.process, 'symbol'), ({ from }) => from);
+    return [...byReferrer].map(([referrer, bindings]) => describe(input, referrer, bindings));
+  },
+};

@@ -1,0 +1,68 @@
+import { EM } from '../../formats/elf/constants.ts';
+import type { ElfHeader } from '../../formats/elf/header.ts';
+import type { RelocationClass } from '../../model/process.ts';
+
+export interface Architecture {
+  /** For a library inspected on its own, which names no interpreter. */
+  interpreter: string;
+  /** The `flags` of the ld.so.cache entries that it can use. */
+  cacheFlags: number[];
+  /** The bit that ldconfig gives each legacy subdirectory. */
+  legacyBits: Record<string, number>;
+  /** Null for NONE and RELATIVE, which look nothing up. */
+  classOf(relocationType: number): RelocationClass | null;
+}
+
+function classes(types: { none: number[]; copy: number; plt: number[] }) {
+  const table = new Map<number, RelocationClass | null>([
+    ...types.none.map((type) => [type, null] as const),
+    ...types.plt.map((type) => [type, 'plt'] as const),
+    [types.copy, 'copy'],
+  ]);
+  return (type: number) => (table.has(type) ? (table.get(type) ?? null) : 'plain');
+}
+
+const range = (first: number, last: number) =>
+  Array.from({ length: last - first + 1 }, (_, index) => first + index);
+
+// Class `plt` is the jump slot and every TLS relocation: neither may bind to an undefined symbol.
+const X86_64: Architecture = {
+  interpreter: '/lib64/ld-linux-x86-64.so.2',
+  cacheFlags: [0x0303],
+  legacyBits: { x86_64: 1, avx512_1: 2, haswell: 50, xeon_phi: 51 },
+  classOf: classes({ none: [0, 8, 38], copy: 5, plt: [7, 16, 17, 18, 36] }),
+};
+
+const I386: Architecture = {
+  interpreter: '/lib/ld-linux.so.2',
+  cacheFlags: [1, 3],
+  legacyBits: { sse2: 0, i686: 49 },
+  classOf: classes({ none: [0, 8], copy: 5, plt: [7, 14, 35, 36, 37, 41] }),
+};
+
+const AARCH64: Architecture = {
+  interpreter: '/lib/ld-linux-aarch64.so.1',
+  cacheFlags: [0x0a03],
+  legacyBits: { atomics: 8 },
+  classOf: classes({ none: [0, 1027], copy: 1024, plt: [1026, ...range(1028, 1031)] }),
+};
+
+const PPC64LE: Architecture = {
+  interpreter: '/lib64/ld64.so.2',
+  cacheFlags: [0x0503],
+  legacyBits: { dfp: 10, altivec: 28, power8: 45, power9: 46, power10: 47 },
+  classOf: classes({
+    none: [0, 22],
+    copy: 19,
+    plt: [2, 21, ...range(67, 106), ...range(112, 115)],
+  }),
+};
+
+/** Null where binding is not modelled. */
+export function architectureOf({ machine, is64, littleEndian }: ElfHeader): Architecture | null {
+  if (!littleEndian) return null;
+  if (!is64) return machine === EM.I386 ? I386 : null;
+  if (machine === EM.X86_64) return X86_64;
+  if (machine === EM.AARCH64) return AARCH64;
+  return machine === EM.PPC64 ? PPC64LE : null;
+}

@@ -1,0 +1,51 @@
+import { InputError, NotCapturedError, attempt } from '../../base/errors.ts';
+import type { Binary } from '../../formats/binary.ts';
+import { DF_1, ET } from '../../formats/elf/constants.ts';
+import type { ElfHeader } from '../../formats/elf/header.ts';
+import type { Machine } from '../../machine/machine.ts';
+import type { Attempt } from '../../model/process.ts';
+
+const GNU_ABIS = [0, 3];
+
+/** ld.so takes a file, passes over it, or stops the whole search at it. */
+export type Candidate =
+  | { verdict: 'library'; binary: Binary; identity: string }
+  | { verdict: 'passed'; outcome: Attempt['outcome'] }
+  | { verdict: 'fatal'; path: string; error: string };
+
+const passed = (outcome: Attempt['outcome']) => ({ verdict: 'passed', outcome }) as const;
+
+/** The checks of glibc's open_verify, in its order and words. Null means the file will do. */
+function objection(binary: Binary, program: ElfHeader): string | Candidate | null {
+  if (binary.source.size < (program.is64 ? 64 : 52)) return 'file too short';
+  if (binary.format !== 'elf') return 'invalid ELF header';
+  const { elf } = binary;
+  const { header } = elf;
+  if (header.is64 !== program.is64) return passed('other-class');
+  if (header.littleEndian !== program.littleEndian) return passed('other-machine');
+  if (header.machine !== program.machine) return passed('other-machine');
+  if (!GNU_ABIS.includes(header.osAbi)) return 'ELF file OS ABI invalid';
+  if (header.type === ET.EXEC) return 'cannot dynamically load executable';
+  if (header.type !== ET.DYN) return 'only ET_DYN and ET_EXEC can be loaded';
+  if (!elf.dynamic) return 'object file has no dynamic section';
+  if (elf.dynamic.hasFlag1(DF_1.PIE)) {
+    return 'cannot dynamically load position-independent executable';
+  }
+  return elf.dynamicSymbols ? null : 'object file has no dynamic symbol table';
+}
+
+export function examine(machine: Machine, path: string, program: ElfHeader): Candidate {
+  const found = machine.locate(path);
+  const fatal = (error: string) => ({ verdict: 'fatal', path: found.path, error }) as const;
+  if (found.kind === 'directory' || found.kind === 'special') return fatal('cannot read file data');
+  if (found.kind !== 'file') return passed(found.kind);
+
+  const binary = attempt(() => machine.open(found.path));
+  if (binary instanceof NotCapturedError) return passed('uncaptured');
+  if (binary instanceof InputError) return passed('denied');
+  const problem = attempt(() => objection(binary, program));
+  if (problem instanceof NotCapturedError) return passed('uncaptured');
+  if (problem instanceof InputError) return fatal(problem.reason);
+  if (typeof problem === 'string') return fatal(problem);
+  return problem ?? { verdict: 'library', binary, identity: found.identity };
+}

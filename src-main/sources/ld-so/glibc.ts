@@ -1,0 +1,84 @@
+import * as v from 'valibot';
+import type { Probe } from '../../formats/binary.ts';
+import { readBytes } from '../../formats/source.ts';
+import type { Cpu } from '../../machine/cpu.ts';
+
+// Distributions build ld.so with different default folders, and backport features to old versions,
+// so these are read from the loader in hand: from its strings, since it is never run.
+
+const LARGEST_LOADER = 8 << 20;
+
+const GlibcBuildSchema = v.object({
+  /** 36 for glibc 2.36. */
+  minor: v.number(),
+  defaultDirectories: v.array(v.string()),
+  /** The value of `$LIB`. */
+  lib: v.string(),
+  hasHwcapsLevels: v.boolean(),
+  /** From 2.35, and in RHEL 8's 2.28. */
+  sortsDepthFirst: v.boolean(),
+});
+export type GlibcBuild = v.InferOutput<typeof GlibcBuildSchema>;
+
+/** The list is one run of `/dir/` strings. Padding after it, or text before it, ends the run. */
+function defaultDirectoriesIn(text: string): string[] {
+  const runs = text.match(/(?:\/[\w.+/-]{1,255}\/\0)+/g) ?? [];
+  const lists = runs.map((run) => run.split('/\0').slice(0, -1));
+  const plausible = lists.filter((list) => /\/lib[^/]*(\/|$)/.test(list[0] ?? ''));
+  return plausible.reduce((best, list) => (list.length > best.length ? list : best), []);
+}
+
+/** `$LIB` is the tail of the first default folder, and stands in the file as a string of its own. */
+function libTokenIn(text: string, firstDirectory: string): string {
+  const tail = /lib[^/]*(?:\/[^/]+-linux-[^/]+)?$/.exec(firstDirectory)?.[0] ?? 'lib';
+  const last = tail.slice(tail.lastIndexOf('/') + 1);
+  return text.includes(`${tail}\0`) ? tail : last;
+}
+
+/** Null for an interpreter that is not glibc's. */
+export const glibcBuildProbe: Probe<GlibcBuild | null> = {
+  id: 'glibc-build',
+  schema: v.nullable(GlibcBuildSchema),
+  run({ source, elf }) {
+    const length = Math.min(source.size, LARGEST_LOADER);
+    const text = readBytes(source, 0, length, 'interpreter').buffer.toString('latin1');
+    const versions = [...(elf.dynamicSymbols?.versions.defined ?? [])];
+    if (!versions.includes('GLIBC_PRIVATE')) return null;
+    // Loaders before 2.33 state no version; for them the newest symbol version is a lower bound.
+    const stated = /release version 2\.(\d+)/.exec(text) ?? /ld-2\.(\d+)\.so$/.exec(source.name);
+    const minors = versions.map((name) => Number(/^GLIBC_2\.(\d+)/.exec(name)?.[1] ?? 0));
+    const defaultDirectories = defaultDirectoriesIn(text);
+    return {
+      minor: stated ? Number(stated[1]) : Math.max(...minors),
+      defaultDirectories,
+      lib: libTokenIn(text, defaultDirectories[0] ?? ''),
+      hasHwcapsLevels: text.includes('glibc-hwcaps'),
+      sortsDepthFirst: text.includes('glibc.rtld.dynamic_sort'),
+    };
+  },
+};
+
+/** What is assumed when the interpreter itself is absent. */
+export function assumedBuild(is64: boolean): GlibcBuild {
+  const lib = is64 ? 'lib64' : 'lib';
+  return {
+    minor: 36,
+    defaultDirectories: [`/${lib}`, `/usr/${lib}`],
+    lib,
+    hasHwcapsLevels: true,
+    sortsDepthFirst: true,
+  };
+}
+
+export const hasLegacySubdirectories = (build: GlibcBuild) => build.minor < 37;
+
+/** What is tried within each folder, best first. The last, '', is the folder itself. */
+export function subdirectoriesOf(build: GlibcBuild, cpu: Cpu): string[] {
+  const levels = build.hasHwcapsLevels ? cpu.levels.map((level) => `glibc-hwcaps/${level}/`) : [];
+  const names = hasLegacySubdirectories(build) ? ['tls', cpu.platform, ...cpu.legacy] : [];
+  const combinations = names.reduceRight(
+    (tails, name) => [...tails.map((tail) => `${name}/${tail}`), ...tails],
+    [''],
+  );
+  return [...new Set([...levels, ...combinations])];
+}

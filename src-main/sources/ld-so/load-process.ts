@@ -1,0 +1,137 @@
+import type { Environment } from '../../model/environment.ts';
+import { distinct } from '../../base/collections.ts';
+import type { Machine } from '../../machine/machine.ts';
+import { architectureOf, type Architecture } from './architectures.ts';
+import { examine } from './candidate.ts';
+import { assumedBuild, glibcBuildProbe } from './glibc.ts';
+import { LinkMap, newObject } from './link-map.ts';
+import type { LoadedObject, MissingLibrary, Process } from '../../model/process.ts';
+import { openProgram, otherLoader, whyNotModelled } from './program.ts';
+import { LibrarySearch } from './search.ts';
+import { Simulation } from './simulation.ts';
+import { LoaderSystem, cpuFor } from './system.ts';
+
+function unmodelled(
+  machine: Machine,
+  environment: Environment,
+  program: LoadedObject,
+  why: string,
+) {
+  return {
+    machine,
+    environment,
+    program,
+    objects: [program],
+    globalScope: [program],
+    missing: [],
+    missingVersions: [],
+    dlopens: [],
+    modelled: false,
+    notices: [why],
+    placesFor: () => [],
+    mayFind: () => false,
+  } satisfies Process;
+}
+
+function findInterpreter(machine: Machine, program: LoadedObject, architecture: Architecture) {
+  const { elf } = program.binary;
+  const name = elf.interpreter ?? architecture.interpreter;
+  const path = name.startsWith(`${machine.root}/`) ? name : machine.root + name;
+  const candidate = examine(machine, path, elf.header);
+  if (candidate.verdict === 'library') {
+    return {
+      object: newObject(candidate.binary, path, 'interpreter'),
+      identity: candidate.identity,
+    };
+  }
+  const isUncaptured = candidate.verdict === 'passed' && candidate.outcome === 'uncaptured';
+  const missing: MissingLibrary = {
+    name,
+    neededBy: program,
+    role: 'interpreter',
+    state: isUncaptured ? 'uncaptured' : 'missing',
+    culprit: null,
+    error: `${name}: ${isUncaptured ? 'not in this snapshot' : 'bad ELF interpreter'}`,
+    tried: [],
+    after: program,
+  };
+  return { missing };
+}
+
+/** Where a snapshot could not show a place that comes before the one that gave the library. */
+export function uncapturedNotices(objects: LoadedObject[]): string[] {
+  const blind = objects.flatMap(({ tried }) =>
+    tried.filter(({ outcome }) => outcome === 'uncaptured'),
+  );
+  return distinct(blind.map(({ place }) => place.directory)).map(
+    (directory) => `${directory} is not in this snapshot: a library there could change the answer.`,
+  );
+}
+
+function assumptions(system: LoaderSystem, environment: Environment, setId: boolean): string[] {
+  const { cpu, machine } = system;
+  const notices = [...system.notices];
+  if (environment.hwcaps.length === 0 && cpu.architecture !== machine.cpu().architecture) {
+    notices.push(
+      `A baseline ${cpu.architecture} processor is assumed; --hwcaps describes another.`,
+    );
+  }
+  if (setId && environment.libraryPath.length + environment.preload.length > 0) {
+    notices.push(
+      'This program is setuid or setgid. The answer holds for its owner; for anyone else ld.so ' +
+        'ignores the library path and most preloads.',
+    );
+  }
+  return notices;
+}
+
+/** Predicts what ld.so would do with a program or library. Nothing is run. */
+export function loadProcess(machine: Machine, path: string, environment: Environment): Process {
+  const { binary, identity, setId } = openProgram(machine, path);
+  const { header, dynamic } = binary.elf;
+  const program = newObject(binary, binary.path, 'program');
+  const architecture = architectureOf(header);
+  const why = whyNotModelled(binary);
+  if (why !== null || !architecture) return unmodelled(machine, environment, program, why ?? '');
+
+  const interpreter = findInterpreter(machine, program, architecture);
+  const build = interpreter.object
+    ? interpreter.object.binary.probe(glibcBuildProbe)
+    : assumedBuild(header.is64);
+  if (!build) {
+    const needs = dynamic?.dependencies.map(({ name }) => name) ?? [];
+    const notice = otherLoader(binary.elf.interpreter ?? architecture.interpreter, needs);
+    return unmodelled(machine, environment, program, notice);
+  }
+
+  const cpu = cpuFor(machine, header, environment.hwcaps);
+  const system = new LoaderSystem(machine, architecture, build, cpu);
+  const search = new LibrarySearch(system, program, environment.libraryPath);
+  const map = new LinkMap(search, program);
+  map.register(program, identity);
+  if (interpreter.object) map.register(interpreter.object, interpreter.identity);
+  else map.missing.push(interpreter.missing);
+
+  const simulation = new Simulation(system, map, program);
+  simulation.start(environment.preload, environment.linkOrder);
+  const dlopens = environment.dlopen.map((request) => simulation.dlopen(request));
+  map.objects.forEach((object, number) => (object.number = number));
+  return {
+    machine,
+    environment,
+    program,
+    objects: map.objects,
+    globalScope: simulation.globalScope,
+    missing: map.missing,
+    missingVersions: simulation.missingVersions,
+    dlopens,
+    modelled: true,
+    notices: [...assumptions(system, environment, setId), ...uncapturedNotices(map.objects)],
+    placesFor: (requester) => search.placesFor(requester),
+    mayFind(name, requester) {
+      const { stop, tried } = search.find(name, requester);
+      const isUnknown = tried.some(({ outcome }) => outcome === 'uncaptured');
+      return stop?.candidate.verdict === 'library' || isUnknown;
+    },
+  };
+}

@@ -1,0 +1,100 @@
+import { describe, expect, it } from 'vitest';
+import { nameMatcher } from '../../src-main/formats/names/pattern.ts';
+import { readableAmong, readableName } from '../../src-main/formats/names/readable.ts';
+import { build, output } from '../support/workbench.js';
+
+const namesIn = (file) => output('nm', '--extern-only', '--just-symbols', file).trim().split('\n');
+
+describe('readableName', () => {
+  it('spells what g++ emits as c++filt does', () => {
+    const dir = build(`cat > a.cc <<'END'
+      namespace geo {
+        struct A { virtual ~A(); virtual A *copy(); };
+        struct B { virtual void draw(const char *, long &); };
+        struct C : B, virtual A { ~C(); C *copy(); int operator[](unsigned) const; };
+        struct D : A, B { void draw(const char *, long &); };
+        C::~C() {}
+        C *C::copy() { static int calls = (*this)[0]; return this + calls; }
+        void D::draw(const char *, long &) {}
+        template <class T> struct Box { static T value; };
+        template <class T> T Box<T>::value;
+        template struct Box<double>;
+        template <unsigned long N, class... Rest> struct Row { static int size; };
+        template <> int Row<8>::size = 8;
+      }
+END
+      g++ -c a.cc`);
+    const names = namesIn(`${dir}/a.o`);
+    expect(names.map(readableName)).toEqual(
+      output('c++filt', ...names)
+        .trim()
+        .split('\n'),
+    );
+    expect(names.map(readableName)).toContain('covariant return thunk to geo::C::copy()');
+  });
+
+  it('decodes what gfortran emits, and the spellings of Intel and flang', () => {
+    const dir =
+      build(`printf 'module heat_eq\\ncontains\\nsubroutine do_step\\nend\\nend\\n' > a.f90
+      gfortran -c a.f90`);
+    const names = [...namesIn(`${dir}/a.o`), 'heat_eq_mp_do_step_', '_QMheat_eqPdo_step'];
+    expect(names.map(readableName)).toEqual(Array(3).fill('heat_eq::do_step'));
+  });
+
+  it("splits nvfortran's names only where the module exists", () => {
+    expect(readableAmong('heat_eq_do_step_', (name) => name === 'heat_eq_')).toBe(
+      'heat_eq::do_step',
+    );
+    expect(readableAmong('heat_eq_do_step_', () => false)).toBe('heat_eq_do_step_');
+  });
+
+  it('keeps a version, and leaves other names alone', () => {
+    expect(readableName('_Z1fi@@V_1')).toBe('f(int)@@V_1');
+    const plain = ['', 'main', 'dgemm_', '_Z', '_ZGVbN2v_sin', '_Z3f\u00e9'];
+    expect(plain.map(readableName)).toEqual(plain);
+  });
+
+  it('gives up on names that nest or expand without end, and works afterwards', () => {
+    const doublings = Array.from(
+      { length: 34 },
+      (_, at) => `S${(at + 1).toString(36).toUpperCase()}_`,
+    );
+    const huge = `_Z1f1A1BIS_S_E${doublings.map((type) => `S0_I${type}${type}E`).join('')}`;
+    const deep = `_Z1f${'P'.repeat(10_000)}i`;
+    expect([huge, deep, '_Z1gv'].map(readableName)).toEqual([huge, deep, 'g()']);
+  });
+});
+
+describe('nameMatcher', () => {
+  const NAMES = ['acc_init', 'my_acc_init', 'dgemm_', 'sgemm_', '_ZN2ns3putEPc', '__m_MOD_p'];
+
+  it.each([
+    ['acc_', ['acc_init', 'my_acc_init']],
+    ['acc_*', ['acc_init']],
+    ['?gemm_', ['dgemm_', 'sgemm_']],
+    ['[a-d]gemm*', ['dgemm_']],
+    ['[!d]gemm_', ['sgemm_']],
+    ['*gemm', []],
+    ['ns::put', ['_ZN2ns3putEPc']],
+    ['ns::*', ['_ZN2ns3putEPc']],
+    ['put(char*)', ['_ZN2ns3putEPc']],
+    ['2ns3', ['_ZN2ns3putEPc']],
+    ['m::p', ['__m_MOD_p']],
+    ['.', []],
+    ['[', []],
+    ['', NAMES],
+  ])('%s', (pattern, expected) => {
+    expect(NAMES.filter(nameMatcher(pattern))).toEqual(expected);
+  });
+
+  it.each(['_Z3maxIlET_S0_S0_', '_ZN2nslsIcEERNS_3BoxIT_EES3_i'])(
+    'finds %s by what c++filt prints for it',
+    (name) => {
+      expect(nameMatcher(output('c++filt', name).trim())(name)).toBe(true);
+    },
+  );
+
+  it('does not backtrack over many stars', () => {
+    expect(nameMatcher(`${'*a'.repeat(40)}*b`)('a'.repeat(5000))).toBe(false);
+  });
+});
