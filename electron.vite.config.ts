@@ -25,44 +25,31 @@ const bundleResolvedFiles: Plugin = {
   // Vite would make it a path on a web server.
   resolveFileUrl: {
     order: 'pre',
-    handler: ({ relativePath }) => `new URL(${JSON.stringify(relativePath)}, import.meta.url).href`,
+    handler: ({ relativePath }) =>
+      `require('node:url').pathToFileURL(__dirname + ${JSON.stringify(`/${relativePath}`)}).href`,
   },
 };
 
-const REQUIRE = `globalThis.process.getBuiltinModule('node:module').createRequire(import.meta.url)`;
-
 /**
- * Importing a module of Node's loads all that it exports lazily, and importing a CommonJS package
- * starts a parser for its exports: a quarter of a short command's time. Requiring them does neither.
+ * The main process is built as CommonJS, which Node starts sooner than ES modules: importing one of
+ * its own modules loads all that the module would otherwise load lazily.
  */
-const requireExternals: Plugin = {
-  name: 'require-externals',
-  renderChunk: (code) =>
-    code.replace(
-      /^import (\{.*\}|[\w$]+) from ("node:[\w/]+"|"better-sqlite3");$/gm,
-      (_, names: string, id: string) =>
-        `const ${names.replaceAll(' as ', ': ')} = ${REQUIRE}(${id});`,
-    ),
-};
-
-/** commander imports this for subcommands that are programs, which we lack. It loads 20 modules. */
-const commanderWithoutSpawn: Plugin = {
-  name: 'commander-without-spawn',
-  transform: (code, id) =>
-    id.endsWith('/commander/lib/command.js')
-      ? code.replace(/import childProcess from .*/, 'const childProcess = null;')
-      : null,
+const markAsCommonJs: Plugin = {
+  name: 'mark-as-commonjs',
+  generateBundle() {
+    this.emitFile({ type: 'asset', fileName: 'package.json', source: '{ "type": "commonjs" }\n' });
+  },
 };
 
 export default defineConfig({
   main: {
-    plugins: [bundleResolvedFiles, requireExternals, commanderWithoutSpawn, svelte()],
+    plugins: [bundleResolvedFiles, markAsCommonJs, svelte()],
     build: {
       target: 'node20',
       rollupOptions: {
         input: { cli: 'src-main/cli/main.ts', desktop: 'src-main/desktop/main.ts' },
         // One flat folder, so that `import.meta.dirname` means the same in every module.
-        output: { chunkFileNames: '[name]-[hash].js' },
+        output: { format: 'cjs', entryFileNames: '[name].js', chunkFileNames: '[name]-[hash].js' },
       },
     },
   },

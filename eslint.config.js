@@ -1,17 +1,58 @@
+import { readdirSync } from 'node:fs';
 import js from '@eslint/js';
 import svelte from 'eslint-plugin-svelte';
 import globals from 'globals';
 import ts from 'typescript-eslint';
 
+const GROUND = ['base', 'formats', 'machine', 'model'];
+const ENGINE = [...GROUND, 'sources', 'analysis', 'rules'];
+const ANSWERS = [...ENGINE, 'index', 'snapshot', 'diff', 'report'];
+
+/** Each folder of src-main, and the only other folders that it may import. */
+const MAY_IMPORT = {
+  base: [],
+  formats: ['base'],
+  machine: ['base', 'formats'],
+  model: ['base', 'formats', 'machine'],
+  sources: GROUND,
+  analysis: [...GROUND, 'sources'],
+  rules: [...GROUND, 'sources', 'analysis'],
+  index: [...GROUND, 'analysis'],
+  snapshot: [...ENGINE, 'index'],
+  diff: ENGINE,
+  report: [...ENGINE, 'diff'],
+  app: ANSWERS,
+  server: [...GROUND, 'app'],
+  desktop: [...GROUND, 'app'],
+  cli: [...ANSWERS, 'app', 'server'],
+};
+
+const unlisted = readdirSync(new URL('src-main', import.meta.url)).filter(
+  (folder) => !(folder in MAY_IMPORT),
+);
+if (unlisted.length > 0) throw new Error(`Give src-main/${unlisted[0]} its place in MAY_IMPORT.`);
+
 const forbid = (...patterns) => ({
   '@typescript-eslint/no-restricted-imports': ['error', { patterns }],
 });
 const electron = { group: ['electron'], message: 'Only desktop/ may use Electron.' };
-const sqlite = { group: ['better-sqlite3'], message: 'Only store/ may use SQLite.' };
-const downstream = {
-  regex: '/(store|scan|cli|desktop|server|workspace|views)/',
-  message: 'Data goes one way: bytes, facts, index, process, findings, view.',
-};
+const sqlite = { group: ['better-sqlite3'], message: 'Only index/ may use SQLite.' };
+
+function layer([folder, allowed]) {
+  const barred = Object.keys(MAY_IMPORT).filter((other) => ![folder, ...allowed].includes(other));
+  const upward = {
+    regex: `^(\\.\\./)+(${barred.join('|')})/`,
+    message: `${folder}/ may import only: ${allowed.join(', ') || 'itself'}.`,
+  };
+  const packages = [
+    ...(folder === 'desktop' ? [] : [electron]),
+    ...(folder === 'index' ? [] : [sqlite]),
+  ];
+  return {
+    files: [`src-main/${folder}/**`],
+    rules: { ...forbid(upward, ...packages), 'no-console': folder === 'desktop' ? 'off' : 'error' },
+  };
+}
 
 export default ts.config(
   { ignores: ['out', 'dist'] },
@@ -23,18 +64,12 @@ export default ts.config(
     files: ['**/*.svelte', '**/*.svelte.ts'],
     languageOptions: { parserOptions: { parser: ts.parser } },
   },
-  { files: ['src-main/**'], rules: forbid(electron, sqlite) },
-  { files: ['src-main/desktop/**'], rules: forbid(sqlite) },
-  { files: ['src-main/store/**'], rules: forbid(electron) },
-  {
-    files: ['src-main/{base,elf,device,names,machine,loader,findings}/**'],
-    rules: { ...forbid(electron, sqlite, downstream), 'no-console': 'error' },
-  },
+  Object.entries(MAY_IMPORT).map(layer),
   {
     files: ['src-renderer/**'],
     rules: forbid(electron, sqlite, {
-      regex: '^node:|src-main/(?!api/|base/(text|collections))',
-      message: 'The renderer imports only api/ and the pure helpers of base/.',
+      regex: '^node:|src-main/(?!model/|report/data/|app/protocol/|base/(text|collections))',
+      message: 'The page imports only the model, view data, the protocol and pure helpers.',
     }),
   },
 );

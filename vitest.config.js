@@ -2,13 +2,28 @@ import { availableParallelism } from 'node:os';
 import { svelte } from '@sveltejs/vite-plugin-svelte';
 import { defineConfig } from 'vitest/config';
 
-export default defineConfig({
+const MINUTE = 60_000;
+
+const EVERYDAY = {
+  include: ['test/**/*.test.js'],
+  exclude: ['test/field/**'],
+  testTimeout: 2 * MINUTE,
+  hookTimeout: 5 * MINUTE,
+  // vitest spares a core for itself, but here it only waits on compilers.
+  maxWorkers: Math.min(availableParallelism(), 8),
+};
+
+const UNIT = { ...EVERYDAY, include: ['test/unit/**/*.test.js'] };
+
+/** Real software that is too large for CI. One file at a time, since some of them measure. */
+const FIELD = {
+  include: ['test/field/**/*.test.js'],
+  testTimeout: 20 * MINUTE,
+  hookTimeout: 60 * MINUTE,
+  maxWorkers: 1,
+};
+
+export default defineConfig(({ mode }) => ({
   plugins: [svelte()],
-  test: {
-    include: ['test/**/*.test.js'],
-    testTimeout: 120_000,
-    hookTimeout: 300_000,
-    // vitest spares a core for itself, but here it only waits on compilers.
-    maxWorkers: Math.min(availableParallelism(), 8),
-  },
-});
+  test: { field: FIELD, unit: UNIT }[mode] ?? EVERYDAY,
+}));

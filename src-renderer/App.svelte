@@ -1,9 +1,9 @@
 <script lang="ts">
-  import Dialogs from './panes/dialogs/Dialogs.svelte';
   import Panes from './panes/Panes.svelte';
+  import StatusBar from './panes/StatusBar.svelte';
+  import Dialogs from './panes/dialogs/Dialogs.svelte';
   import DropTarget from './panes/start/DropTarget.svelte';
   import Welcome from './panes/start/Welcome.svelte';
-  import StatusBar from './panes/StatusBar.svelte';
   import Strips from './panes/strips/Strips.svelte';
   import Toolbar from './panes/toolbar/Toolbar.svelte';
   import { bridge } from './state/api.ts';

@@ -1,5 +1,5 @@
 import type { Bridge } from '../src-main/app/protocol/bridge.ts';
-import type { Method, Outcome, Replies, Request } from '../src-main/app/protocol/requests.ts';
+import type { Method, Reply, Replies, Request } from '../src-main/app/protocol/requests.ts';
 import type { WorkspaceEvent } from '../src-main/app/protocol/workspace.ts';
 
 declare global {
@@ -22,10 +22,7 @@ export function connect(): Bridge {
 
 // Addresses are relative, so each request carries the token that the page's own path begins with.
 
-async function call<M extends Method>(
-  method: M,
-  request: Request<M>,
-): Promise<Outcome<Replies[M]>> {
+async function call<M extends Method>(method: M, request: Request<M>): Promise<Reply<Replies[M]>> {
   try {
     const response = await fetch(`api/${method}`, {
       method: 'POST',
@@ -49,7 +46,7 @@ function onEvent(listener: (event: WorkspaceEvent) => void): void {
   });
 }
 
-async function saveSvg(name: string, svg: string): Promise<Outcome<string>> {
+async function saveSvg(name: string, svg: string): Promise<Reply<string>> {
   const link = document.createElement('a');
   link.href = URL.createObjectURL(new Blob([svg], { type: 'image/svg+xml' }));
   link.download = name;

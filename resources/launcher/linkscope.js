@@ -13,7 +13,7 @@ const commandRunsOnNode20 =
   !args.some((arg) => arg.startsWith('--snapshot'));
 
 if (nodeRunsEverything || (major >= 20 && commandRunsOnNode20)) {
-  await import(new URL('../../out/main/cli.js', import.meta.url).href);
+  process.getBuiltinModule('node:module').createRequire(import.meta.url)('../../out/main/cli.js');
 } else {
   const { relaunch } = await import('./relaunch.js');
   await relaunch(args);

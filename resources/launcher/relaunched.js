@@ -7,4 +7,4 @@ delete process.env.LINKSCOPE_WITHHELD_VARIABLES;
 process.on('disconnect', () => process.kill(process.pid, 'SIGHUP'));
 process.channel?.unref();
 
-await import(new URL('../../out/main/cli.js', import.meta.url).href);
+process.getBuiltinModule('node:module').createRequire(import.meta.url)('../../out/main/cli.js');

@@ -4,8 +4,13 @@ import { distinct, perObject } from '../base/collections.ts';
 import { listed } from '../base/text.ts';
 import type { DynamicSymbols } from '../formats/elf/dynamic-symbols.ts';
 import { hashedName, type HashedName } from '../formats/elf/hash.ts';
-import { isUnloaded, type LoadedObject, type Process } from '../model/process.ts';
-import type { Binding, SearchPlace } from '../model/process.ts';
+import {
+  isUnloaded,
+  type LoadedObject,
+  type Process,
+  type Binding,
+  type SearchPlace,
+} from '../model/process.ts';
 
 /** The objects that stay in the process: a failed dlopen takes its own away again. */
 export const liveObjects = perObject((process: Process) =>

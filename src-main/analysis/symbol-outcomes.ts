@@ -1,13 +1,17 @@
-import type { SymbolRow } from '../report/data/process.ts';
 import { cached, perObject } from '../base/collections.ts';
 import { SHN, STB, STT } from '../formats/elf/constants.ts';
 import type { DynamicSymbols } from '../formats/elf/dynamic-symbols.ts';
-import { selfBoundUsers, splitSymbols } from './variables/copies.ts';
-import { isExported } from '../sources/ld-so/match.ts';
 import type { Binding, LoadedObject, Process } from '../model/process.ts';
+import { isExported } from '../sources/ld-so/match.ts';
+import { selfBoundUsers, splitSymbols } from './variables/copies.ts';
 
 /** What becomes of one name across a whole process. */
-export interface Outcome extends Pick<SymbolRow, 'name' | 'type' | 'binding' | 'state'> {
+export interface SymbolOutcome {
+  name: string;
+  type: 'function' | 'data' | 'other';
+  binding: 'global' | 'weak' | 'unique';
+  /** `optional`: only weak references, and no definer. */
+  state: 'bound' | 'unreferenced' | 'unresolved' | 'optional' | 'split';
   definers: LoadedObject[];
   winners: LoadedObject[];
   referrers: LoadedObject[];
@@ -16,7 +20,7 @@ export interface Outcome extends Pick<SymbolRow, 'name' | 'type' | 'binding' | '
   isCopied: boolean;
 }
 
-function typeOf(type: number): SymbolRow['type'] {
+function typeOf(type: number): SymbolOutcome['type'] {
   if (type === STT.FUNC || type === STT.GNU_IFUNC) return 'function';
   return type === STT.OBJECT || type === STT.TLS || type === STT.COMMON ? 'data' : 'other';
 }
@@ -31,7 +35,7 @@ function addOnce(objects: LoadedObject[], object: LoadedObject): void {
   if (objects.at(-1) !== object && !objects.includes(object)) objects.push(object);
 }
 
-function blank(name: string, type: number): Outcome {
+function blank(name: string, type: number): SymbolOutcome {
   return {
     name,
     type: typeOf(type),
@@ -45,7 +49,7 @@ function blank(name: string, type: number): Outcome {
   };
 }
 
-function addDefinitions(outcomes: Map<string, Outcome>, object: LoadedObject): void {
+function addDefinitions(outcomes: Map<string, SymbolOutcome>, object: LoadedObject): void {
   const { symbols } = object;
   for (let index = 1; symbols && index < symbols.table.count; index++) {
     if (!isDefinition(symbols, index)) continue;
@@ -59,7 +63,7 @@ function addDefinitions(outcomes: Map<string, Outcome>, object: LoadedObject): v
   }
 }
 
-function addBinding(outcomes: Map<string, Outcome>, { from, reference, to }: Binding): void {
+function addBinding(outcomes: Map<string, SymbolOutcome>, { from, reference, to }: Binding): void {
   const { name, index, weak, relocationClass } = reference;
   const outcome = cached(outcomes, name, () => ({
     ...blank(name, from.symbols?.table.type(index) ?? STT.NOTYPE),
@@ -79,8 +83,8 @@ function addBinding(outcomes: Map<string, Outcome>, { from, reference, to }: Bin
 }
 
 /** Every name that an object of the process exports or refers to, sorted. */
-export const outcomesOf = perObject((process: Process): Outcome[] => {
-  const outcomes = new Map<string, Outcome>();
+export const outcomesOf = perObject((process: Process): SymbolOutcome[] => {
+  const outcomes = new Map<string, SymbolOutcome>();
   for (const object of process.objects) addDefinitions(outcomes, object);
   for (const { bindings } of process.objects) {
     for (const binding of bindings) addBinding(outcomes, binding);
@@ -100,6 +104,6 @@ export const outcomesOf = perObject((process: Process): Outcome[] => {
   return sorted;
 });
 
-export function shadowedIn({ definers, winners }: Outcome): LoadedObject[] {
+export function shadowedIn({ definers, winners }: SymbolOutcome): LoadedObject[] {
   return definers.filter((definer) => !winners.includes(definer));
 }

@@ -59,6 +59,6 @@ export function unresolvedBindings(process: Process, explanation: Explanation): 
 }
 
 /** A library opened on its own may count on a program that is not there to look at. */
-export function lacksHost(process: Process): boolean {
+export function lacksProgram(process: Process): boolean {
   return process.program.binary.elf.kind === 'library';
 }

@@ -3,8 +3,8 @@ import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { promisify } from 'node:util';
-import { cacheFolder } from '../base/user-folders.ts';
 import { InputError, atPath, errorCode, reasonOf } from '../base/errors.ts';
+import { cacheFolder } from '../base/user-folders.ts';
 
 // Bundled as text, so they are there however linkscope was installed or packaged.
 const SOURCES = Object.entries(

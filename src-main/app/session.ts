@@ -1,41 +1,33 @@
-import type { CheckReport } from '../model/finding.ts';
-import type { ProcessSpec } from '../model/environment.ts';
-import { cached } from '../base/collections.ts';
-import { checkTarget } from '../analysis/device/summary.ts';
-import { checkProcess } from '../rules/check.ts';
-import type { Catalog } from '../rules/rule.ts';
-import { loadProcess } from '../sources/ld-so/load-process.ts';
-import type { Process } from '../model/process.ts';
 import type { Machine } from '../machine/machine.ts';
-import type { Confinement } from './workspace/confinement.ts';
-import { RelinkWatcher } from './workspace/watcher.ts';
+import type { Catalog } from '../model/catalog.ts';
+import type { ProcessSpec } from '../model/environment.ts';
+import type { Process } from '../model/process.ts';
+import { loadProcess } from '../sources/ld-so/load-process.ts';
 
 const PROCESSES_KEPT = 6;
 
-export interface Analysis {
-  process: Process;
-  report: CheckReport;
+/** Lets the window refuse a load, and watch the files of one that was made. */
+export interface LoadObserver {
+  beforeLoad(spec: ProcessSpec): void;
+  afterLoad(process: Process): void;
 }
 
-/** The processes lately shown, all read from the files as they were at one time. */
-export class Analyses {
+/**
+ * The files of one machine as they were at one time, and the processes made of them. A command has
+ * one session, and the window starts a new one at each Refresh. Both get their answers from it,
+ * through `answers.ts`, so they cannot disagree.
+ */
+export class Session {
   readonly machine: Machine;
-  readonly watcher: RelinkWatcher;
-  readonly catalog: Catalog;
-  readonly #confinement: Confinement | null;
+  /** Replaced when the index has grown. */
+  catalog: Catalog;
+  readonly #observer: LoadObserver | undefined;
   readonly #processes = new Map<string, Process>();
-  #reports = new WeakMap<Process, Map<string, CheckReport>>();
 
-  constructor(
-    machine: Machine,
-    catalog: Catalog,
-    confinement: Confinement | null,
-    onStale: (paths: string[]) => void,
-  ) {
+  constructor(machine: Machine, catalog: Catalog, observer?: LoadObserver) {
     this.machine = machine;
     this.catalog = catalog;
-    this.#confinement = confinement;
-    this.watcher = new RelinkWatcher(onStale);
+    this.#observer = observer;
   }
 
   process(spec: ProcessSpec): Process {
@@ -49,25 +41,10 @@ export class Analyses {
     return process;
   }
 
-  of(spec: ProcessSpec): Analysis {
-    const { target } = spec;
-    checkTarget(target);
-    const process = this.process(spec);
-    const reports = cached(this.#reports, process, () => new Map<string, CheckReport>());
-    const check = () => checkProcess({ process, target, catalog: this.catalog });
-    return { process, report: cached(reports, JSON.stringify(target), check) };
-  }
-
-  /** Findings quote the index, so they are made again when it has grown. */
-  forgetReports(): void {
-    this.#reports = new WeakMap();
-  }
-
   #load(spec: ProcessSpec): Process {
-    this.#confinement?.checkSpec(this.machine, spec);
+    this.#observer?.beforeLoad(spec);
     const process = loadProcess(this.machine, spec.program, spec.environment);
-    this.#confinement?.admit(process);
-    this.watcher.follow(process);
+    this.#observer?.afterLoad(process);
     return process;
   }
 }

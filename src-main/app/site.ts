@@ -1,10 +1,10 @@
-import { AS_LINKED, NO_TARGET, type Environment, type Target } from '../model/environment.ts';
 import { lazy } from '../base/collections.ts';
 import { attempt } from '../base/errors.ts';
-import { loadProcess } from '../sources/ld-so/load-process.ts';
-import { liveMachine, type Machine } from '../machine/machine.ts';
-import { openSnapshot } from '../snapshot/open.ts';
 import { defaultIndexPath, openIndex, type Index } from '../index/store/index.ts';
+import { liveMachine, type Machine } from '../machine/machine.ts';
+import { AS_LINKED, NO_TARGET, type Environment, type Target } from '../model/environment.ts';
+import { openSnapshot } from '../snapshot/open.ts';
+import { loadProcess } from '../sources/ld-so/load-process.ts';
 
 /** Long enough for a scan's commit. While it waits, the window gets no other answer. */
 const LOCK_WAIT_MS = 2000;

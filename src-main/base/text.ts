@@ -27,3 +27,11 @@ export function shellWord(word: string): string {
   if (printable(word) === word) return `'${word.replaceAll("'", `'\\''`)}'`;
   return `$'${printable(word.replace(/['\\]/g, '\\$&'))}'`;
 }
+
+const BYTE_UNITS = ['B', 'kB', 'MB', 'GB'];
+
+/** "912 B", "1.5 MB". */
+export function byteSize(bytes: number): string {
+  const power = BYTE_UNITS.findLastIndex((_, index) => index === 0 || bytes >= 1000 ** index);
+  return `${(bytes / 1000 ** power).toFixed(power === 0 ? 0 : 1)} ${BYTE_UNITS[power]}`;
+}

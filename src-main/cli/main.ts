@@ -12,9 +12,7 @@ process.stdout.on('error', (error) => {
   process.exit(BAD_INPUT);
 });
 
-try {
-  await declareCommands().parseAsync(process.argv.slice(2), { from: 'user' });
-} catch (error) {
+function fail(error: unknown): void {
   if (error instanceof CommanderError) {
     process.exitCode = error.exitCode === 0 ? 0 : BAD_INPUT;
   } else {
@@ -22,3 +20,5 @@ try {
     process.exitCode = BAD_INPUT;
   }
 }
+
+declareCommands().parseAsync(process.argv.slice(2), { from: 'user' }).catch(fail);

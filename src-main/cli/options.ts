@@ -1,16 +1,8 @@
 import fs from 'node:fs';
-import {
-  AS_LINKED,
-  NO_TARGET,
-  type Environment,
-  type ProcessSpec,
-  type Target,
-} from '../model/environment.ts';
-import { lazy } from '../base/collections.ts';
-import { InputError, atPath } from '../base/errors.ts';
+import { atPath } from '../base/errors.ts';
 import { listed } from '../base/text.ts';
-import { catalogOn } from '../model/catalog.ts';
-import { EMPTY_CATALOG, type Catalog } from '../rules/rule.ts';
+import { checkHwcaps } from '../machine/cpu.ts';
+import { NO_TARGET, type Environment, type Target } from '../model/environment.ts';
 import {
   LOADER_VARIABLES,
   environmentFromVariables,
@@ -19,12 +11,9 @@ import {
   splitPreload,
 } from '../model/loader-variables.ts';
 import { parseSavedVariables } from '../sources/saved-environment/saved-variables.ts';
-import { checkHwcaps } from '../machine/cpu.ts';
-import { liveMachine, type Machine } from '../machine/machine.ts';
-import { defaultIndexPath } from '../index/store/location.ts';
 import { remark } from './output.ts';
 
-/** The options that `declare-commands.ts` gives every command that loads a program. */
+/** The options of every command that loads a program. */
 export interface ProcessOptions {
   libraryPath?: string[];
   preload?: string[];
@@ -39,14 +28,6 @@ export interface ProcessOptions {
   driver?: string;
   db?: string;
   json?: boolean;
-}
-
-/** Where and how programs are loaded. */
-export interface Setting {
-  machine: Machine;
-  environment: Environment;
-  target: Target;
-  catalog(): Promise<Catalog>;
 }
 
 function savedEnvironment(file: string): Partial<Environment> {
@@ -75,7 +56,7 @@ export function givenEnvironment(options: ProcessOptions): Partial<Environment> 
 }
 
 /** Users of `module load` would otherwise take our answer for their shell's. */
-function remarkOnIgnoredVariables(options: ProcessOptions): void {
+export function remarkOnIgnoredVariables(options: ProcessOptions): void {
   if (options.inheritEnv || options.env !== undefined) return;
   const ignored = LOADER_VARIABLES.filter((name) => process.env[name]);
   if (ignored.length === 0) return;
@@ -90,45 +71,4 @@ export async function givenTarget(options: ProcessOptions, fallback = NO_TARGET)
     checkTarget(target);
   }
   return target;
-}
-
-/** Without `--db`, the default index is used if there is one, and is never made. */
-async function indexedCatalog(machine: Machine, db: string | undefined): Promise<Catalog> {
-  const path = db ?? defaultIndexPath();
-  if (!fs.existsSync(path)) {
-    if (db !== undefined) throw new InputError(db, 'no index here; run `linkscope scan` first');
-    return EMPTY_CATALOG;
-  }
-  const { openIndex } = await import('../index/store/index.ts');
-  const index = lazy(() => openIndex(path));
-  if (db !== undefined) index();
-  return catalogOn(machine, () => index().catalog(null));
-}
-
-async function snapshotSetting(path: string, options: ProcessOptions): Promise<Setting> {
-  const { openSnapshot } = await import('../snapshot/open.ts');
-  const { machine, environment, target, index } = openSnapshot(path);
-  return {
-    machine,
-    environment: { ...environment, ...givenEnvironment(options) },
-    target: await givenTarget(options, target),
-    catalog: async () => catalogOn(machine, () => index.catalog(null)),
-  };
-}
-
-export async function openSetting(options: ProcessOptions): Promise<Setting> {
-  if (options.snapshot !== undefined) return snapshotSetting(options.snapshot, options);
-  remarkOnIgnoredVariables(options);
-  const machine = liveMachine(options.sysroot);
-  return {
-    machine,
-    environment: { ...AS_LINKED, ...givenEnvironment(options) },
-    target: await givenTarget(options),
-    catalog: () => indexedCatalog(machine, options.db),
-  };
-}
-
-export function specOf(setting: Setting, program: string): ProcessSpec {
-  const { machine, environment, target } = setting;
-  return { program: machine.require(program).path, environment, target };
 }

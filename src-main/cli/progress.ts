@@ -1,4 +1,4 @@
-import type { ScanProgress } from '../app/protocol/workspace.ts';
+import type { ScanProgress } from '../model/index-rows.ts';
 
 /** A bar on stderr, if that is a terminal. It leaves nothing behind once stopped. */
 export async function progressBar(label: string) {

@@ -1,7 +1,7 @@
 import { hostname } from 'node:os';
+import type { Startup } from '../app/startup.ts';
 import { shellWord } from '../base/text.ts';
 import { LOOPBACK, startServer, type RunningServer } from '../server/server.ts';
-import type { Startup } from '../app/startup.ts';
 import { printLines } from './output.ts';
 
 /** Serves until interrupted. Port 0 is any free one. */

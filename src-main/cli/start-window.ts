@@ -4,9 +4,9 @@ import { endLike, finished, splitLoaderVariables } from '../../resources/launche
 import { electronFlags, electronProgram } from '../../resources/launcher/electron.js';
 import { SetupError } from '../../resources/launcher/report.js';
 import { causeIn } from '../../resources/launcher/tool.js';
-import { errorCode, reasonOf } from '../base/errors.ts';
 import { STARTUP_VARIABLE, WINDOW_OPEN } from '../app/handover.ts';
 import type { Startup } from '../app/startup.ts';
+import { errorCode, reasonOf } from '../base/errors.ts';
 import { remark } from './output.ts';
 
 const PACKAGE = join(import.meta.dirname, '../..');

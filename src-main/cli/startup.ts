@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import { resolve } from 'node:path';
-import { atPath } from '../base/errors.ts';
-import { environmentFromVariables } from '../model/loader-variables.ts';
-import { liveMachine } from '../machine/machine.ts';
 import type { Startup } from '../app/startup.ts';
+import { atPath } from '../base/errors.ts';
+import { liveMachine } from '../machine/machine.ts';
+import { environmentFromVariables } from '../model/loader-variables.ts';
 import { givenEnvironment, givenTarget, type ProcessOptions } from './options.ts';
 
 /** A mistyped command reads as a path, and should end here rather than in a window. */

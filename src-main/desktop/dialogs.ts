@@ -1,7 +1,7 @@
 import { writeFile } from 'node:fs/promises';
 import { basename } from 'node:path';
 import { dialog, type BrowserWindow } from 'electron';
-import type { Outcome } from '../app/protocol/requests.ts';
+import type { Reply } from '../app/protocol/requests.ts';
 import { reasonOf } from '../base/errors.ts';
 
 export async function choose(window: BrowserWindow, what: 'folder' | 'file'): Promise<string[]> {
@@ -19,7 +19,7 @@ export async function saveSvg(
   window: BrowserWindow,
   suggestedName: string,
   svg: string,
-): Promise<Outcome<string | null>> {
+): Promise<Reply<string | null>> {
   const { canceled, filePath } = await dialog.showSaveDialog(window, {
     title: 'Export SVG',
     defaultPath: basename(suggestedName),

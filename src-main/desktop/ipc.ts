@@ -1,6 +1,6 @@
 import { clipboard, ipcMain, type BrowserWindow } from 'electron';
 import * as v from 'valibot';
-import type { WorkspaceHost } from '../app/thread/workspace-proxy.ts';
+import type { WorkspaceProxy } from '../app/thread/workspace-proxy.ts';
 import { CHANNELS } from './channels.ts';
 import { choose, saveSvg } from './dialogs.ts';
 import { isOurs } from './origin.ts';
@@ -9,7 +9,7 @@ const text = (value: unknown) => v.parse(v.string(), value);
 const Choosable = v.picklist(['folder', 'file']);
 
 /** Answers the page's messages: those of this window's top frame, and no others. */
-export function answerPage(window: BrowserWindow, workspace: WorkspaceHost): void {
+export function answerPage(window: BrowserWindow, workspace: WorkspaceProxy): void {
   function answer(channel: string, reply: (...args: unknown[]) => unknown): void {
     ipcMain.handle(channel, ({ senderFrame }, ...args) => {
       if (senderFrame !== window.webContents.mainFrame || !isOurs(senderFrame.url)) {

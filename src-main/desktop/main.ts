@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { app, Menu, session } from 'electron';
-import { cacheFolder } from '../base/user-folders.ts';
 import { STARTUP_VARIABLE, WINDOW_OPEN } from '../app/handover.ts';
-import { WorkspaceHost } from '../app/thread/workspace-proxy.ts';
+import { WorkspaceProxy } from '../app/thread/workspace-proxy.ts';
+import { cacheFolder } from '../base/user-folders.ts';
 import { CHANNELS } from './channels.ts';
 import { answerPage } from './ipc.ts';
 import { applicationMenu } from './menu.ts';
@@ -17,7 +17,7 @@ async function openWindow(): Promise<void> {
     if (!window.isDestroyed()) window.webContents.send(channel, value);
   };
 
-  const workspace = new WorkspaceHost(desktopStartup(), (event) => send(CHANNELS.event, event));
+  const workspace = new WorkspaceProxy(desktopStartup(), (event) => send(CHANNELS.event, event));
   answerPage(window, workspace);
   Menu.setApplicationMenu(applicationMenu((command) => send(CHANNELS.menu, command)));
   app.once('will-quit', (event) => {

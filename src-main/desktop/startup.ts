@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
-import { NO_TARGET } from '../model/environment.ts';
 import { STARTUP_VARIABLE } from '../app/handover.ts';
-import { environmentFromVariables } from '../model/loader-variables.ts';
 import type { Startup } from '../app/startup.ts';
+import { NO_TARGET } from '../model/environment.ts';
+import { environmentFromVariables } from '../model/loader-variables.ts';
 
 /** What the command line handed over, or else the paths given to the packaged application. */
 export function desktopStartup(): Startup {

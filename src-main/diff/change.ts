@@ -1,6 +1,6 @@
-import type { Change } from '../model/change.ts';
 import { listed } from '../base/text.ts';
 import { readableName } from '../formats/names/readable.ts';
+import type { Change } from '../model/change.ts';
 import type { Pair } from './pairs.ts';
 
 /** A change, with what it takes to tell which finding it explains. */

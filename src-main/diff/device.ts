@@ -1,8 +1,8 @@
+import { labelOf, labelsOf } from '../analysis/device/image-groups.ts';
+import { imagesOf, kernelNamesOf, readableKernel } from '../analysis/device/summary.ts';
 import { cached } from '../base/collections.ts';
 import { InputError, attempt } from '../base/errors.ts';
 import { counted, listed } from '../base/text.ts';
-import { labelOf, labelsOf } from '../analysis/device/image-groups.ts';
-import { imagesOf, kernelNamesOf, readableKernel } from '../analysis/device/summary.ts';
 import type { LoadedObject } from '../model/process.ts';
 import { symbolsText, type Difference } from './change.ts';
 import type { Matched } from './pairs.ts';

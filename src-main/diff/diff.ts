@@ -1,27 +1,21 @@
-import type { Change, DiffReport } from '../model/change.ts';
-import type { CheckReport } from '../model/finding.ts';
 import { distinct } from '../base/collections.ts';
+import type { Change, DiffReport } from '../model/change.ts';
+import type { CheckedProcess } from '../model/finding.ts';
 import { uncapturedNotices } from '../sources/ld-so/load-process.ts';
-import type { Process } from '../model/process.ts';
 import { bindingDifferences } from './bindings.ts';
 import type { Difference } from './change.ts';
 import { compareDeviceCode } from './device.ts';
 import { fileDifferences } from './files.ts';
-import { causesOf, findingsOnlyIn, placeFindings, type Placed } from './findings.ts';
+import { causesOf, findingsOnlyIn, pairFindings, type PairedFinding } from './findings.ts';
 import { orderDifferences } from './order.ts';
 import { pairObjects } from './pairs.ts';
 
-export interface Build {
-  process: Process;
-  report: CheckReport;
-}
-
 /** Puts first what explains the first finding, and so on; then all that explains none. */
-function explained(differences: Difference[], findings: Placed[]): Change[] {
+function explained(differences: Difference[], findings: PairedFinding[]): Change[] {
   const rules = new Map<Difference, string>();
-  for (const placed of findings) {
-    for (const cause of causesOf(placed, differences)) {
-      if (!rules.has(cause)) rules.set(cause, placed.finding.rule);
+  for (const paired of findings) {
+    for (const cause of causesOf(paired, differences)) {
+      if (!rules.has(cause)) rules.set(cause, paired.finding.rule);
     }
   }
   return distinct([...rules.keys(), ...differences]).map((difference) => {
@@ -40,7 +34,7 @@ function explained(differences: Difference[], findings: Placed[]): Change[] {
 }
 
 /** What changed from A to B: two builds, or one build in two environments. */
-export function diffProcesses(a: Build, b: Build): DiffReport {
+export function diffProcesses(a: CheckedProcess, b: CheckedProcess): DiffReport {
   const pairing = pairObjects(a.process, b.process);
   const devices = pairing.matched.map(compareDeviceCode);
   const differences = [
@@ -49,8 +43,8 @@ export function diffProcesses(a: Build, b: Build): DiffReport {
     ...bindingDifferences(pairing),
     ...devices.flatMap((device) => device.differences),
   ];
-  const before = placeFindings(a.report.findings, a.process, pairing);
-  const after = placeFindings(b.report.findings, b.process, pairing);
+  const before = pairFindings(a.report.findings, a.process, pairing);
+  const after = pairFindings(b.report.findings, b.process, pairing);
   const [added, removed] = [findingsOnlyIn(after, before), findingsOnlyIn(before, after)];
   const incomplete = [a, b].flatMap(({ process, report }) => [
     ...uncapturedNotices(process.objects),

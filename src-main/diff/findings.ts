@@ -1,16 +1,20 @@
-import type { ChangeKind } from '../model/change.ts';
 import type { Finding } from '../model/finding.ts';
 import type { Process } from '../model/process.ts';
+import { ruleOf } from '../rules/registry.ts';
 import type { Difference } from './change.ts';
 import type { Pair, Pairing } from './pairs.ts';
 
 /** A finding, with its objects as both builds know them. */
-export interface Placed {
+export interface PairedFinding {
   finding: Finding;
   parties: Set<Pair>;
 }
 
-export function placeFindings(findings: Finding[], process: Process, { of }: Pairing): Placed[] {
+export function pairFindings(
+  findings: Finding[],
+  process: Process,
+  { of }: Pairing,
+): PairedFinding[] {
   const byPath = new Map(process.objects.map((object) => [object.path, of.get(object)]));
   return findings.map((finding) => ({
     finding,
@@ -19,13 +23,13 @@ export function placeFindings(findings: Finding[], process: Process, { of }: Pai
 }
 
 /** The message without what a mere move changes: folders, load numbers and the names of files. */
-function gist({ finding, parties }: Placed): string {
+function gist({ finding, parties }: PairedFinding): string {
   const words = finding.message.replace(/\S*\/| \(\d+\)/g, '').split(/[\s,:;']+/);
   const names = new Set([...parties].flatMap(({ a, b }) => [a?.name, b?.name]));
   return words.filter((word) => !names.has(word.replace(/\.$/, ''))).join(' ');
 }
 
-function isSame(one: Placed, other: Placed): boolean {
+function isSame(one: PairedFinding, other: PairedFinding): boolean {
   const [a, b] = [one.finding, other.finding];
   if (a.rule !== b.rule || a.severity !== b.severity) return false;
   if ([...one.parties][0] !== [...other.parties][0]) return false;
@@ -35,27 +39,15 @@ function isSame(one: Placed, other: Placed): boolean {
 }
 
 /** The findings of `these` that `those` lack. */
-export function findingsOnlyIn(these: Placed[], those: Placed[]): Placed[] {
+export function findingsOnlyIn(these: PairedFinding[], those: PairedFinding[]): PairedFinding[] {
   return these.filter((one) => !those.some((other) => isSame(one, other)));
 }
 
-const DEVICE_CAUSES: ChangeKind[] = ['image', 'kernel', 'file', 'added', 'removed'];
-const PRESENCE_CAUSES: ChangeKind[] = ['removed', 'added', 'file'];
-const BINDING_CAUSES: ChangeKind[] = ['relocation', 'order', ...PRESENCE_CAUSES, 'winner'];
-
-/** The kinds of change that can bring a finding about, from cause to effect. */
-const CAUSES: Record<string, ChangeKind[]> = {
-  'no-device-image': DEVICE_CAUSES,
-  'kernel-missing': ['kernel', ...DEVICE_CAUSES],
-  'missing-library': PRESENCE_CAUSES,
-  'missing-version': ['file', 'winner'],
-  'stub-library': PRESENCE_CAUSES,
-  'mixed-runtimes': ['added', 'removed', 'order', 'file', 'winner'],
-  'unresolved-symbol': [...PRESENCE_CAUSES, 'winner'],
-};
-
 /** The differences that explain a finding, the likeliest cause first. */
-export function causesOf({ finding, parties }: Placed, differences: Difference[]): Difference[] {
+export function causesOf(
+  { finding, parties }: PairedFinding,
+  differences: Difference[],
+): Difference[] {
   const symbols = new Set(finding.symbols);
   const sharesSymbol = (difference: Difference) =>
     difference.symbols.some((name) => symbols.has(name));
@@ -71,7 +63,7 @@ export function causesOf({ finding, parties }: Placed, differences: Difference[]
     const isNamed = subjects.some((pair) => finding.message.includes(pair.name));
     return subjects.some(isConcerned) || (isNamed && others.some(isConcerned));
   };
-  return (CAUSES[finding.rule] ?? BINDING_CAUSES).flatMap((kind) =>
+  return ruleOf(finding).explainedBy.flatMap((kind) =>
     differences.filter((difference) => difference.kind === kind && explains(difference)),
   );
 }

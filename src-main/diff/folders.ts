@@ -1,10 +1,11 @@
 import { basename, relative } from 'node:path';
-import type { DiffReport } from '../model/change.ts';
 import { InputError, attempt } from '../base/errors.ts';
-import { programsUnder } from '../machine/programs.ts';
-import type { Unreached } from '../machine/walk.ts';
 import type { Machine } from '../machine/machine.ts';
-import { diffProcesses, type Build } from './diff.ts';
+import { programsUnder } from '../machine/programs.ts';
+import type { Skipped } from '../machine/walk.ts';
+import type { DiffReport } from '../model/change.ts';
+import type { CheckedProcess } from '../model/finding.ts';
+import { diffProcesses } from './diff.ts';
 
 export interface FolderDiff {
   a: string;
@@ -13,7 +14,7 @@ export interface FolderDiff {
   programs: DiffReport[];
   onlyInA: string[];
   onlyInB: string[];
-  skipped: Unreached[];
+  skipped: Skipped[];
 }
 
 /** By path within the folder; failing that by file name, if that leaves no doubt. */
@@ -43,7 +44,7 @@ export function diffFolders(
   machine: Machine,
   a: string,
   b: string,
-  load: (program: string) => Build,
+  load: (program: string) => CheckedProcess,
 ): FolderDiff {
   const [first, second] = [programsUnder(machine, a), programsUnder(machine, b)];
   const [inA, inB] = [new Set(first.programs), new Set(second.programs)];

@@ -41,7 +41,7 @@ function x86Cpu(has: (flags: string) => boolean, isIntel: boolean): Cpu {
   return has('avx2 fma bmi1 bmi2 abm movbe popcnt') ? { ...cpu, platform: 'haswell' } : cpu;
 }
 
-export function hostCpu(): Cpu {
+export function localCpu(): Cpu {
   const info = process.platform === 'linux' ? fs.readFileSync('/proc/cpuinfo', 'utf8') : '';
   const flags = new Set(/^(?:flags|Features)\s*:(.*)$/m.exec(info)?.[1]?.split(' '));
   const has = (wanted: string) => wanted.split(' ').every((flag) => flags.has(flag));

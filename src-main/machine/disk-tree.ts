@@ -2,11 +2,11 @@ import fs from 'node:fs';
 import { atPath, errorCode } from '../base/errors.ts';
 import { Binary } from '../formats/binary.ts';
 import { FileSource } from '../formats/file-source.ts';
-import type { Entry, FileTree } from './file-tree.ts';
+import type { PathEntry, FileTree } from './file-tree.ts';
 
 const SET_ID_BITS = 0o6000n;
 
-function entryOnDisk(path: string): Entry {
+function entryOnDisk(path: string): PathEntry {
   try {
     // Inode numbers on parallel file systems pass 2^53.
     const stats = fs.lstatSync(path, { bigint: true, throwIfNoEntry: false });

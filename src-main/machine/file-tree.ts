@@ -1,14 +1,14 @@
 import type { Binary } from '../formats/binary.ts';
 
 /** What stands at one path, without following it. */
-export type Entry =
+export type PathEntry =
   | { kind: 'file'; identity: string; setId: boolean }
   | { kind: 'link'; target: string }
   | { kind: 'directory' | 'special' | 'absent' | 'denied' | 'uncaptured' };
 
 /** The files of a machine: its disks, or a snapshot. Only a path's last part may be a symlink. */
 export interface FileTree {
-  entry(path: string): Entry;
+  entry(path: string): PathEntry;
   /** The names in a directory. Throws an InputError if they cannot be had. */
   list(path: string): string[];
   open(path: string): Binary;

@@ -2,12 +2,12 @@ import { cached, lazy } from '../base/collections.ts';
 import { InputError, NotCapturedError, atPath } from '../base/errors.ts';
 import { LIMITS } from '../base/limits.ts';
 import type { Binary } from '../formats/binary.ts';
-import { hostCpu, type Cpu } from './cpu.ts';
+import { localCpu, type Cpu } from './cpu.ts';
 import { diskTree } from './disk-tree.ts';
-import type { Entry, FileTree } from './file-tree.ts';
+import type { PathEntry, FileTree } from './file-tree.ts';
 
 /** Where a path leads once every symlink is followed. */
-export type Location = (Exclude<Entry, { kind: 'link' }> | { kind: 'loop' }) & { path: string };
+export type Location = (Exclude<PathEntry, { kind: 'link' }> | { kind: 'loop' }) & { path: string };
 
 const PROBLEMS = {
   absent: 'no such file or directory',
@@ -30,7 +30,7 @@ export class Machine {
   readonly root: string;
   readonly cwd: string;
   readonly cpu: () => Cpu;
-  readonly #entries = new Map<string, Entry>();
+  readonly #entries = new Map<string, PathEntry>();
   readonly #locations = new Map<string, Location>();
   readonly #binaries = new Map<string, Binary>();
 
@@ -79,7 +79,7 @@ export class Machine {
     return cached(this.#binaries, realPath, () => this.tree.open(realPath));
   }
 
-  entry(path: string): Entry {
+  entry(path: string): PathEntry {
     return cached(this.#entries, path, () => this.tree.entry(path));
   }
 
@@ -114,14 +114,14 @@ export class Machine {
 
 /** This computer, or the tree under `sysroot` as if it were the root. */
 export function liveMachine(sysroot?: string | null): Machine {
-  const host = new Machine(
+  const local = new Machine(
     diskTree,
     '',
     atPath('the current folder', () => process.cwd()),
-    hostCpu,
+    localCpu,
   );
-  if (!sysroot) return host;
-  const { kind, path } = host.require(sysroot);
+  if (!sysroot) return local;
+  const { kind, path } = local.require(sysroot);
   if (kind !== 'directory') throw new InputError(sysroot, 'a sysroot must be a folder');
-  return path === '/' ? host : new Machine(diskTree, path, host.cwd, hostCpu);
+  return path === '/' ? local : new Machine(diskTree, path, local.cwd, localCpu);
 }

@@ -2,7 +2,7 @@ import { basename, dirname } from 'node:path';
 import { cached } from '../base/collections.ts';
 import { InputError, attempt } from '../base/errors.ts';
 import type { Machine } from './machine.ts';
-import { filesUnder, type Unreached } from './walk.ts';
+import { filesUnder, type Skipped } from './walk.ts';
 
 function isProgram(machine: Machine, path: string): boolean {
   const binary = machine.open(path);
@@ -12,7 +12,7 @@ function isProgram(machine: Machine, path: string): boolean {
 /** The real paths of a tree's programs, each once, and the paths of all its files by name. */
 export function programsUnder(machine: Machine, root: string) {
   const programs: string[] = [];
-  const skipped: Unreached[] = [];
+  const skipped: Skipped[] = [];
   const files = new Map<string, string[]>();
   const seen = new Set<string>();
   for (const file of filesUnder(machine, root)) {

@@ -1,4 +1,4 @@
-import { InputError, attempt } from '../base/errors.ts';
+import { InputError, atPath, attempt } from '../base/errors.ts';
 import type { Machine } from './machine.ts';
 
 const UNREACHABLE = new Map([
@@ -6,31 +6,57 @@ const UNREACHABLE = new Map([
   ['uncaptured', 'not in this snapshot'],
 ]);
 
-export interface Unreached {
+/** A file or folder that was left out of an answer, and why. */
+export interface Skipped {
   path: string;
   reason: string;
 }
 
 /**
- * The regular files below a folder, by real path; a file comes once for each name it has. Links to
- * files are followed. Links to folders are not, since they may lead anywhere.
+ * Everything below a folder but the folders themselves, depth first. `list` gives the contents of
+ * one folder. Links to folders are not followed: one to `/` would take in the whole machine.
  */
+export function* walkTree<T extends { name: string; isDirectory(): boolean }>(
+  folder: string,
+  list: (folder: string) => T[],
+): Generator<{ path: string; entry: T } | Skipped> {
+  const entries = attempt(() => atPath(folder, () => list(folder)));
+  if (entries instanceof InputError) return yield skippedAt(folder, entries.reason);
+  for (const entry of entries) {
+    const path = inFolder(folder, entry.name);
+    if (entry.isDirectory()) yield* walkTree(path, list);
+    else yield { path, entry };
+  }
+}
+
+const inFolder = (folder: string, name: string) => `${folder === '/' ? '' : folder}/${name}`;
+
+/** Node spells a byte that is not UTF-8 as U+FFFD, and then cannot find the file by that name. */
+const isUndecodable = (path: string) => path.includes('\ufffd');
+
+export function skippedAt(path: string, reason: string): Skipped {
+  return { path, reason: isUndecodable(path) ? 'its name is not UTF-8' : reason };
+}
+
+/** The regular files below a folder, by real path. A file comes once for each name it has. */
 export function* filesUnder(
   machine: Machine,
-  folder: string,
-): Generator<{ foundAt: string; path: string; identity: string } | Unreached> {
-  const names = attempt(() => machine.tree.list(folder));
-  if (names instanceof InputError) return yield { path: folder, reason: names.reason };
-  for (const name of names) {
-    const path = `${folder === '/' ? '' : folder}/${name}`;
-    if (machine.entry(path).kind === 'directory') {
-      yield* filesUnder(machine, path);
+  root: string,
+): Generator<{ foundAt: string; path: string; identity: string } | Skipped> {
+  const list = (folder: string) =>
+    machine.tree.list(folder).map((name) => ({
+      name,
+      isDirectory: () => machine.entry(inFolder(folder, name)).kind === 'directory',
+    }));
+  for (const step of walkTree(root, list)) {
+    if ('reason' in step) {
+      yield step;
       continue;
     }
-    const found = machine.locate(path);
-    const isUndecodable = found.kind === 'absent' && found.path.includes('\ufffd');
-    const reason = isUndecodable ? 'its name is not UTF-8' : UNREACHABLE.get(found.kind);
-    if (reason) yield { path, reason };
-    else if (found.kind === 'file') yield { ...found, foundAt: path };
+    const found = machine.locate(step.path);
+    const hasBadName = found.kind === 'absent' && isUndecodable(found.path);
+    const reason = hasBadName ? 'its name is not UTF-8' : UNREACHABLE.get(found.kind);
+    if (reason) yield { path: step.path, reason };
+    else if (found.kind === 'file') yield { ...found, foundAt: step.path };
   }
 }

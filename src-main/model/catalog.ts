@@ -1,6 +1,15 @@
 import { attempt } from '../base/errors.ts';
 import { isWithin, type Machine } from '../machine/machine.ts';
-import type { Catalog } from '../rules/rule.ts';
+
+/** What is known of files outside the process: the index, or the folder being checked. */
+export interface Catalog {
+  /** Real paths of the shared libraries and archives that export this exact name. */
+  definersOf(symbol: string): string[];
+  /** Paths of the files and symlinks with this file name, or of files with it as their soname. */
+  filesNamed(name: string): string[];
+}
+
+export const EMPTY_CATALOG: Catalog = { definersOf: () => [], filesNamed: () => [] };
 
 /** An index may be out of date, damaged or of other roots. Its hints are kept where they hold. */
 export function catalogOn(machine: Machine, open: () => Catalog): Catalog {
@@ -12,6 +21,6 @@ export function catalogOn(machine: Machine, open: () => Catalog): Catalog {
   };
   return {
     definersOf: (symbol) => present((catalog) => catalog.definersOf(symbol)),
-    copiesOf: (name) => present((catalog) => catalog.copiesOf(name)),
+    filesNamed: (name) => present((catalog) => catalog.filesNamed(name)),
   };
 }

@@ -18,7 +18,7 @@ export interface DeviceImage {
 }
 
 /** All of one file's images of one kind and architecture. */
-export interface DeviceChip {
+export interface ImageGroup {
   kind: string;
   arch: string;
   /** `sm_80`, `PTX 70`, `could not decode`. */
@@ -37,7 +37,7 @@ export interface LaunchVerdict {
 }
 
 export interface DeviceSummary {
-  chips: DeviceChip[];
+  chips: ImageGroup[];
   /** Null with no target. */
   verdict: LaunchVerdict | null;
 }
@@ -56,7 +56,7 @@ export interface KernelList {
 
 export interface KernelHolder {
   path: string;
-  /** Chip labels of the images that hold the kernel. */
+  /** Labels of the images that hold the kernel. */
   architectures: string[];
 }
 

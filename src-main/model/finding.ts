@@ -1,4 +1,5 @@
 import type { Environment } from './environment.ts';
+import type { Process } from './process.ts';
 
 export type Severity = 'error' | 'warning' | 'note';
 
@@ -21,7 +22,14 @@ export interface Finding {
   objects: string[];
   /** The whole environment under which the fix can be tried, where it can be modelled. */
   tryFix: Environment | null;
+  /** What `symbols` names: a kernel is launched by the GPU driver, and ld.so never looks it up. */
+  subject: 'symbols' | 'kernels';
+  /** The lens that shows its symbols best; null if it is about none. */
+  lens: string | null;
 }
+
+/** What to do about a finding, in words and in commands. */
+export type Advice = Pick<Finding, 'fix' | 'commands'>;
 
 export interface CheckReport {
   /** Worst first. */
@@ -32,4 +40,9 @@ export interface CheckReport {
   unknowable: string;
   /** Why conclusions may be incomplete, such as a library that could not be read. */
   incomplete: string[];
+}
+
+export interface CheckedProcess {
+  process: Process;
+  report: CheckReport;
 }

@@ -1,5 +1,5 @@
-import type { Dlopen, Environment } from './environment.ts';
 import { InputError } from '../base/errors.ts';
+import type { Dlopen, Environment } from './environment.ts';
 
 export const LOADER_VARIABLES = ['LD_LIBRARY_PATH', 'LD_PRELOAD'] as const;
 export type LoaderVariables = Partial<Record<(typeof LOADER_VARIABLES)[number], string>>;

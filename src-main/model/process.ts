@@ -1,11 +1,28 @@
-import type { Role, SearchRule } from '../report/data/process.ts';
-import type { Dlopen, Environment } from './environment.ts';
+// A process: the files that make up one running program, and the definition that each of their
+// references reaches. It is plain data, whichever source made it. Its only handles are `machine`
+// and `binary`, through which an analysis can read more of the same files.
 import { distinct } from '../base/collections.ts';
 import type { Binary } from '../formats/binary.ts';
 import type { DynamicSymbols } from '../formats/elf/dynamic-symbols.ts';
 import type { HashedName } from '../formats/elf/hash.ts';
 import type { Version } from '../formats/elf/versions.ts';
 import type { Machine } from '../machine/machine.ts';
+import type { Dlopen, Environment } from './environment.ts';
+
+/** Whether a fact was worked out from files, or seen in a real run. */
+export type Basis = 'predicted' | 'observed';
+
+export type SearchRule =
+  | 'program'
+  | 'interpreter'
+  | 'path'
+  | 'RPATH'
+  | 'LD_LIBRARY_PATH'
+  | 'RUNPATH'
+  | 'cache'
+  | 'default';
+
+export type Role = 'program' | 'preload' | 'needed' | 'interpreter' | 'filter' | 'dlopen';
 
 /** A folder that ld.so looks in, and why. */
 export interface SearchPlace {
@@ -35,11 +52,15 @@ export interface LoadedObject {
   /** Null for a static program, and wherever binding is not modelled. */
   symbols: DynamicSymbols | null;
   role: Role;
+  /** How we know that this file is in the process. */
+  basis: Basis;
   loadedBy: LoadedObject | null;
   place: SearchPlace;
   /** Places tried before `place`. */
   tried: Attempt[];
   needs: Need[];
+  /** Where ld.so looks for a library that this object needs, in order. */
+  searchPath: SearchPlace[];
   /** The objects that its references are looked up in, in order. */
   scope: LoadedObject[];
   /** The call that brought it in; null at start-up. */
@@ -53,6 +74,8 @@ export interface Need {
   object: LoadedObject | null;
   /** An object already loaded answered to the name, so there was no search. */
   reused: boolean;
+  /** The library is on another object's run path, and a search by this one would miss it. */
+  metOnlyByReuse: boolean;
 }
 
 export interface MissingLibrary {
@@ -120,10 +143,6 @@ export interface Process {
   /** False for a static program, musl or an unknown architecture; `notices` says which. */
   modelled: boolean;
   notices: string[];
-  /** Where ld.so would look for a need of this object, in order. */
-  placesFor(requester: LoadedObject): SearchPlace[];
-  /** False if a search by this object is known to fail, were the library not loaded already. */
-  mayFind(name: string, requester: LoadedObject): boolean;
 }
 
 /** The libraries that a snapshot could not show, and that may define anything. */

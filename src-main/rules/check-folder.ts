@@ -1,15 +1,16 @@
-import type { CheckReport, Finding } from '../model/finding.ts';
-import type { Environment, Target } from '../model/environment.ts';
 import { cached, distinct } from '../base/collections.ts';
 import { InputError, attempt } from '../base/errors.ts';
 import { counted } from '../base/text.ts';
-import { loadProcess } from '../sources/ld-so/load-process.ts';
 import type { Machine } from '../machine/machine.ts';
-import type { Unreached } from '../machine/walk.ts';
-import { RULE_IDS, UNKNOWABLE, runRules, worstFirst } from './check.ts';
-import { silencer } from './ignore.ts';
 import { programsUnder } from '../machine/programs.ts';
-import type { Catalog } from './rule.ts';
+import type { Skipped } from '../machine/walk.ts';
+import type { Catalog } from '../model/catalog.ts';
+import type { Environment, Target } from '../model/environment.ts';
+import type { CheckReport, Finding } from '../model/finding.ts';
+import { loadProcess } from '../sources/ld-so/load-process.ts';
+import { UNKNOWABLE, runRules, worstFirst } from './check.ts';
+import { silencer } from './ignore.ts';
+import { RULE_IDS, ruleOf } from './registry.ts';
 
 /** The text is that of the first program in which the cause showed. */
 export interface SharedFinding extends Finding {
@@ -21,7 +22,7 @@ export interface FolderReport extends CheckReport {
   programs: string[];
   /** Static programs and those of another loader: only their device code was checked. */
   unmodelled: string[];
-  skipped: Unreached[];
+  skipped: Skipped[];
   notices: string[];
 }
 
@@ -32,18 +33,12 @@ export interface FolderInput {
   catalog: Catalog;
 }
 
-/**
- * What a finding has in common with the same cause in another program. A library's absence is one
- * cause whoever needs it; otherwise the file to blame decides.
- */
+/** What a finding has in common with the same cause in another program. */
 function causeOf(finding: Finding, program: string): string {
-  const { rule, severity, message, symptom, symbols, objects } = finding;
+  const { rule, severity, message, objects } = finding;
   const [blamed] = objects;
-  let details = [blamed];
-  if (rule === 'missing-library' && severity !== 'note') details = [symptom];
-  else if (blamed === program || rule === 'mixed-runtimes') details = [blamed, message];
-  else if (rule === 'split-singleton') details = [blamed, symbols[0]];
-  return JSON.stringify([rule, severity, ...details]);
+  const byBlame = blamed === program ? [blamed, message] : [blamed];
+  return JSON.stringify([rule, severity, ...(ruleOf(finding).mergeKey?.(finding) ?? byBlame)]);
 }
 
 /** Keys a program's findings by cause. Two of one program are two causes, however alike. */
@@ -66,7 +61,7 @@ function merge(into: SharedFinding, finding: Finding, program: string): void {
 function withFiles(catalog: Catalog, files: Map<string, string[]>): Catalog {
   return {
     definersOf: (symbol) => catalog.definersOf(symbol),
-    copiesOf: (name) => distinct([...(files.get(name) ?? []), ...catalog.copiesOf(name)]),
+    filesNamed: (name) => distinct([...(files.get(name) ?? []), ...catalog.filesNamed(name)]),
   };
 }
 

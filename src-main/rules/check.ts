@@ -1,14 +1,11 @@
-import type { CheckReport, Finding, Severity } from '../model/finding.ts';
 import { distinct } from '../base/collections.ts';
 import { InputError, attempt } from '../base/errors.ts';
 import { counted } from '../base/text.ts';
+import type { CheckReport, Finding, Severity } from '../model/finding.ts';
 import { uncapturedNames, type Process } from '../model/process.ts';
-import { DEVICE_RULES } from './device-rules.ts';
-import { HOST_RULES } from './registry.ts';
 import { silencer } from './ignore.ts';
-import type { RuleInput } from './rule.ts';
-
-export const RULE_IDS = [...HOST_RULES, ...DEVICE_RULES].map(({ id }) => id);
+import { RULES, RULE_IDS } from './registry.ts';
+import type { Draft, Rule, RuleInput } from './rule.ts';
 
 export const UNKNOWABLE =
   'Files cannot show what a program looks up with dlsym, or opens with dlopen as it runs; name such libraries with --dlopen. Nor does a stripped file show its hidden variables.';
@@ -27,6 +24,11 @@ function whatWasChecked({ modelled, objects }: Process): string {
   return `Checked ${counted(objects.length, 'object')} and ${counted(bindings, 'reference')} against ${counted(RULE_IDS.length, 'rule')}.`;
 }
 
+function findingOf({ id, subject, lens }: Rule, draft: Draft): Finding {
+  const [symbol] = draft.symbols;
+  return { rule: id, ...draft, subject, lens: symbol === undefined ? null : lens(symbol) };
+}
+
 /** A rule that meets a damaged file is left out, with the reason, and the others still run. */
 export function runRules(input: RuleInput): Pick<CheckReport, 'findings' | 'incomplete'> {
   const { process } = input;
@@ -34,12 +36,12 @@ export function runRules(input: RuleInput): Pick<CheckReport, 'findings' | 'inco
   const incomplete = uncapturedNames(process).map(
     (name) => `${name} is not in this snapshot, so nothing is known of it.`,
   );
-  for (const rule of process.modelled ? [...HOST_RULES, ...DEVICE_RULES] : DEVICE_RULES) {
+  for (const rule of RULES.filter(({ side }) => process.modelled || side === 'device')) {
     const drafts = attempt(() => rule.check(input));
     if (drafts instanceof InputError) {
       incomplete.push(`${rule.id} could not be checked: ${drafts.message}`);
     } else {
-      findings.push(...drafts.map((draft) => ({ rule: rule.id, ...draft })));
+      findings.push(...drafts.map((draft) => findingOf(rule, draft)));
     }
   }
   return { findings: findings.sort(worstFirst), incomplete: distinct(incomplete) };

@@ -1,8 +1,8 @@
 import { basename } from 'node:path';
-import type { Finding } from '../model/finding.ts';
 import { InputError } from '../base/errors.ts';
 import { globMatcher } from '../formats/names/glob.ts';
 import { readableName } from '../formats/names/readable.ts';
+import type { Finding } from '../model/finding.ts';
 
 function matcherOf(entry: string, ruleIds: string[]): (finding: Finding) => boolean {
   const [rule = '', ...rest] = entry.split(':');

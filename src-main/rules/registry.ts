@@ -1,17 +1,20 @@
-import type { Rule } from './rule.ts';
 import { accRuntimeShadowed } from './acc-runtime-shadowed/rule.ts';
 import { copySizeMismatch } from './copy-size-mismatch/rule.ts';
+import { deviceLinkMissing } from './device-link-missing/rule.ts';
+import { deviceRegistrationInterposed } from './device-registration-interposed/rule.ts';
 import { duplicateState } from './duplicate-state/rule.ts';
+import { kernelMissing } from './kernel-missing/rule.ts';
 import { missingInitializer } from './missing-initializer/rule.ts';
 import { missingLibrary } from './missing-library/rule.ts';
 import { missingVersion } from './missing-version/rule.ts';
 import { mixedRuntimes } from './mixed-runtimes/rule.ts';
+import { noDeviceImage } from './no-device-image/rule.ts';
+import type { Rule } from './rule.ts';
 import { splitSingleton } from './split-singleton/rule.ts';
 import { stubLibrary } from './stub-library/rule.ts';
 import { unresolvedSymbol } from './unresolved-symbol/rule.ts';
 
-/** In the order in which a run would meet the failures, which is the order they are shown in. */
-export const HOST_RULES: Rule[] = [
+const DECLARED = [
   missingLibrary,
   missingVersion,
   missingInitializer,
@@ -22,4 +25,21 @@ export const HOST_RULES: Rule[] = [
   mixedRuntimes,
   splitSingleton,
   duplicateState,
+  noDeviceImage,
+  kernelMissing,
+  deviceLinkMissing,
+  deviceRegistrationInterposed,
 ];
+
+export type RuleId = (typeof DECLARED)[number]['id'];
+
+/** Every rule, in the order in which a run would meet the failures. Findings are shown so too. */
+export const RULES: (Rule & { id: RuleId })[] = DECLARED;
+
+export const RULE_IDS = RULES.map(({ id }) => id);
+
+export function ruleOf({ rule }: { rule: string }): Rule {
+  const found = RULES.find(({ id }) => id === rule);
+  if (!found) throw new Error(`no rule has the id ${rule}`);
+  return found;
+}

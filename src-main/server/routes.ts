@@ -1,9 +1,9 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import type { Outcome } from '../app/protocol/requests.ts';
-import type { Failure } from '../app/protocol/workspace.ts';
-import { reasonOf } from '../base/errors.ts';
 import { pageFile, SECURITY_HEADERS } from '../app/page-files.ts';
-import type { WorkspaceHost } from '../app/thread/workspace-proxy.ts';
+import type { Reply } from '../app/protocol/requests.ts';
+import type { Failure } from '../app/protocol/workspace.ts';
+import type { WorkspaceProxy } from '../app/thread/workspace-proxy.ts';
+import { reasonOf } from '../base/errors.ts';
 import { readJson } from './body.ts';
 import type { EventStream } from './event-stream.ts';
 import { admit, Refusal } from './guard.ts';
@@ -18,23 +18,26 @@ const STATUS: Record<Failure['kind'], number> = {
   disconnected: 503,
 };
 
-export interface Site {
+export interface Served {
   token: string;
-  workspace: WorkspaceHost;
+  workspace: WorkspaceProxy;
   events: EventStream;
 }
 
-export async function respond(site: Site, request: IncomingMessage, response: ServerResponse) {
+export async function respond(served: Served, request: IncomingMessage, response: ServerResponse) {
   response.setHeaders(new Map(Object.entries(SECURITY_HEADERS)));
   try {
-    const route = admit(request, site.token);
+    const route = admit(request, served.token);
     if (request.method === 'POST' && route.startsWith(API)) {
-      const outcome = await site.workspace.handle(route.slice(API.length), await readJson(request));
+      const outcome = await served.workspace.handle(
+        route.slice(API.length),
+        await readJson(request),
+      );
       sendOutcome(response, outcome.ok ? 200 : STATUS[outcome.failure.kind], outcome);
     } else if (request.method !== 'GET') {
       throw new Refusal(405, 'Only GET, and POST to api/, are answered.');
     } else if (route === 'events') {
-      site.events.add(response);
+      served.events.add(response);
     } else {
       sendFile(response, route);
     }
@@ -51,7 +54,7 @@ function sendFile(response: ServerResponse, name: string): void {
   response.writeHead(200, { 'Content-Type': file.type }).end(file.body);
 }
 
-function sendOutcome(response: ServerResponse, status: number, outcome: Outcome<unknown>): void {
+function sendOutcome(response: ServerResponse, status: number, outcome: Reply<unknown>): void {
   const body = JSON.stringify(outcome);
   response.writeHead(status, { 'Content-Type': 'application/json' }).end(body);
 }

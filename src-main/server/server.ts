@@ -2,9 +2,9 @@ import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { InputError, reasonOf } from '../base/errors.ts';
-import { WorkspaceHost } from '../app/thread/workspace-proxy.ts';
 import type { Startup } from '../app/startup.ts';
+import { WorkspaceProxy } from '../app/thread/workspace-proxy.ts';
+import { InputError, reasonOf } from '../base/errors.ts';
 import { EventStream } from './event-stream.ts';
 import { respond } from './routes.ts';
 
@@ -26,7 +26,7 @@ export async function startServer(startup: Startup, wantedPort: number): Promise
 
   const token = randomBytes(24).toString('hex');
   const events = new EventStream();
-  const workspace = new WorkspaceHost({ ...startup, confined: true }, (event) =>
+  const workspace = new WorkspaceProxy({ ...startup, confined: true }, (event) =>
     events.send(event),
   );
   server.on('request', (request, response) => {

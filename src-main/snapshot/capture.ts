@@ -5,12 +5,12 @@ import { ElfFile } from '../formats/elf/elf-file.ts';
 import { FileSource } from '../formats/file-source.ts';
 import type { ByteSource } from '../formats/source.ts';
 import { diskTree } from '../machine/disk-tree.ts';
-import type { Entry, FileTree } from '../machine/file-tree.ts';
+import type { PathEntry, FileTree } from '../machine/file-tree.ts';
 import { FILE_FACT } from './format.ts';
 
 type Facts = Map<string, { value: unknown } | { failure: string }>;
 
-export class RecordingBinary extends Binary {
+export class CapturingBinary extends Binary {
   readonly #facts: Facts;
 
   constructor(source: ByteSource, facts: Facts) {
@@ -27,12 +27,12 @@ export class RecordingBinary extends Binary {
 }
 
 /** The disks, keeping every answer that they give. */
-export class RecordingTree implements FileTree {
-  readonly entries = new Map<string, Entry>();
+export class CapturingTree implements FileTree {
+  readonly entries = new Map<string, PathEntry>();
   readonly listings = new Map<string, string[]>();
   readonly files = new Map<string, { source: ByteSource | null; facts: Facts }>();
 
-  entry(path: string): Entry {
+  entry(path: string): PathEntry {
     return cached(this.entries, path, () => diskTree.entry(path));
   }
 
@@ -43,7 +43,7 @@ export class RecordingTree implements FileTree {
   open(path: string): Binary {
     const file = cached(this.files, path, () => ({ source: null, facts: new Map() }));
     const opened = attempt(() => {
-      const binary = new RecordingBinary((file.source ??= new FileSource(path)), file.facts);
+      const binary = new CapturingBinary((file.source ??= new FileSource(path)), file.facts);
       file.facts.set(FILE_FACT, { value: { size: binary.source.size, format: binary.format } });
       return binary;
     });

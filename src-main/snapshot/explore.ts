@@ -1,11 +1,11 @@
-import { AS_LINKED, type Environment, type Target } from '../model/environment.ts';
 import { InputError, attempt } from '../base/errors.ts';
-import { checkProcess } from '../rules/check.ts';
-import { EMPTY_CATALOG } from '../rules/rule.ts';
-import { loadProcess } from '../sources/ld-so/load-process.ts';
-import type { Process } from '../model/process.ts';
 import type { Machine } from '../machine/machine.ts';
 import { filesUnder } from '../machine/walk.ts';
+import { EMPTY_CATALOG } from '../model/catalog.ts';
+import { AS_LINKED, type Environment, type Target } from '../model/environment.ts';
+import type { Process } from '../model/process.ts';
+import { checkProcess } from '../rules/check.ts';
+import { loadProcess } from '../sources/ld-so/load-process.ts';
 
 /** Touches every file that an answer about the roots may need, for a recording tree to keep. */
 export class Explorer {
@@ -14,7 +14,7 @@ export class Explorer {
   readonly #machine: Machine;
   readonly #environment: Environment;
   readonly #target: Target;
-  readonly #shadowedCopies = new Set<string>();
+  readonly #shadowedFiles = new Set<string>();
 
   constructor(machine: Machine, environment: Environment, target: Target) {
     this.#machine = machine;
@@ -30,7 +30,7 @@ export class Explorer {
     );
     for (const path of new Set(files.map((file) => file.path))) this.#loadEveryWay(path);
     // A what-if can make any of these win. The set grows as it is walked.
-    for (const path of this.#shadowedCopies) if (!this.reached.has(path)) this.#loadEveryWay(path);
+    for (const path of this.#shadowedFiles) if (!this.reached.has(path)) this.#loadEveryWay(path);
   }
 
   #loadEveryWay(path: string): void {
@@ -52,13 +52,13 @@ export class Explorer {
   #surveySearchPaths(process: Process): void {
     const machine = this.#machine;
     for (const requester of process.objects) {
-      for (const { directory } of process.placesFor(requester)) {
+      for (const { directory } of requester.searchPath) {
         const folder = machine.locate(directory);
         if (folder.kind !== 'directory') continue;
         attempt(() => machine.tree.list(folder.path));
         for (const { name } of requester.needs) {
           const copy = machine.locate(`${folder.path}/${name}`);
-          if (copy.kind === 'file') this.#shadowedCopies.add(copy.path);
+          if (copy.kind === 'file') this.#shadowedFiles.add(copy.path);
         }
       }
     }

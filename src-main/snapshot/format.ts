@@ -4,7 +4,7 @@ import { EnvironmentSchema, TargetSchema } from '../model/environment.ts';
 
 const names = v.array(v.string());
 
-export const SettingSchema = v.object({
+export const HeaderSchema = v.object({
   roots: names,
   sysroot: v.string(),
   cwd: v.string(),
@@ -18,7 +18,7 @@ export const SettingSchema = v.object({
   environment: EnvironmentSchema,
   target: TargetSchema,
 });
-export type SnapshotSetting = v.InferOutput<typeof SettingSchema>;
+export type SnapshotHeader = v.InferOutput<typeof HeaderSchema>;
 
 export const EntrySchema = v.variant('kind', [
   v.object({ kind: v.literal('file'), identity: v.string(), setId: v.boolean() }),

@@ -7,9 +7,9 @@ import { LIMITS } from '../base/limits.ts';
 import { Binary, type Probe } from '../formats/binary.ts';
 import type { Format } from '../formats/elf/header.ts';
 import type { ByteSource } from '../formats/source.ts';
-import type { Entry, FileTree } from '../machine/file-tree.ts';
-import { Machine } from '../machine/machine.ts';
 import { SnapshotReader } from '../index/store/snapshot-file.ts';
+import type { PathEntry, FileTree } from '../machine/file-tree.ts';
+import { Machine } from '../machine/machine.ts';
 import * as format from './format.ts';
 
 function parsed<T>(reader: SnapshotReader, schema: v.GenericSchema<unknown, T>, json: unknown): T {
@@ -90,7 +90,7 @@ function storedTree(reader: SnapshotReader): FileTree {
       return json === undefined ? null : new Set(parsed(reader, format.ListingSchema, json));
     });
   return {
-    entry(path): Entry {
+    entry(path): PathEntry {
       const json = reader.entry(path);
       if (json !== undefined) return parsed(reader, format.EntrySchema, json);
       // Only a whole listing of its folder can show that a file was not there.
@@ -108,7 +108,7 @@ function storedTree(reader: SnapshotReader): FileTree {
 
 export function openSnapshot(path: string) {
   const reader = new SnapshotReader(path);
-  const { sysroot, cwd, cpu, ...setting } = parsed(reader, format.SettingSchema, reader.setting());
+  const { sysroot, cwd, cpu, ...setting } = parsed(reader, format.HeaderSchema, reader.setting());
   const machine = new Machine(storedTree(reader), sysroot, cwd, () => cpu);
   return { ...setting, machine, index: reader.index };
 }

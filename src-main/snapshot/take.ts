@@ -2,20 +2,20 @@ import fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { deflateRawSync } from 'node:zlib';
-import type { Environment, Target } from '../model/environment.ts';
-import { InputError, atPath, attempt } from '../base/errors.ts';
 import { imagesOf, probeDeviceFacts } from '../analysis/device/summary.ts';
-import { probeHostFacts } from '../rules/probes.ts';
-import { loadProcess } from '../sources/ld-so/load-process.ts';
-import { Machine, liveMachine } from '../machine/machine.ts';
+import { InputError, atPath, attempt } from '../base/errors.ts';
 import { indexKernels } from '../index/scan/kernels.ts';
 import { refuseInsideRoots } from '../index/scan/output-guard.ts';
 import { runScan } from '../index/scan/run-scan.ts';
 import type { ScanControls } from '../index/scan/types.ts';
 import { SnapshotWriter } from '../index/store/snapshot-file.ts';
+import { Machine, liveMachine } from '../machine/machine.ts';
+import type { Environment, Target } from '../model/environment.ts';
+import { probeForRules } from '../rules/probes.ts';
+import { loadProcess } from '../sources/ld-so/load-process.ts';
+import { CapturingBinary, CapturingTree, tableExtents } from './capture.ts';
 import { Explorer } from './explore.ts';
-import type { SnapshotSetting } from './format.ts';
-import { RecordingBinary, RecordingTree, tableExtents } from './capture.ts';
+import type { SnapshotHeader } from './format.ts';
 
 export interface SnapshotRequest {
   paths: string[];
@@ -46,14 +46,14 @@ function checkLoneFile(machine: Machine, [root, ...others]: string[], environmen
   if (!needsNoLoader) loadProcess(machine, root, environment);
 }
 
-function writeRecording(tree: RecordingTree, writer: SnapshotWriter, reached: Set<string>): void {
+function writeCapture(tree: CapturingTree, writer: SnapshotWriter, reached: Set<string>): void {
   for (const [path, entry] of tree.entries) writer.addEntry(path, entry);
   for (const [path, names] of tree.listings) writer.addListing(path, names);
   for (const [path, { source, facts }] of tree.files) {
     if (source) {
-      const binary = new RecordingBinary(source, facts);
+      const binary = new CapturingBinary(source, facts);
       attempt(() => probeDeviceFacts(binary));
-      if (reached.has(path)) probeHostFacts(binary);
+      if (reached.has(path)) probeForRules(binary);
       for (const { start, end } of binary.format === 'elf' ? tableExtents(source) : []) {
         writer.addExtent(path, start, deflateRawSync(source.read(start, end - start)));
       }
@@ -67,7 +67,7 @@ function writeRecording(tree: RecordingTree, writer: SnapshotWriter, reached: Se
 export async function takeSnapshot(request: SnapshotRequest, controls: ScanControls) {
   const { output, environment, target } = request;
   const { root: sysroot, cwd, cpu } = request.machine;
-  const tree = new RecordingTree();
+  const tree = new CapturingTree();
   const machine = new Machine(tree, sysroot, cwd, cpu);
   const roots = request.paths.map((path) => machine.requireListable(path).path);
   checkOutput(output, roots);
@@ -85,7 +85,7 @@ export async function takeSnapshot(request: SnapshotRequest, controls: ScanContr
     );
     const unread = await indexKernels(indexPath, null, controls);
     const writer = new SnapshotWriter(indexPath);
-    writeRecording(tree, writer, explorer.reached);
+    writeCapture(tree, writer, explorer.reached);
     writer.finish({
       roots,
       sysroot,
@@ -93,7 +93,7 @@ export async function takeSnapshot(request: SnapshotRequest, controls: ScanContr
       cpu: cpu(),
       environment,
       target,
-    } satisfies SnapshotSetting);
+    } satisfies SnapshotHeader);
     atPath(output, () => fs.copyFileSync(indexPath, output, fs.constants.COPYFILE_EXCL));
     const { files, symbols } = scanned;
     return {

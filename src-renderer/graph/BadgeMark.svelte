@@ -1,6 +1,6 @@
 <script lang="ts">
-  import type { Badge } from './badges.ts';
   import Glyph from './Glyph.svelte';
+  import type { Badge } from './badges.ts';
   import { BADGE_SIZE } from './metrics.ts';
   import type { Palette } from './palette.ts';
 

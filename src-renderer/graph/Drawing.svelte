@@ -1,9 +1,9 @@
 <script lang="ts">
   import type { ObjectNumber } from '../../src-main/report/data/process.ts';
-  import type { Layout } from './layout.ts';
   import LinkMark from './LinkMark.svelte';
-  import { treeLink, type Link } from './links.ts';
   import NodeMark from './NodeMark.svelte';
+  import type { Layout } from './layout.ts';
+  import { treeLink, type Link } from './links.ts';
   import type { Palette } from './palette.ts';
 
   interface Props {

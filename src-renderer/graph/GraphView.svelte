@@ -3,14 +3,14 @@
   import { on } from 'svelte/events';
   import { MediaQuery } from 'svelte/reactivity';
   import type { MissingView, ObjectNumber } from '../../src-main/report/data/process.ts';
-  import { Camera } from './camera.svelte.ts';
   import Drawing from './Drawing.svelte';
   import EdgeMarker from './EdgeMarker.svelte';
+  import LegendMark from './LegendMark.svelte';
+  import { Camera } from './camera.svelte.ts';
   import { focusOf, hitsOf, foldAt, stillPoint } from './focus.ts';
   import { toggled } from './folds.ts';
   import { layOut, type GraphNode, type Layout } from './layout.ts';
   import { legendOf } from './legend.ts';
-  import LegendMark from './LegendMark.svelte';
   import { neighbourLinks, traceLinks } from './links.ts';
   import { FONT, LABEL_SIZE } from './metrics.ts';
   import { DARK, LIGHT } from './palette.ts';

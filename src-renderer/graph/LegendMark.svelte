@@ -1,7 +1,7 @@
 <script lang="ts">
   import BadgeMark from './BadgeMark.svelte';
-  import type { Legend } from './legend.ts';
   import LinkMark from './LinkMark.svelte';
+  import type { Legend } from './legend.ts';
   import { BADGE_SIZE } from './metrics.ts';
   import type { Palette } from './palette.ts';
 

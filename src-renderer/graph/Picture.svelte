@@ -1,10 +1,10 @@
 <script lang="ts">
   import { counted } from '../../src-main/base/text.ts';
-  import { CAPTION_INDENT, captionOf } from './caption.ts';
   import Drawing from './Drawing.svelte';
+  import LegendMark from './LegendMark.svelte';
+  import { CAPTION_INDENT, captionOf } from './caption.ts';
   import { layOut } from './layout.ts';
   import { legendOf } from './legend.ts';
-  import LegendMark from './LegendMark.svelte';
   import { traceLinks } from './links.ts';
   import { BADGE_SIZE, FONT, GUTTER, LABEL_SIZE, shortened } from './metrics.ts';
   import { LIGHT as palette } from './palette.ts';

@@ -43,7 +43,7 @@ export interface Badge extends BadgeStyle {
 
 const GLYPH_WIDTH = 14;
 const FRAME_PADDING = 4;
-const MOST_CHIPS = 3;
+const MOST_IMAGE_GROUPS = 3;
 
 const VERDICTS: Record<LaunchVerdict['state'], BadgeKind> = {
   runs: 'runs',
@@ -75,10 +75,11 @@ export const TRACE_BADGES: Record<TracePart, Badge[]> = {
 
 function deviceBadges({ chips, verdict }: DeviceSummary): Badge[] {
   // What could not be decoded must never pass for absent, so it stays out of the overflow.
-  const decoded = chips.filter((chip) => chip.style !== 'undecoded');
-  const undecoded = chips.find((chip) => chip.style === 'undecoded');
-  const shown = decoded.length > MOST_CHIPS ? decoded.slice(0, MOST_CHIPS - 1) : decoded;
-  const badges = shown.map((chip) => badge(chip.style, shortened(chip.label, 18)));
+  const decoded = chips.filter((group) => group.style !== 'undecoded');
+  const undecoded = chips.find((group) => group.style === 'undecoded');
+  const shown =
+    decoded.length > MOST_IMAGE_GROUPS ? decoded.slice(0, MOST_IMAGE_GROUPS - 1) : decoded;
+  const badges = shown.map((group) => badge(group.style, shortened(group.label, 18)));
   if (shown !== decoded) badges.push(badge('device', `+${decoded.length - shown.length}`));
   if (undecoded) badges.push(badge('undecoded', shortened(undecoded.label)));
   if (verdict) badges.push(badge(VERDICTS[verdict.state], verdict.label));

@@ -1,5 +1,5 @@
-import type { Finding } from '../../src-main/model/finding.ts';
 import { counted } from '../../src-main/base/text.ts';
+import type { Finding } from '../../src-main/model/finding.ts';
 import { LABEL_SIZE, textWidth, wrapped } from './metrics.ts';
 import type { Colour } from './palette.ts';
 import type { Scene } from './scene.ts';
@@ -16,7 +16,7 @@ export interface CaptionLine {
   y: number;
 }
 
-type Entry = [term: string, text: string, ink?: Colour];
+type Statement = [term: string, text: string, ink?: Colour];
 
 const SEVERITIES: Record<Finding['severity'], [string, Colour]> = {
   error: ['Error', 'broken'],
@@ -24,8 +24,8 @@ const SEVERITIES: Record<Finding['severity'], [string, Colour]> = {
   note: ['Note', 'muted'],
 };
 
-function findingEntries(findings: Finding[]): Entry[] {
-  const entries = findings.slice(0, MOST_FINDINGS).map(({ severity, message, rule }): Entry => {
+function findingEntries(findings: Finding[]): Statement[] {
+  const entries = findings.slice(0, MOST_FINDINGS).map(({ severity, message, rule }): Statement => {
     const [term, ink] = SEVERITIES[severity];
     return [term, `${message} [${rule}]`, ink];
   });
@@ -33,10 +33,10 @@ function findingEntries(findings: Finding[]): Entry[] {
   return more > 0 ? [...entries, ['', `and ${counted(more, 'more finding')}`]] : entries;
 }
 
-function entriesOf({ process, lens, trace }: Scene): Entry[] {
+function entriesOf({ process, lens, trace }: Scene): Statement[] {
   const { program, target } = process.spec;
   const hypothetical = process.hypothetical ? ' (hypothetical)' : '';
-  const entries: Entry[] = [
+  const entries: Statement[] = [
     ['Program', program],
     ['Environment', process.environmentSummary + hypothetical],
   ];
@@ -52,7 +52,7 @@ function entriesOf({ process, lens, trace }: Scene): Entry[] {
   return [
     ...entries,
     ...findingEntries(process.report.findings),
-    ...limits.map((text): Entry => ['Limit', text]),
+    ...limits.map((text): Statement => ['Limit', text]),
   ];
 }
 

@@ -1,6 +1,6 @@
 import { hierarchy, max, min, tree } from 'd3';
-import type { ObjectNumber } from '../../src-main/report/data/process.ts';
 import { distinct } from '../../src-main/base/collections.ts';
+import type { ObjectNumber } from '../../src-main/report/data/process.ts';
 import { foldTwig, type FoldRules, type Item } from './folds.ts';
 import { forestOf } from './forest.ts';
 import { GUTTER, LABEL_SIZE, ROW, textWidth, type Point, type Size } from './metrics.ts';

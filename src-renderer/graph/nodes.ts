@@ -1,5 +1,5 @@
-import type { MissingView, ObjectView } from '../../src-main/report/data/process.ts';
 import { counted } from '../../src-main/base/text.ts';
+import type { MissingView, ObjectView } from '../../src-main/report/data/process.ts';
 import { TRACE_BADGES, badge, lensBadges, standingBadges, type Badge } from './badges.ts';
 import type { Fold, Item } from './folds.ts';
 import { BOX_PADDING, LABEL_SIZE, drawable, shortened, textWidth, type Point } from './metrics.ts';
@@ -56,7 +56,11 @@ function foldBadges(fold: Fold | null, interactive: boolean): Badge[] {
 }
 
 function objectTooltip({ path, device }: ObjectView): string {
-  const lines = [path, device?.chips.map((chip) => chip.label).join(', '), device?.verdict?.reason];
+  const lines = [
+    path,
+    device?.chips.map((group) => group.label).join(', '),
+    device?.verdict?.reason,
+  ];
   return lines.flatMap((line) => (line ? drawable(line) : [])).join('\n');
 }
 

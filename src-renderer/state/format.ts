@@ -1,9 +1,6 @@
+import { counted } from '../../src-main/base/text.ts';
 import type { DiffReport } from '../../src-main/model/change.ts';
 import type { Environment } from '../../src-main/model/environment.ts';
-import { counted } from '../../src-main/base/text.ts';
-
-const KIB = 1024;
-const BYTE_UNITS = ['B', 'KiB', 'MiB', 'GiB'];
 
 export function baseName(path: string): string {
   return path.slice(path.lastIndexOf('/') + 1);
@@ -18,12 +15,6 @@ export function shortPath(path: string, roots: readonly string[]): string {
   const root = roots.find((folder) => path.startsWith(`${folder}/`));
   if (root === undefined) return path;
   return (roots.length > 1 ? `${baseName(root)}/` : '') + path.slice(root.length + 1);
-}
-
-export function byteSize(bytes: number): string {
-  const power = BYTE_UNITS.findLastIndex((_, index) => index === 0 || bytes >= KIB ** index);
-  const amount = bytes / KIB ** power;
-  return `${amount.toFixed(power > 0 && amount < 10 ? 1 : 0)} ${BYTE_UNITS[power]}`;
 }
 
 /** Short enough for a toolbar: "2 paths, 1 preload". */

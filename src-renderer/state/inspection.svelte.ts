@@ -1,8 +1,8 @@
+import type { ProcessSpec } from '../../src-main/model/environment.ts';
 import type { Finding } from '../../src-main/model/finding.ts';
 import type { ObjectNumber, ObjectView } from '../../src-main/report/data/process.ts';
-import type { ProcessSpec } from '../../src-main/model/environment.ts';
 import { same } from './api.ts';
-import { findingId, lensOf, symbolOf } from './findings.ts';
+import { findingId, symbolOf } from './findings.ts';
 import { place } from './place.svelte.ts';
 import { Query } from './query.svelte.ts';
 import { workspace } from './workspace.svelte.ts';
@@ -46,7 +46,7 @@ class Inspection {
   );
 
   readonly lensName = $derived(
-    place.now.lens ?? (this.finding && lensOf(this.finding)) ?? this.process?.suggestedLens ?? '',
+    place.now.lens ?? this.finding?.lens ?? this.process?.suggestedLens ?? '',
   );
   readonly traced = $derived(place.now.trace ?? symbolOf(this.finding));
 

@@ -1,4 +1,4 @@
-import type { Outcome } from '../../src-main/app/protocol/requests.ts';
+import type { Reply } from '../../src-main/app/protocol/requests.ts';
 import type { Failure } from '../../src-main/app/protocol/workspace.ts';
 import { bridge } from './api.ts';
 
@@ -17,7 +17,7 @@ class Messages {
   }
 
   /** The value, or undefined once the failure is on show. */
-  unwrap<T>(outcome: Outcome<T>): T | undefined {
+  unwrap<T>(outcome: Reply<T>): T | undefined {
     if (outcome.ok) return outcome.value;
     this.failure = outcome.failure;
     return undefined;

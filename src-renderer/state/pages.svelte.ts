@@ -1,6 +1,7 @@
 import { SvelteMap } from 'svelte/reactivity';
 import type { Method, Replies, Request } from '../../src-main/app/protocol/requests.ts';
-import type { Failure, Page } from '../../src-main/app/protocol/workspace.ts';
+import type { Failure } from '../../src-main/app/protocol/workspace.ts';
+import type { Page } from '../../src-main/model/page.ts';
 import { call } from './api.ts';
 import { messages } from './messages.svelte.ts';
 import { Query } from './query.svelte.ts';

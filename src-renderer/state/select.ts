@@ -1,8 +1,8 @@
-import type { Finding } from '../../src-main/model/finding.ts';
-import type { ObjectNumber } from '../../src-main/report/data/process.ts';
 import type { Environment } from '../../src-main/model/environment.ts';
-import type { FileRow } from '../../src-main/app/protocol/workspace.ts';
-import { findingId, lensOf } from './findings.ts';
+import type { Finding } from '../../src-main/model/finding.ts';
+import type { FileRow } from '../../src-main/model/index-rows.ts';
+import type { ObjectNumber } from '../../src-main/report/data/process.ts';
+import { findingId } from './findings.ts';
 import { inspection } from './inspection.svelte.ts';
 import { layout } from './layout.svelte.ts';
 import { place, START, type Place, type Selection } from './place.svelte.ts';
@@ -46,7 +46,7 @@ export function selectFinding(finding: Finding): void {
   search.clear();
   inspect({
     selection: { kind: 'finding', id: findingId(finding) },
-    lens: lensOf(finding) ?? inspection.lensName,
+    lens: finding.lens ?? inspection.lensName,
     trace: null,
   });
 }

@@ -1,8 +1,13 @@
-import type { DiffReport } from '../../src-main/model/change.ts';
-import type { Method, Outcome } from '../../src-main/app/protocol/requests.ts';
-import { AS_LINKED, NO_TARGET } from '../../src-main/model/environment.ts';
-import type { Environment, ProcessSpec, Target } from '../../src-main/model/environment.ts';
+import type { Method, Reply } from '../../src-main/app/protocol/requests.ts';
 import type { Failure, WorkspaceView } from '../../src-main/app/protocol/workspace.ts';
+import type { DiffReport } from '../../src-main/model/change.ts';
+import {
+  AS_LINKED,
+  NO_TARGET,
+  type Environment,
+  type ProcessSpec,
+  type Target,
+} from '../../src-main/model/environment.ts';
 import { bridge, call, same } from './api.ts';
 import { layout } from './layout.svelte.ts';
 import { messages } from './messages.svelte.ts';
@@ -99,7 +104,7 @@ class Workspace {
     return null;
   }
 
-  async #open(what: string, reply: Promise<Outcome<WorkspaceView>>, add: boolean) {
+  async #open(what: string, reply: Promise<Reply<WorkspaceView>>, add: boolean) {
     this.opening = what;
     messages.failure = null;
     const view = messages.unwrap(await reply);
@@ -113,7 +118,7 @@ class Workspace {
     return true;
   }
 
-  async #update(reply: Promise<Outcome<WorkspaceView>>): Promise<void> {
+  async #update(reply: Promise<Reply<WorkspaceView>>): Promise<void> {
     const view = messages.unwrap(await reply);
     if (view) this.#accept(view);
   }

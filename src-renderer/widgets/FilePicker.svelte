@@ -1,9 +1,9 @@
 <script lang="ts">
-  import type { FileRow } from '../../src-main/app/protocol/workspace.ts';
   import { counted } from '../../src-main/base/text.ts';
+  import type { FileRow } from '../../src-main/model/index-rows.ts';
   import { Pages } from '../state/pages.svelte.ts';
   import { workspace } from '../state/workspace.svelte.ts';
-  import Chips from './ImageTags.svelte';
+  import ImageTags from './ImageTags.svelte';
   import PathText from './PathText.svelte';
   import VirtualList from './VirtualList.svelte';
   import Waiting from './Waiting.svelte';
@@ -58,7 +58,7 @@
   >
     {#snippet row(file)}
       <span class="grow"><PathText path={file.path} /></span>
-      <Chips chips={file.chips} most={2} />
+      <ImageTags chips={file.chips} most={2} />
       <span class={['kind', { muted: file.kind !== 'program' }]}>
         {file.kind.replace('-', ' ')}
       </span>

@@ -1,18 +1,18 @@
 <script lang="ts">
-  import type { DeviceChip } from '../../src-main/model/device.ts';
+  import type { ImageGroup } from '../../src-main/model/device.ts';
 
-  const { chips, most = Infinity }: { chips: DeviceChip[]; most?: number } = $props();
+  const { chips, most = Infinity }: { chips: ImageGroup[]; most?: number } = $props();
 
   const rest = $derived(chips.slice(most).map(({ label }) => label));
 </script>
 
-{#each chips.slice(0, most) as chip (chip)}
-  <span class="chip {chip.style}">{chip.label}</span>
+{#each chips.slice(0, most) as group (group)}
+  <span class="image-tag {group.style}">{group.label}</span>
 {/each}
-{#if rest.length > 0}<span class="chip" title={rest.join(', ')}>+{rest.length}</span>{/if}
+{#if rest.length > 0}<span class="image-tag" title={rest.join(', ')}>+{rest.length}</span>{/if}
 
 <style>
-  .chip {
+  .image-tag {
     display: inline-block;
     flex: none;
     padding: 0 5px;

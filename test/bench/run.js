@@ -5,8 +5,7 @@ import fs from 'node:fs';
 import { availableParallelism, cpus } from 'node:os';
 import { join } from 'node:path';
 import { openIndex } from '../../src-main/index/store/index.ts';
-import { LINKSCOPE, WORK, inTurns, measure } from './measure.js';
-import { printRatio, printRow, verdict } from './measure.js';
+import { LINKSCOPE, WORK, inTurns, measure, printRatio, printRow, verdict } from './measure.js';
 import { packageName, writeStack } from './stack.js';
 import { copyInto, filesOfKind, systemLibraries } from './system.js';
 

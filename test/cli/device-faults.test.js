@@ -5,13 +5,14 @@ import { join } from 'node:path';
 import zlib from 'node:zlib';
 import * as fc from 'fast-check';
 import { beforeAll, describe, expect, test } from 'vitest';
+import { probeDeviceFacts, summaryOf } from '../../src-main/analysis/device/summary.ts';
 import { InputError, attempt } from '../../src-main/base/errors.ts';
 import { LIMITS } from '../../src-main/base/limits.ts';
-import { kernelsAtFront } from '../../src-main/formats/device/images/cubin-front.ts';
-import { probeDeviceFacts, summaryOf } from '../../src-main/analysis/device/summary.ts';
 import { ContainersSchema } from '../../src-main/formats/device/container.ts';
+import { kernelsAtFront } from '../../src-main/formats/device/images/cubin-front.ts';
 import { containersOf } from '../../src-main/formats/device/inventory.ts';
 import { is } from 'valibot';
+import { fuzzOptions } from '../support/damage.js';
 import {
   binaryAt,
   binaryOf,
@@ -21,7 +22,6 @@ import {
   listing,
   sectionBytes,
 } from '../support/device-samples.js';
-import { fuzzOptions } from '../support/damage.js';
 import { CLI, isolatedEnv, scratch } from '../support/workbench.js';
 
 const SEARCH = fuzzOptions(400);

@@ -2,7 +2,12 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import zlib from 'node:zlib';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { chipsOf, imagesOf, kernelHolder, readableKernel } from '../../src-main/analysis/device/summary.ts';
+import {
+  imageGroupsOf,
+  imagesOf,
+  kernelHolder,
+  readableKernel,
+} from '../../src-main/analysis/device/summary.ts';
 import { imageLines, imagesByCuobjdump } from '../support/cuobjdump.js';
 import {
   binaryAt,
@@ -20,7 +25,7 @@ beforeAll(() => {
   [cases, cuda, offload] = [builtCases(), builtCuda(), builtOffload()];
 }, 600_000);
 
-const labels = (binary) => chipsOf(imagesOf(binary)).map(({ label }) => label);
+const labels = (binary) => imageGroupsOf(imagesOf(binary)).map(({ label }) => label);
 
 /** A library with these files in its read-only data, and the given C beside them. */
 function embedding(files, source) {

@@ -2,22 +2,22 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import * as fc from 'fast-check';
 import { beforeAll, expect, test } from 'vitest';
-import { AS_LINKED, NO_TARGET } from '../../src-main/model/environment.ts';
 import { InputError, attempt } from '../../src-main/base/errors.ts';
 import { readArchive } from '../../src-main/formats/archive.ts';
 import { Binary } from '../../src-main/formats/binary.ts';
 import { ElfFile } from '../../src-main/formats/elf/elf-file.ts';
 import { bufferSource } from '../../src-main/formats/source.ts';
-import { checkProcess } from '../../src-main/rules/check.ts';
-import { EMPTY_CATALOG } from '../../src-main/rules/rule.ts';
-import { ldCacheProbe } from '../../src-main/sources/ld-so/ld-cache.ts';
-import { loadProcess } from '../../src-main/sources/ld-so/load-process.ts';
-import { hostCpu } from '../../src-main/machine/cpu.ts';
+import { localCpu } from '../../src-main/machine/cpu.ts';
 import { diskTree } from '../../src-main/machine/disk-tree.ts';
 import { Machine } from '../../src-main/machine/machine.ts';
+import { EMPTY_CATALOG } from '../../src-main/model/catalog.ts';
+import { AS_LINKED, NO_TARGET } from '../../src-main/model/environment.ts';
 import { contestedGroups } from '../../src-main/report/views/contested-view.ts';
 import { processView } from '../../src-main/report/views/process-view.ts';
 import { traceView } from '../../src-main/report/views/trace-view.ts';
+import { checkProcess } from '../../src-main/rules/check.ts';
+import { ldCacheProbe } from '../../src-main/sources/ld-so/ld-cache.ts';
+import { loadProcess } from '../../src-main/sources/ld-so/load-process.ts';
 import { damaged, fuzzOptions } from '../support/damage.js';
 import { build } from '../support/workbench.js';
 
@@ -78,7 +78,7 @@ function inspect(source) {
   traceView(process, spec, report, '_ZZ7countervE5value');
   readEverything(source);
 }
-const cpu = hostCpu();
+const cpu = localCpu();
 
 test.each(['app', 'libgnu.so', 'libsysv.so'])('a process with a damaged %s', (name) => {
   expectAnswerOrNamedError(name, inspect, 400);

@@ -2,8 +2,8 @@ import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
 import { readArchive } from '../../src-main/formats/archive.ts';
 import { ElfFile } from '../../src-main/formats/elf/elf-file.ts';
-import { FileSource } from '../../src-main/formats/file-source.ts';
 import { hashedName } from '../../src-main/formats/elf/hash.ts';
+import { FileSource } from '../../src-main/formats/file-source.ts';
 import { build, output } from '../support/workbench.js';
 
 const TARGETS = {

@@ -7,7 +7,12 @@ import { nameMatcher } from '../../src-main/formats/names/pattern.ts';
 import { readableName } from '../../src-main/formats/names/readable.ts';
 import { scan } from '../../src-main/index/scan/scan.ts';
 import { meets } from '../../src-main/index/store/entries.ts';
-import { IndexError, discardIndex, indexOver, openIndex } from '../../src-main/index/store/index.ts';
+import {
+  IndexError,
+  discardIndex,
+  indexOver,
+  openIndex,
+} from '../../src-main/index/store/index.ts';
 import { newIndexPath } from '../support/index.js';
 import { build, output } from '../support/workbench.js';
 
@@ -65,8 +70,8 @@ describe('queries', () => {
   it('tells findings who exports a name, and where copies of a library are', () => {
     const catalog = index.catalog(null);
     expect(relative(catalog.definersOf('only_a'))).toEqual(['sdk-2/renamed', 'sdk/liba.so.1']);
-    expect(relative(catalog.copiesOf('liba.so.1'))).toEqual(['sdk/liba.so.1', 'sdk-2/renamed']);
-    expect(relative(catalog.copiesOf('liba.so'))).toEqual(['sdk/liba.so']);
+    expect(relative(catalog.filesNamed('liba.so.1'))).toEqual(['sdk/liba.so.1', 'sdk-2/renamed']);
+    expect(relative(catalog.filesNamed('liba.so'))).toEqual(['sdk/liba.so']);
   });
 
   it.each([

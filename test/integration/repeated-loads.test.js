@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest';
+import { distinctBindings } from '../../src-main/analysis/distinct-bindings.ts';
+import { liveMachine } from '../../src-main/machine/machine.ts';
 import { AS_LINKED } from '../../src-main/model/environment.ts';
 import { loadProcess } from '../../src-main/sources/ld-so/load-process.ts';
-import { liveMachine } from '../../src-main/machine/machine.ts';
-import { distinctBindings } from '../../src-main/analysis/distinct-bindings.ts';
 import { oracle } from '../conformance/oracle.mjs';
 
-test("gdb's bindings are ld.so's, both looked up and remembered from earlier loads", () => {
+test("gdb's bindings are ld.so's, however often its files have been loaded before", () => {
   const real = oracle('/usr/bin/gdb');
   const expected = real.bindings.map(
     ({ from, symbol, version, to }) => `${from} ${symbol} ${version} ${to}`,

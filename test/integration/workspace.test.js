@@ -2,8 +2,8 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { beforeEach, expect, onTestFinished, test, vi } from 'vitest';
-import { AS_LINKED, NO_TARGET } from '../../src-main/model/environment.ts';
 import { Workspace } from '../../src-main/app/workspace/workspace.ts';
+import { AS_LINKED, NO_TARGET } from '../../src-main/model/environment.ts';
 import { build, linkscopeJson, output, scratch } from '../support/workbench.js';
 
 const SOURCES = `

@@ -2,12 +2,12 @@ import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { AS_LINKED } from '../../src-main/model/environment.ts';
 import { summaryOf } from '../../src-main/analysis/device/summary.ts';
-import { checkProcess } from '../../src-main/rules/check.ts';
-import { EMPTY_CATALOG } from '../../src-main/rules/rule.ts';
-import { loadProcess } from '../../src-main/sources/ld-so/load-process.ts';
 import { liveMachine } from '../../src-main/machine/machine.ts';
+import { EMPTY_CATALOG } from '../../src-main/model/catalog.ts';
+import { AS_LINKED } from '../../src-main/model/environment.ts';
+import { checkProcess } from '../../src-main/rules/check.ts';
+import { loadProcess } from '../../src-main/sources/ld-so/load-process.ts';
 import {
   CASES,
   SAMPLES,

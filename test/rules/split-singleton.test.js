@@ -1,7 +1,7 @@
 import { beforeAll, describe, expect, test } from 'vitest';
+import { selfBoundUsers, splitSymbols } from '../../src-main/analysis/variables/copies.ts';
 import { fixture } from '../support/findings.js';
 import { linkscopeJson, output } from '../support/workbench.js';
-import { selfBoundUsers, splitSymbols } from '../../src-main/analysis/variables/copies.ts';
 
 const RULE = 'split-singleton';
 const LIST = '-Wl,--dynamic-list=exports.list';

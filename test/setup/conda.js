@@ -1,7 +1,11 @@
 import fs from 'node:fs';
 import { findRuntime, installRuntime } from '../../resources/launcher/cache.js';
 import { createPrefix, hasMicromamba } from '../../resources/launcher/conda.js';
+import { condaNode } from '../../resources/launcher/node.js';
 import { remark, SetupError } from '../../resources/launcher/report.js';
+
+/** Tests and benchmarks run the TypeScript sources directly, which an older Node cannot. */
+export const recentNode = () => (process.features.typescript ? process.execPath : condaNode());
 
 /** The prefix that holds these conda-forge packages, such as `cuda-cuobjdump=13.0`; cached. */
 export function condaPackage(...specs) {

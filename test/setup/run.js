@@ -5,11 +5,10 @@ import fs from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { endLike, finished } from '../../resources/launcher/child.js';
 import { condaElectron } from '../../resources/launcher/electron.js';
-import { condaNode } from '../../resources/launcher/node.js';
 import { exitOnSetupError } from '../../resources/launcher/report.js';
 import { ensureBuilt } from '../../resources/setup/checkout.js';
 import { ensurePackages, WINDOW_PACKAGES } from '../../resources/setup/debian.js';
-import { condaPackage } from './conda.js';
+import { condaPackage, recentNode } from './conda.js';
 
 const SCREEN = '-screen 0 1920x1200x24';
 
@@ -26,11 +25,9 @@ function nvccFolders() {
 function setUp() {
   ensurePackages([...WINDOW_PACKAGES, ...listedPackages()]);
   ensureBuilt();
-  // Tests and benchmarks may run the TypeScript sources directly.
-  const node = process.features.typescript ? process.execPath : condaNode();
   return {
     ...process.env,
-    PATH: [dirname(node), ...nvccFolders(), process.env.PATH].join(delimiter),
+    PATH: [dirname(recentNode()), ...nvccFolders(), process.env.PATH].join(delimiter),
     ELECTRON_OVERRIDE_DIST_PATH: process.env.ELECTRON_OVERRIDE_DIST_PATH ?? condaElectron(),
     WAYLAND_DISPLAY: undefined,
     XDG_SESSION_TYPE: undefined,

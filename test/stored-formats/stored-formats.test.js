@@ -3,8 +3,8 @@ import fs from 'node:fs';
 import { basename, join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { expect, test, vi } from 'vitest';
-import { SCHEMA_VERSION } from '../../src-main/index/store/schema.ts';
 import { currentSettings } from '../../src-main/app/workspace/settings.ts';
+import { SCHEMA_VERSION } from '../../src-main/index/store/schema.ts';
 import { linkscopeJson, output, scratch } from '../support/workbench.js';
 
 const VERSIONS = Array.from({ length: SCHEMA_VERSION }, (_, index) => index + 1);

@@ -1,8 +1,8 @@
+import { liveMachine } from '../../src-main/machine/machine.ts';
+import { EMPTY_CATALOG } from '../../src-main/model/catalog.ts';
 import { AS_LINKED, NO_TARGET } from '../../src-main/model/environment.ts';
 import { checkProcess } from '../../src-main/rules/check.ts';
-import { EMPTY_CATALOG } from '../../src-main/rules/rule.ts';
 import { loadProcess } from '../../src-main/sources/ld-so/load-process.ts';
-import { liveMachine } from '../../src-main/machine/machine.ts';
 import { REPOSITORY, build } from './workbench.js';
 
 /** A program loaded and checked, as `diffProcesses` takes it. */

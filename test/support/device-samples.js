@@ -4,10 +4,10 @@ import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
+import { imagesOf, kernelNamesOf } from '../../src-main/analysis/device/summary.ts';
 import { Binary } from '../../src-main/formats/binary.ts';
 import { FileSource } from '../../src-main/formats/file-source.ts';
 import { bufferSource } from '../../src-main/formats/source.ts';
-import { imagesOf, kernelNamesOf } from '../../src-main/analysis/device/summary.ts';
 import { REPOSITORY, output } from './workbench.js';
 
 export const CASES = join(REPOSITORY, 'test/device-cases');

@@ -2,11 +2,11 @@ import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import { basename, join } from 'node:path';
 import { expect } from 'vitest';
-import { AS_LINKED, NO_TARGET } from '../../src-main/model/environment.ts';
-import { checkProcess } from '../../src-main/rules/check.ts';
-import { formatDlopen } from '../../src-main/model/loader-variables.ts';
-import { loadProcess } from '../../src-main/sources/ld-so/load-process.ts';
 import { liveMachine } from '../../src-main/machine/machine.ts';
+import { AS_LINKED, NO_TARGET } from '../../src-main/model/environment.ts';
+import { formatDlopen } from '../../src-main/model/loader-variables.ts';
+import { checkProcess } from '../../src-main/rules/check.ts';
+import { loadProcess } from '../../src-main/sources/ld-so/load-process.ts';
 import { build, output } from './workbench.js';
 
 /** What an index of the folder would say, from nm. */
@@ -20,7 +20,7 @@ function catalogOf(dir) {
   const exports = (path) =>
     spawnSync('nm', ['-Dj', '--defined-only', path], { encoding: 'utf8' }).stdout.split(/@.*|\n/);
   return {
-    copiesOf: (name) => libraries().filter((path) => basename(path) === name),
+    filesNamed: (name) => libraries().filter((path) => basename(path) === name),
     definersOf: (symbol) => libraries().filter((path) => exports(path).includes(symbol)),
   };
 }

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { WorkspaceHost } from '../../src-main/app/thread/workspace-proxy.ts';
+import { WorkspaceProxy } from '../../src-main/app/thread/workspace-proxy.ts';
 import { scratch } from '../support/workbench.js';
 
 /** Speaks the worker's protocol, and fails on request, which the real Workspace cannot be made to. */
@@ -24,7 +24,7 @@ function fragileHost() {
   const entry = join(scratch(), 'worker.mjs');
   fs.writeFileSync(entry, FRAGILE_WORKER);
   const emit = vi.fn();
-  const host = new WorkspaceHost({}, emit, pathToFileURL(entry));
+  const host = new WorkspaceProxy({}, emit, pathToFileURL(entry));
   onTestFinished(() => host.close());
   return { host, emit };
 }

@@ -1,10 +1,10 @@
-import type { DeviceChip, DeviceImage } from '../../model/device.ts';
 import { cached } from '../../base/collections.ts';
 import { UNKNOWN } from '../../formats/device/container.ts';
+import type { ImageGroup, DeviceImage } from '../../model/device.ts';
 
 type Labelled = Pick<DeviceImage, 'kind' | 'arch' | 'undecoded'>;
 
-const STYLE_ORDER: DeviceChip['style'][] = ['machine', 'jit', 'undecoded'];
+const STYLE_ORDER: ImageGroup['style'][] = ['machine', 'jit', 'undecoded'];
 const FORM_NAMES = new Map([
   ['ptx', 'PTX'],
   ['lto-ir', 'LTO'],
@@ -13,7 +13,7 @@ const FORM_NAMES = new Map([
   ['spirv', 'SPIR-V'],
 ]);
 
-function styleOf({ kind, undecoded }: Labelled): DeviceChip['style'] {
+function styleOf({ kind, undecoded }: Labelled): ImageGroup['style'] {
   if (undecoded !== null) return 'undecoded';
   return FORM_NAMES.has(kind) ? 'jit' : 'machine';
 }
@@ -27,25 +27,27 @@ export function labelOf({ kind, arch, undecoded }: Labelled): string {
 }
 
 /** Orders sm_90 before sm_90a before sm_100, and gfx908 before gfx90a before gfx1030. */
-function sortKey({ style, kind, arch }: DeviceChip): string {
+function sortKey({ style, kind, arch }: ImageGroup): string {
   const padded = arch.replace(/(?<=^sm_)\d+|(?<=^gfx)[0-9a-f]+/, (id) => id.padStart(5, '0'));
   return `${STYLE_ORDER.indexOf(style)} ${kind} ${padded}`;
 }
 
-/** One chip for each kind and architecture: machine code, then what is compiled later. */
-export function chipsOf(images: (Labelled & { size: number; linkStub?: boolean })[]): DeviceChip[] {
-  const chips = new Map<string, DeviceChip>();
+/** One group for each kind and architecture: machine code, then what is compiled later. */
+export function imageGroupsOf(
+  images: (Labelled & { size: number; linkStub?: boolean })[],
+): ImageGroup[] {
+  const groups = new Map<string, ImageGroup>();
   for (const image of images.filter(({ linkStub }) => !linkStub)) {
     const label = labelOf(image);
     const style = styleOf(image);
     const { kind, arch } = style === 'undecoded' ? { kind: UNKNOWN, arch: UNKNOWN } : image;
-    const chip = cached(chips, label, () => ({ kind, arch, label, style, images: 0, bytes: 0 }));
-    chip.images++;
-    chip.bytes += image.size;
+    const group = cached(groups, label, () => ({ kind, arch, label, style, images: 0, bytes: 0 }));
+    group.images++;
+    group.bytes += image.size;
   }
-  return [...chips.values()].sort((a, b) => (sortKey(a) < sortKey(b) ? -1 : 1));
+  return [...groups.values()].sort((a, b) => (sortKey(a) < sortKey(b) ? -1 : 1));
 }
 
 export function labelsOf(images: (Labelled & { size: number })[]): string[] {
-  return chipsOf(images).map(({ label }) => label);
+  return imageGroupsOf(images).map(({ label }) => label);
 }

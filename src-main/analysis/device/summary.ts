@@ -1,17 +1,17 @@
 // What the rest of the program may ask about a file's GPU code.
-import type { DeviceImage, DeviceSummary, KernelHolder, KernelList } from '../../model/device.ts';
-import type { Target } from '../../model/environment.ts';
 import type { Binary } from '../../formats/binary.ts';
-import { chipsOf, labelsOf } from './image-groups.ts';
+import { isLinkStub } from '../../formats/device/container.ts';
 import { containersOf } from '../../formats/device/inventory.ts';
 import { readableKernel } from '../../formats/device/kernel-names.ts';
 import { kernelNamesOf } from '../../formats/device/kernels.ts';
+import type { DeviceImage, DeviceSummary, KernelHolder, KernelList } from '../../model/device.ts';
+import type { Target } from '../../model/environment.ts';
+import { imageGroupsOf, labelsOf } from './image-groups.ts';
 import { LAUNCHED_KERNELS } from './launch/host-references.ts';
 import { KNOWN_GPUS, checkTarget, platformOf } from './launch/target.ts';
 import { verdictOf } from './launch/verdict.ts';
-import { isLinkStub } from '../../formats/device/container.ts';
 
-export { KNOWN_GPUS, checkTarget, chipsOf, kernelNamesOf, readableKernel };
+export { KNOWN_GPUS, checkTarget, imageGroupsOf, kernelNamesOf, readableKernel };
 
 /** Reads headers only, and no data at all of a file that shows no sign of GPU code. */
 export function imagesOf(binary: Binary): DeviceImage[] {
@@ -38,7 +38,7 @@ export function kernelsOf(binary: Binary, imageId: string): KernelList {
 }
 
 export function summaryOf(binary: Binary, target: Target): DeviceSummary {
-  const chips = chipsOf(imagesOf(binary));
+  const chips = imageGroupsOf(imagesOf(binary));
   const platform = platformOf(target);
   return { chips, verdict: platform && chips.length > 0 ? verdictOf(binary, platform) : null };
 }

@@ -3,10 +3,10 @@
 import * as v from 'valibot';
 import { perObject } from '../../base/collections.ts';
 import type { Binary, Probe } from '../../formats/binary.ts';
+import { slicesOf } from '../../formats/code/slices.ts';
 import { PF, PT } from '../../formats/elf/constants.ts';
 import type { DynamicSymbols } from '../../formats/elf/dynamic-symbols.ts';
 import type { LoadedObject, Process } from '../../model/process.ts';
-import { chunksOf } from '../../formats/code/slices.ts';
 import * as objects from '../objects.ts';
 
 /**
@@ -70,7 +70,7 @@ export const namesDriver: Probe<boolean> = {
     if (!elf.dynamicSymbols || accEntriesOf(elf.dynamicSymbols).length === 0) return false;
     for (const { type, flags, address, fileSize } of elf.segments) {
       if (type !== PT.LOAD || flags & PF.W) continue;
-      for (const { buffer } of chunksOf(elf, address, fileSize)) {
+      for (const { buffer } of slicesOf(elf, address, fileSize)) {
         if (DRIVER_FILES.some((name) => buffer.includes(name))) return true;
       }
     }

@@ -6,8 +6,8 @@ import type { Binary } from '../../formats/binary.ts';
 import { STB, STT } from '../../formats/elf/constants.ts';
 import { hashedName } from '../../formats/elf/hash.ts';
 import type { LoadedObject, Process } from '../../model/process.ts';
-import { ownUses } from './own-uses.ts';
 import { liveObjects } from '../objects.ts';
+import { ownUses } from './own-uses.ts';
 import { relocatedSymbols, variablesOf, type Variable } from './variables.ts';
 
 export interface Use {

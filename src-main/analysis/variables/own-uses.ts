@@ -1,14 +1,14 @@
 // A definition with no relocation is either bound by the linker or unused. Only the code can tell.
 import * as v from 'valibot';
 import type { Probe } from '../../formats/binary.ts';
+import { forEachOwnPointer } from '../../formats/code/pointers.ts';
+import { rangeFinder, type Range } from '../../formats/code/ranges.ts';
+import { slicesOf } from '../../formats/code/slices.ts';
+import { R_X86_64, forEachReference } from '../../formats/code/x86-64.ts';
 import { EM, ET, PF, PT, SHF, STB, STT } from '../../formats/elf/constants.ts';
 import type { ElfFile } from '../../formats/elf/elf-file.ts';
 import { forEachRelocation } from '../../formats/elf/relocations.ts';
 import { relocatedSymbols, variablesOf } from './variables.ts';
-import { chunksOf } from '../../formats/code/slices.ts';
-import { forEachOwnPointer } from '../../formats/code/pointers.ts';
-import { rangeFinder, type Range } from '../../formats/code/ranges.ts';
-import { R_X86_64, forEachReference } from '../../formats/code/x86-64.ts';
 
 const OwnUsesSchema = v.nullable(
   v.object({
@@ -54,7 +54,7 @@ function usedAddresses(elf: ElfFile): number[] {
     else if (functions.size > 0 && functions.has(target)) used.add(target);
   };
   for (const { address, size } of codeRanges(elf)) {
-    for (const chunk of chunksOf(elf, address, size)) forEachReference(chunk, note);
+    for (const slice of slicesOf(elf, address, size)) forEachReference(slice, note);
   }
   forEachOwnPointer(elf, note);
   return [...used];

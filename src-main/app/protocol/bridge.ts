@@ -1,4 +1,4 @@
-import type { Method, Outcome, Replies, Request } from './requests.ts';
+import type { Method, Reply, Replies, Request } from './requests.ts';
 import type { WorkspaceEvent } from './workspace.ts';
 
 export type MenuCommand =
@@ -15,10 +15,10 @@ export type MenuCommand =
 
 /** What the page talks to: `window.linkscope` under Electron, HTTP in a browser. */
 export interface Bridge {
-  call<M extends Method>(method: M, request: Request<M>): Promise<Outcome<Replies[M]>>;
+  call<M extends Method>(method: M, request: Request<M>): Promise<Reply<Replies[M]>>;
   onEvent(listener: (event: WorkspaceEvent) => void): void;
   /** Asks where to save, or downloads. The value is the name saved under; null if cancelled. */
-  saveSvg(suggestedName: string, svg: string): Promise<Outcome<string | null>>;
+  saveSvg(suggestedName: string, svg: string): Promise<Reply<string | null>>;
   copy(text: string): Promise<void>;
   /** Null in a browser, which picks paths through `workspace.browse`. */
   desktop: DesktopBridge | null;

@@ -1,7 +1,14 @@
 import * as v from 'valibot';
-import type { DeviceImage, DeviceSummary, KernelHolder, KernelList } from '../../model/device.ts';
 import type { DiffReport } from '../../model/change.ts';
-import { PictureOptionsSchema } from './picture.ts';
+import type { DeviceImage, DeviceSummary, KernelHolder, KernelList } from '../../model/device.ts';
+import {
+  EnvironmentSchema,
+  ProcessSpecSchema,
+  TargetSchema,
+  type Environment,
+} from '../../model/environment.ts';
+import type { FileRow, SearchMatch, SharedNames } from '../../model/index-rows.ts';
+import type { Page } from '../../model/page.ts';
 import type {
   ContestedGroup,
   LensView,
@@ -11,16 +18,8 @@ import type {
   SymbolRow,
   TraceView,
 } from '../../report/data/process.ts';
-import { EnvironmentSchema, ProcessSpecSchema, TargetSchema, type Environment } from '../../model/environment.ts';
-import type {
-  Failure,
-  FileRow,
-  FolderListing,
-  Page,
-  SearchMatch,
-  SharedNames,
-  WorkspaceView,
-} from './workspace.ts';
+import { PictureOptionsSchema } from './picture.ts';
+import type { Failure, FolderListing, WorkspaceView } from './workspace.ts';
 
 const count = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
 const page = { offset: count, limit: v.pipe(count, v.maxValue(1000)) };
@@ -109,4 +108,4 @@ export type Method = keyof typeof REQUESTS;
 export type Request<M extends Method> = v.InferOutput<(typeof REQUESTS)[M]>;
 
 /** Failures cross the process boundary as values. */
-export type Outcome<T> = { ok: true; value: T } | { ok: false; failure: Failure };
+export type Reply<T> = { ok: true; value: T } | { ok: false; failure: Failure };

@@ -1,19 +1,6 @@
-import type { DeviceChip, KnownGpu } from '../../model/device.ts';
+import type { KnownGpu } from '../../model/device.ts';
 import type { Environment, Target } from '../../model/environment.ts';
-
-export interface Page<T> {
-  rows: T[];
-  total: number;
-  /** False when counting stopped early: there are at least `total`. */
-  exact: boolean;
-}
-
-export interface ScanProgress {
-  filesDone: number;
-  filesTotal: number;
-  symbols: number;
-  current: string;
-}
+import type { ScanProgress } from '../../model/index-rows.ts';
 
 export interface WorkspaceView {
   /** Real paths of the open folders and files; empty on first run. */
@@ -34,33 +21,6 @@ export interface WorkspaceView {
   totals: { files: number; symbols: number; skipped: number };
   /** Why the paths on the command line, or the index, could not be opened. */
   problem: Failure | null;
-}
-
-export interface FileRow {
-  path: string;
-  /** program, static-program, library, object, archive, debug, other */
-  kind: string;
-  machine: string;
-  symbols: number;
-  chips: DeviceChip[];
-}
-
-/** One indexed symbol or kernel. */
-export interface SearchMatch {
-  symbol: string;
-  readable: string;
-  path: string;
-  defined: boolean;
-  version: string | null;
-  member: string | null;
-  table: 'dynsym' | 'symtab' | 'kernel';
-}
-
-/** Names that the same libraries of a folder all export. With no process there is no winner. */
-export interface SharedNames {
-  definers: string[];
-  count: number;
-  sample: { name: string; readable: string }[];
 }
 
 export interface FolderListing {

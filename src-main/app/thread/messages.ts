@@ -1,4 +1,4 @@
-import type { Outcome } from '../protocol/requests.ts';
+import type { Reply } from '../protocol/requests.ts';
 import type { WorkspaceEvent } from '../protocol/workspace.ts';
 
 export interface Call {
@@ -9,5 +9,4 @@ export interface Call {
 export type ToWorker = ({ type: 'call'; id: number } & Call) | { type: 'close' };
 
 export type FromWorker =
-  | { type: 'reply'; id: number; outcome: Outcome<unknown> }
-  | { type: 'event'; event: WorkspaceEvent };
+  { type: 'reply'; id: number; outcome: Reply<unknown> } | { type: 'event'; event: WorkspaceEvent };

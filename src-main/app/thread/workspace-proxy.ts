@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import type { Outcome } from '../protocol/requests.ts';
+import type { Reply } from '../protocol/requests.ts';
 import type { Failure, WorkspaceEvent, WorkspaceView } from '../protocol/workspace.ts';
 import type { Startup } from '../startup.ts';
 import type { Call } from './messages.ts';
@@ -12,7 +12,7 @@ const AddsToOpened = v.object({ add: v.literal(true) });
  * Keeps the Workspace off the caller's thread, and alive. After a crash the next request starts a
  * new thread and opens again what was open; restarting at once could loop on the same fault.
  */
-export class WorkspaceHost {
+export class WorkspaceProxy {
   private readonly startup: Startup;
   private readonly emit: (event: WorkspaceEvent) => void;
   private readonly entry: URL;
@@ -27,7 +27,7 @@ export class WorkspaceHost {
     this.thread = this.start();
   }
 
-  async handle(method: string, request: unknown): Promise<Outcome<unknown>> {
+  async handle(method: string, request: unknown): Promise<Reply<unknown>> {
     const call = { method, request };
     const thread = await (this.thread ??= this.start());
     const outcome = await thread.call(call);

@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
-import type { Outcome } from '../protocol/requests.ts';
-import type { Failure, WorkspaceEvent } from '../protocol/workspace.ts';
 import { reasonOf } from '../../base/errors.ts';
+import type { Reply } from '../protocol/requests.ts';
+import type { Failure, WorkspaceEvent } from '../protocol/workspace.ts';
 import type { Startup } from '../startup.ts';
 import type { Call, FromWorker, ToWorker } from './messages.ts';
 
@@ -16,7 +16,7 @@ export interface ThreadListener {
 /** One worker thread that holds a Workspace, from its start to its end. */
 export class WorkspaceThread {
   private readonly worker: Worker;
-  private readonly waiting = new Map<number, (outcome: Outcome<unknown>) => void>();
+  private readonly waiting = new Map<number, (outcome: Reply<unknown>) => void>();
   private nextId = 0;
   private ended: Failure | null = null;
 
@@ -34,7 +34,7 @@ export class WorkspaceThread {
     });
   }
 
-  call(call: Call): Promise<Outcome<unknown>> {
+  call(call: Call): Promise<Reply<unknown>> {
     if (this.ended) return Promise.resolve({ ok: false, failure: this.ended });
     const id = this.nextId++;
     return new Promise((resolve) => {
@@ -56,7 +56,7 @@ export class WorkspaceThread {
     this.worker.postMessage(message);
   }
 
-  private settle(id: number, outcome: Outcome<unknown>): void {
+  private settle(id: number, outcome: Reply<unknown>): void {
     this.waiting.get(id)?.(outcome);
     this.waiting.delete(id);
   }

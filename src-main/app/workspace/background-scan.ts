@@ -1,6 +1,6 @@
-import type { Failure, WorkspaceView } from '../protocol/workspace.ts';
 import { scan } from '../../index/scan/scan.ts';
 import type { ScanRequest } from '../../index/scan/types.ts';
+import type { Failure, WorkspaceView } from '../protocol/workspace.ts';
 import { failureOf } from './failure.ts';
 
 const REPORT_EVERY_MS = 150;

@@ -1,6 +1,6 @@
 import { dirname } from 'node:path';
-import type { FolderListing } from '../protocol/workspace.ts';
 import type { Machine } from '../../machine/machine.ts';
+import type { FolderListing } from '../protocol/workspace.ts';
 import type { Confinement } from './confinement.ts';
 
 const MOST_ENTRIES = 5000;

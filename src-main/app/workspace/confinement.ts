@@ -1,8 +1,8 @@
 import { dirname } from 'node:path';
-import type { Environment, ProcessSpec } from '../../model/environment.ts';
 import { InputError } from '../../base/errors.ts';
-import type { Process } from '../../model/process.ts';
 import { isWithin, type Machine } from '../../machine/machine.ts';
+import type { Environment, ProcessSpec } from '../../model/environment.ts';
+import type { Process } from '../../model/process.ts';
 
 export class RefusedError extends InputError {
   constructor(path: string) {

@@ -1,6 +1,6 @@
-import type { Failure } from '../protocol/workspace.ts';
 import { InputError, reasonOf } from '../../base/errors.ts';
 import { IndexError } from '../../index/store/index.ts';
+import type { Failure } from '../protocol/workspace.ts';
 import { RefusedError } from './confinement.ts';
 
 export function failureOf(error: unknown): Failure {

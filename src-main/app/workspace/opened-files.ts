@@ -1,16 +1,18 @@
-import type { WorkspaceEvent, WorkspaceView } from '../protocol/workspace.ts';
+import { KNOWN_GPUS } from '../../analysis/device/summary.ts';
 import { distinct } from '../../base/collections.ts';
 import { InputError, attempt } from '../../base/errors.ts';
-import { KNOWN_GPUS } from '../../analysis/device/summary.ts';
-import { catalogOn } from '../../model/catalog.ts';
 import { defaultIndexPath, discardIndex } from '../../index/store/index.ts';
-import { Analyses } from '../session.ts';
+import type { Machine } from '../../machine/machine.ts';
+import { catalogOn, type Catalog } from '../../model/catalog.ts';
+import type { WorkspaceEvent, WorkspaceView } from '../protocol/workspace.ts';
+import { Session } from '../session.ts';
+import { filesLoadedBy, type Site } from '../site.ts';
+import type { Startup } from '../startup.ts';
 import { BackgroundScan } from './background-scan.ts';
 import type { Confinement } from './confinement.ts';
 import { failureOf } from './failure.ts';
 import { currentSettings, remember, type Remembered } from './settings.ts';
-import { filesLoadedBy, type Site } from '../site.ts';
-import type { Startup } from '../startup.ts';
+import { RelinkWatcher } from './watcher.ts';
 
 const NOTHING_INDEXED = { files: 0, symbols: 0, skipped: 0 };
 
@@ -25,9 +27,10 @@ export interface Opened {
 }
 
 /** What one Open gave: its files, their scan, and the processes made of them. */
-export class Session {
+export class OpenedFiles {
   readonly opened: Opened;
-  analyses: Analyses;
+  session: Session;
+  watcher: RelinkWatcher;
   /** The roots, and the libraries of those that are programs. */
   indexed: string[];
   readonly #startup: Startup;
@@ -49,13 +52,14 @@ export class Session {
         driver: startup.target.driver ?? target.driver,
       },
     };
-    this.analyses = this.#newAnalyses();
+    this.watcher = this.#newWatcher();
+    this.session = this.#newSession();
     this.#startScan();
   }
 
   view(): WorkspaceView {
     const { site, roots, program, isExample, confinement } = this.opened;
-    const { machine } = this.analyses;
+    const { machine } = this.session;
     const { libraryPath = [], preload = [] } = this.#startup.inherited;
     const totals =
       roots.length > 0 ? attempt(() => site.index().totals(this.indexed)) : NOTHING_INDEXED;
@@ -82,8 +86,9 @@ export class Session {
 
   /** From now on, files are read as they are now. */
   refresh(): void {
-    this.analyses.watcher.close();
-    this.analyses = this.#newAnalyses();
+    this.watcher.close();
+    this.watcher = this.#newWatcher();
+    this.session = this.#newSession();
     this.#startScan();
   }
 
@@ -101,7 +106,7 @@ export class Session {
 
   async close(): Promise<void> {
     this.#isClosed = true;
-    this.analyses.watcher.close();
+    this.watcher.close();
     await this.#scan.stop();
     this.opened.site.close();
   }
@@ -110,18 +115,29 @@ export class Session {
     return this.opened.site.snapshot ?? this.opened.roots[0] ?? '';
   }
 
-  #newAnalyses(): Analyses {
+  #newWatcher(): RelinkWatcher {
+    return new RelinkWatcher((paths) => this.#emit({ type: 'stale', paths }));
+  }
+
+  #newCatalog(machine: Machine): Catalog {
+    return catalogOn(machine, () => this.opened.site.index().catalog(this.indexed));
+  }
+
+  #newSession(): Session {
     const { site, confinement } = this.opened;
     const machine = site.newMachine();
-    const catalog = catalogOn(machine, () => site.index().catalog(this.indexed));
-    return new Analyses(machine, catalog, confinement, (paths) =>
-      this.#emit({ type: 'stale', paths }),
-    );
+    return new Session(machine, this.#newCatalog(machine), {
+      beforeLoad: (spec) => confinement?.checkSpec(machine, spec),
+      afterLoad: (process) => {
+        confinement?.admit(process);
+        this.watcher.follow(process);
+      },
+    });
   }
 
   #startScan(): void {
     const { site, roots, confinement } = this.opened;
-    const { machine } = this.analyses;
+    const { machine } = this.session;
     if (site.snapshot) this.indexed = ['/'];
     if (site.snapshot || roots.length === 0) return;
     const present = roots.filter((root) => machine.locate(root).kind !== 'absent');
@@ -143,7 +159,8 @@ export class Session {
 
   #onScanChange(): void {
     if (this.#isClosed) return;
-    if (this.#scan.state.state !== 'scanning') this.analyses.forgetReports();
+    if (this.#scan.state.state !== 'scanning')
+      this.session.catalog = this.#newCatalog(this.session.machine);
     this.#emit({ type: 'workspace', workspace: this.view() });
   }
 }

@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import * as v from 'valibot';
-import { EnvironmentSchema, TargetSchema } from '../../model/environment.ts';
 import { distinct } from '../../base/collections.ts';
 import { InputError, atPath, attempt } from '../../base/errors.ts';
 import { configFolder } from '../../base/user-folders.ts';
+import { EnvironmentSchema, TargetSchema } from '../../model/environment.ts';
 
 const FORMAT_VERSION = 1;
 const RECENT_ITEMS = 10;

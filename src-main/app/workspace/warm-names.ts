@@ -1,8 +1,8 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { perObject } from '../../base/collections.ts';
-import type { Process } from '../../model/process.ts';
-import { readableName } from '../../formats/names/readable.ts';
 import { outcomesOf } from '../../analysis/symbol-outcomes.ts';
+import { perObject } from '../../base/collections.ts';
+import { readableName } from '../../formats/names/readable.ts';
+import type { Process } from '../../model/process.ts';
 
 const NAMES_PER_TURN = 500;
 

@@ -1,24 +1,27 @@
 import * as v from 'valibot';
-import { REQUESTS, type Method, type Outcome } from '../protocol/requests.ts';
-import type { Failure, WorkspaceEvent, WorkspaceView } from '../protocol/workspace.ts';
 import { distinct } from '../../base/collections.ts';
 import { InputError, attempt } from '../../base/errors.ts';
-import { buildExample } from '../build-example.ts';
-import { liveMachine } from '../../machine/machine.ts';
 import { isSnapshot } from '../../index/store/snapshot-file.ts';
-import { Confinement } from './confinement.ts';
-import { failureOf } from './failure.ts';
-import { dispatch } from './handlers.ts';
-import { Session, type Opened } from './opened-files.ts';
-import { noteRecent } from './settings.ts';
+import { liveMachine } from '../../machine/machine.ts';
+import { buildExample } from '../build-example.ts';
+import { REQUESTS, type Method, type Reply } from '../protocol/requests.ts';
+import type { Failure, WorkspaceEvent, WorkspaceView } from '../protocol/workspace.ts';
 import { liveSite, snapshotSite, type Site } from '../site.ts';
 import type { Startup } from '../startup.ts';
+import { Confinement } from './confinement.ts';
+import { failureOf } from './failure.ts';
+import { dispatch, type WorkspaceControls } from './handlers.ts';
+import { OpenedFiles, type Opened } from './opened-files.ts';
+import { noteRecent } from './settings.ts';
 
 const isMethod = (name: string): name is Method => Object.hasOwn(REQUESTS, name);
 
-/** All that stands behind one window. It knows nothing of Electron or HTTP. */
-export class Workspace {
-  session: Session;
+/**
+ * The state of one window: what is open, and what it may open. It checks each request of the page
+ * against its schema and hands it to a handler. It knows nothing of Electron or HTTP.
+ */
+export class Workspace implements WorkspaceControls {
+  files: OpenedFiles;
   readonly confinement: Confinement | null;
   readonly #startup: Startup;
   readonly #emit: (event: WorkspaceEvent) => void;
@@ -28,17 +31,17 @@ export class Workspace {
     this.#startup = startup;
     this.#emit = emit;
     this.confinement = startup.confined ? confinementOf(startup) : null;
-    this.session = this.#sessionOn(liveSite(null), []);
+    this.files = this.#filesOn(liveSite(null), []);
     const { snapshot, paths, sysroot } = startup;
     const opened = attempt(() => {
-      if (snapshot) this.#replace(this.#snapshotSession(snapshot, paths));
+      if (snapshot) this.#replace(this.#snapshotFiles(snapshot, paths));
       else if (paths.length > 0) this.open(paths, false);
-      else if (sysroot) this.#replace(this.#sessionOn(liveSite(sysroot), []));
+      else if (sysroot) this.#replace(this.#filesOn(liveSite(sysroot), []));
     });
     if (opened instanceof InputError) this.#startupProblem = failureOf(opened);
   }
 
-  async handle(method: string, request: unknown): Promise<Outcome<unknown>> {
+  async handle(method: string, request: unknown): Promise<Reply<unknown>> {
     const refuse = (message: string) =>
       ({ ok: false, failure: { kind: 'refused', message } }) as const;
     if (!isMethod(method)) return refuse(`${method}: no such request`);
@@ -52,7 +55,7 @@ export class Workspace {
   }
 
   view(): WorkspaceView {
-    const view = this.session.view();
+    const view = this.files.view();
     return { ...view, problem: this.#startupProblem ?? view.problem };
   }
 
@@ -63,7 +66,7 @@ export class Workspace {
     for (const path of paths) this.confinement?.check(machine, path);
     const found = paths.map((path) => machine.require(path));
     const snapshot = found.find(({ kind, path }) => kind === 'file' && isSnapshot(path));
-    const { opened } = this.session;
+    const { opened } = this.files;
     const kept = add ? opened.roots : [];
     const mixed = snapshot?.path ?? (add ? opened.site.snapshot : null);
     if (mixed && kept.length + found.length > 1) {
@@ -72,7 +75,7 @@ export class Workspace {
     const roots = distinct([...kept, ...found.map(({ path }) => path)]);
     const overrides = add ? { program: opened.program, isExample: opened.isExample } : {};
     this.#replace(
-      snapshot ? this.#snapshotSession(snapshot.path, []) : this.#sessionOn(site, roots, overrides),
+      snapshot ? this.#snapshotFiles(snapshot.path, []) : this.#filesOn(site, roots, overrides),
     );
     for (const { path } of found.toReversed()) noteRecent(path);
   }
@@ -80,30 +83,30 @@ export class Workspace {
   async openExample(): Promise<void> {
     const { root, program } = await buildExample();
     this.confinement?.roots.push(root);
-    this.#replace(this.#sessionOn(liveSite(null), [root], { program, isExample: true }));
+    this.#replace(this.#filesOn(liveSite(null), [root], { program, isExample: true }));
   }
 
   close(): Promise<void> {
-    return this.session.close();
+    return this.files.close();
   }
 
-  #snapshotSession(path: string, inside: string[]): Session {
+  #snapshotFiles(path: string, inside: string[]): OpenedFiles {
     const site = snapshotSite(path);
     const chosen = inside.map((each) => site.newMachine().require(each).path);
-    return this.#sessionOn(site, chosen.length > 0 ? chosen : site.roots, { confinement: null });
+    return this.#filesOn(site, chosen.length > 0 ? chosen : site.roots, { confinement: null });
   }
 
-  #sessionOn(site: Site, roots: string[], overrides: Partial<Opened> = {}): Session {
+  #filesOn(site: Site, roots: string[], overrides: Partial<Opened> = {}): OpenedFiles {
     const machine = site.newMachine();
     const program = roots.find((root) => machine.locate(root).kind === 'file') ?? null;
     const { confinement } = this;
     const opened = { site, roots, program, isExample: false, confinement, ...overrides };
-    return new Session(opened, this.#startup, this.#emit);
+    return new OpenedFiles(opened, this.#startup, this.#emit);
   }
 
-  #replace(session: Session): void {
-    void this.session.close();
-    this.session = session;
+  #replace(files: OpenedFiles): void {
+    void this.files.close();
+    this.files = files;
     this.#startupProblem = null;
   }
 }

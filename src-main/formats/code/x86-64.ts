@@ -1,6 +1,6 @@
 // Finds what x86-64 code refers to without decoding it: every byte is tried as the start of an
 // operand. Bytes that only look like one seldom yield an address that the caller cares about.
-import type { Chunk } from './slices.ts';
+import type { CodeSlice } from './slices.ts';
 
 export const R_X86_64 = { RELATIVE: 8, DTPMOD64: 16, TPOFF64: 18, TLSDESC: 36 } as const;
 
@@ -53,7 +53,7 @@ function isSurelyOperand(code: Buffer, modrmAt: number, displacement: number): b
 export type ReferenceVisitor = (target: number, kind: 'operand' | 'branch', from: number) => void;
 
 /** Visits each RIP-relative operand, direct call and long jump, in the order of the code. */
-export function forEachReference({ address, buffer }: Chunk, visit: ReferenceVisitor): void {
+export function forEachReference({ address, buffer }: CodeSlice, visit: ReferenceVisitor): void {
   const last = buffer.length - 5;
   for (let at = 0; at <= last; at++) {
     const byte = buffer[at] ?? 0;

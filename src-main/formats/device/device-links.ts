@@ -3,8 +3,8 @@ import { SHT } from '../elf/constants.ts';
 import type { ElfFile } from '../elf/elf-file.ts';
 import { forEachRelocation } from '../elf/relocations.ts';
 import type { Section } from '../elf/sections.ts';
-import { readKernelNames } from './images/image-kernels.ts';
 import type { Container } from './container.ts';
+import { readKernelNames } from './images/image-kernels.ts';
 
 const WRAPPER_SIZE = 24;
 const WRAPPER_MAGIC = 0x466243b1;

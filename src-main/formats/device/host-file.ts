@@ -2,12 +2,12 @@
 import { PT, SHF, SHT } from '../elf/constants.ts';
 import type { ElfFile } from '../elf/elf-file.ts';
 import type { Section } from '../elf/sections.ts';
+import { containerOf, type Container, type Toolchain } from './container.ts';
 import { assignModuleIds, deviceLinkAddresses } from './device-links.ts';
 import { BUNDLE_MAGIC, targetOfBundleId } from './images/bundle.ts';
 import { intermediateImage, readContent } from './images/recognise.ts';
 import { partOf, type Region } from './images/region.ts';
 import { sweep, walkContainers } from './images/search.ts';
-import { containerOf, type Container, type Toolchain } from './container.ts';
 import { importsOf, isBuiltByNvhpc, sectionsOf } from './signs.ts';
 
 type Area = Pick<Section, 'name' | 'offset' | 'size'>;

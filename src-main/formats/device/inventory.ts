@@ -4,13 +4,13 @@ import { readArchive } from '../archive.ts';
 import type { Binary, Probe } from '../binary.ts';
 import { ElfFile } from '../elf/elf-file.ts';
 import { formatOf } from '../elf/header.ts';
+import { ContainersSchema, containerOf, type Container } from './container.ts';
+import { readHostFile } from './host-file.ts';
 import { isDeviceMachine } from './images/code-object.ts';
 import { isPtx } from './images/ptx.ts';
 import { formatAt } from './images/recognise.ts';
 import { regionOf, type Region } from './images/region.ts';
 import { walkContainers } from './images/search.ts';
-import { readHostFile } from './host-file.ts';
-import { ContainersSchema, containerOf, type Container } from './container.ts';
 import { showsSignOfGpuCode } from './signs.ts';
 
 const WHOLE_FILE = '(whole file)';

@@ -3,10 +3,10 @@ import { perObject } from '../../base/collections.ts';
 import { InputError } from '../../base/errors.ts';
 import { LIMITS } from '../../base/limits.ts';
 import type { Binary } from '../binary.ts';
+import { KernelNamesSchema, noNames, type Image, type KernelNames } from './container.ts';
 import { readKernelNames } from './images/image-kernels.ts';
 import { EXPANDS_TOO_FAR, expansionAllowed } from './images/region.ts';
 import { containersOf, membersOf } from './inventory.ts';
-import { KernelNamesSchema, noNames, type Image, type KernelNames } from './container.ts';
 
 const placesOf = perObject(
   (binary: Binary) =>

@@ -1,12 +1,12 @@
+import type { AddressSpace } from './address-space.ts';
 import { DT } from './constants.ts';
 import type { DynamicSection } from './dynamic.ts';
-import type { ElfFile } from './elf-file.ts';
 import { GnuHashTable, SysvHashTable, type HashTable, type HashedName } from './hash.ts';
 import { forEachRelocation, type Relocation } from './relocations.ts';
 import { SymbolTable, checkSymbolCount, symbolEntrySize } from './symbols.ts';
 import { SymbolVersions } from './versions.ts';
 
-function readHashTable(elf: ElfFile, dynamic: DynamicSection): HashTable | null {
+function readHashTable(elf: AddressSpace, dynamic: DynamicSection): HashTable | null {
   const gnu = dynamic.value(DT.GNU_HASH);
   if (gnu !== undefined) return new GnuHashTable(elf, gnu);
   const sysv = dynamic.value(DT.HASH);
@@ -21,7 +21,11 @@ export class DynamicSymbols {
   /** Those that name a symbol, in the order they are applied. */
   readonly relocations: Relocation[] = [];
 
-  constructor(elf: ElfFile, dynamic: DynamicSection, address: number) {
+  constructor(
+    elf: AddressSpace & { dynamic: DynamicSection | null },
+    dynamic: DynamicSection,
+    address: number,
+  ) {
     this.hash = readHashTable(elf, dynamic);
     // A GNU hash table leaves out undefined symbols, so it alone cannot size the table.
     let count = Math.max(1, this.hash?.symbolCount ?? 0);

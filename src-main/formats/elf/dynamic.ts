@@ -1,6 +1,6 @@
 import { LIMITS } from '../../base/limits.ts';
+import type { AddressSpace } from './address-space.ts';
 import { DF, DF_1, DT } from './constants.ts';
-import type { ElfFile } from './elf-file.ts';
 import type { Segment } from './segments.ts';
 import { StringTable } from './strings.ts';
 
@@ -24,7 +24,7 @@ export class DynamicSection {
   readonly runpath: string | null;
   readonly #values = new Map<number, number>();
 
-  constructor(elf: ElfFile, segment: Segment) {
+  constructor(elf: AddressSpace, segment: Segment) {
     const { is64 } = elf.header;
     const entrySize = is64 ? 16 : 8;
     const length = Math.min(segment.fileSize, LIMITS.dynamicEntries * entrySize);

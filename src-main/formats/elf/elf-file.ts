@@ -1,20 +1,21 @@
 import { lazy } from '../../base/collections.ts';
 import { InputError, attempt } from '../../base/errors.ts';
 import type { Bytes } from '../bytes.ts';
+import { readBytes, type ByteSource } from '../source.ts';
+import type { AddressSpace } from './address-space.ts';
 import { DF_1, DT, ET, PF, PT, SHF, SHT } from './constants.ts';
 import { DynamicSymbols } from './dynamic-symbols.ts';
 import { DynamicSection } from './dynamic.ts';
 import { readHeader, type ElfHeader } from './header.ts';
 import { readSections, type Section } from './sections.ts';
 import { holdsAddress, readSegments, type Segment } from './segments.ts';
-import { readBytes, type ByteSource } from '../source.ts';
 import { StringTable } from './strings.ts';
 import { SymbolTable, checkSymbolCount, symbolEntrySize } from './symbols.ts';
 
 export type ElfKind = 'program' | 'static-program' | 'library' | 'object' | 'debug' | 'other';
 
 /** One ELF file. Each table is read when first asked for, and kept. */
-export class ElfFile {
+export class ElfFile implements AddressSpace {
   readonly source: ByteSource;
   readonly header: ElfHeader;
 

@@ -1,5 +1,5 @@
 import type { Bytes } from '../bytes.ts';
-import type { ElfFile } from './elf-file.ts';
+import type { AddressSpace } from './address-space.ts';
 
 /** A name with its GNU hash, worked out once for the many objects it is looked up in. */
 export interface HashedName {
@@ -35,7 +35,7 @@ function words(bytes: Bytes): Int32Array {
   return new Int32Array(copy.buffer);
 }
 
-function chainLength(elf: ElfFile, address: number): number {
+function chainLength(elf: AddressSpace, address: number): number {
   const available = Math.floor(elf.bytesFrom(address) / 4);
   for (let step = 4; ; step *= 4) {
     const chain = elf.readAt(address, Math.min(step, available) * 4, 'GNU hash table');
@@ -56,7 +56,7 @@ export class GnuHashTable implements HashTable {
   readonly #buckets: Int32Array;
   readonly #chains: Int32Array;
 
-  constructor(elf: ElfFile, address: number) {
+  constructor(elf: AddressSpace, address: number) {
     const { is64, littleEndian } = elf.header;
     const read = (at: number, count: number) => words(elf.readAt(at, count * 4, 'GNU hash table'));
     const header = elf.readAt(address, 16, 'GNU hash table');
@@ -123,7 +123,7 @@ export class SysvHashTable implements HashTable {
   readonly #buckets: Int32Array;
   readonly #chains: Int32Array;
 
-  constructor(elf: ElfFile, address: number) {
+  constructor(elf: AddressSpace, address: number) {
     const header = elf.readAt(address, 8, 'hash table');
     const bucketCount = header.u32(0);
     this.symbolCount = header.u32(4);

@@ -1,6 +1,6 @@
+import type { AddressSpace } from './address-space.ts';
 import { DT } from './constants.ts';
 import type { DynamicSection } from './dynamic.ts';
-import type { ElfFile } from './elf-file.ts';
 
 const ENTRIES_PER_READ = 1 << 16;
 
@@ -49,7 +49,7 @@ function tablesOf(dynamic: DynamicSection): RelocationTable[] {
  * name no symbol, which are most, mostly without reading them.
  */
 export function forEachRelocation(
-  elf: ElfFile,
+  elf: AddressSpace & { dynamic: DynamicSection | null },
   which: 'symbolic' | 'all',
   visit: (relocation: Relocation) => void,
 ): void {

@@ -1,8 +1,8 @@
 import { LIMITS } from '../../base/limits.ts';
 import type { Bytes } from '../bytes.ts';
+import { readBytes, type ByteSource } from '../source.ts';
 import { SHN } from './constants.ts';
 import type { ElfHeader } from './header.ts';
-import { readBytes, type ByteSource } from '../source.ts';
 import { StringTable } from './strings.ts';
 
 export interface Section {

@@ -1,5 +1,5 @@
-import type { ElfHeader } from './header.ts';
 import { readBytes, type ByteSource } from '../source.ts';
+import type { ElfHeader } from './header.ts';
 
 export interface Segment {
   type: number;

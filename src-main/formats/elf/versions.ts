@@ -1,8 +1,8 @@
 import { LIMITS } from '../../base/limits.ts';
 import type { Bytes } from '../bytes.ts';
+import type { AddressSpace } from './address-space.ts';
 import { DT } from './constants.ts';
 import type { DynamicSection } from './dynamic.ts';
-import type { ElfFile } from './elf-file.ts';
 
 const VER_FLG_BASE = 1;
 const VER_FLG_WEAK = 2;
@@ -19,7 +19,7 @@ export interface Version {
 
 /** Walks a linked list of version records, each of which says how far away the next one is. */
 function* records(
-  elf: ElfFile,
+  elf: AddressSpace,
   start: number | undefined,
   size: number,
 ): Generator<[record: Bytes, address: number]> {
@@ -40,7 +40,7 @@ export class SymbolVersions {
   readonly #byIndex = new Map<number, Version>();
   readonly #ofSymbol: Bytes | null;
 
-  constructor(elf: ElfFile, dynamic: DynamicSection, symbolCount: number) {
+  constructor(elf: AddressSpace, dynamic: DynamicSection, symbolCount: number) {
     for (const [need, address] of records(elf, dynamic.value(DT.VERNEED), 16)) {
       const file = dynamic.strings.at(need.u32(4));
       for (const [entry] of records(elf, address + need.u32(8), 16)) {

@@ -1,10 +1,10 @@
-import { cached } from '../../base/collections.ts';
-import { InputError, attempt } from '../../base/errors.ts';
 import { labelsOf } from '../../analysis/device/image-groups.ts';
 import { imagesOf, kernelNamesOf } from '../../analysis/device/summary.ts';
-import type { DeviceImage } from '../../model/device.ts';
+import { cached } from '../../base/collections.ts';
+import { InputError, attempt } from '../../base/errors.ts';
 import { Binary } from '../../formats/binary.ts';
 import { FileSource, stampOf } from '../../formats/file-source.ts';
+import type { DeviceImage } from '../../model/device.ts';
 import { BINDING, ChunkPacker, TYPE, type Origin } from '../store/chunk.ts';
 import type { KernelReading } from './kernels.ts';
 import { serveJobs } from './pool.ts';

@@ -1,9 +1,10 @@
 // Kernel names take decompressing every image, so they are read apart from the scan, when wanted.
+import type { Skipped } from '../../machine/walk.ts';
 import type { Chunk } from '../store/chunk.ts';
 import { asIndexError } from '../store/index-error.ts';
 import { connect } from '../store/index-file.ts';
 import type { Roots } from '../store/scope.ts';
-import { IndexWriter, type PendingFile, type Skipped } from '../store/writer.ts';
+import { IndexWriter, type PendingFile } from '../store/writer.ts';
 import { runInWorkers } from './pool.ts';
 import type { ScanControls } from './types.ts';
 

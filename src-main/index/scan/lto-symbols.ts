@@ -1,7 +1,7 @@
 // An object compiled with GCC's -flto holds no code yet. Its symbols are in a table of GCC's own,
 // which nm reads through the linker plug-in.
-import { checkSymbolCount } from '../../formats/elf/symbols.ts';
 import type { ElfFile } from '../../formats/elf/elf-file.ts';
+import { checkSymbolCount } from '../../formats/elf/symbols.ts';
 import { BINDING, HIDDEN, TYPE } from '../store/chunk.ts';
 
 /** By the plug-in interface's numbers: defined, weak, undefined, weak undefined, common. */

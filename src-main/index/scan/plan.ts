@@ -1,6 +1,6 @@
 import { cached } from '../../base/collections.ts';
 import type { Alias, IndexWriter, KnownPath } from '../store/writer.ts';
-import type { FoundFile } from './walk.ts';
+import type { FoundFile } from './survey.ts';
 
 /** All the names of one file. */
 export type Names = [FoundFile, ...FoundFile[]];

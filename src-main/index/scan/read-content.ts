@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import { dirname, resolve } from 'node:path';
+import { imageGroupsOf, imagesOf } from '../../analysis/device/summary.ts';
 import { InputError, atPath, attempt } from '../../base/errors.ts';
 import { counted } from '../../base/text.ts';
-import { chipsOf, imagesOf } from '../../analysis/device/summary.ts';
 import { readArchive } from '../../formats/archive.ts';
 import { Binary } from '../../formats/binary.ts';
 import { machineName } from '../../formats/elf/constants.ts';
@@ -46,7 +46,7 @@ class ContentReader {
   read(stamp: string): Content {
     this.#part(() => this.#readByFormat());
     if (this.#content.kind !== null || this.#problems.size === 0)
-      this.#part(() => this.#readChips());
+      this.#part(() => this.#readImageGroups());
     const [first = null] = this.#problems;
     const more = this.#problems.size - 1;
     return {
@@ -67,8 +67,8 @@ class ContentReader {
     if (reason) this.#problems.add(reason);
   }
 
-  #readChips(): void {
-    this.#content.chips = chipsOf(imagesOf(this.#binary));
+  #readImageGroups(): void {
+    this.#content.chips = imageGroupsOf(imagesOf(this.#binary));
     // A bare .fatbin or .ptx file.
     if (this.#content.chips.length > 0) this.#content.kind ??= 'other';
   }

@@ -2,16 +2,17 @@ import { dirname, resolve } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 
 import { liveMachine } from '../../machine/machine.ts';
+import type { Skipped } from '../../machine/walk.ts';
 import { DamagedIndexError, asIndexError } from '../store/index-error.ts';
 import { connect, discardIndex } from '../store/index-file.ts';
 import { listSkipped, totals } from '../store/listings.ts';
 import { defaultIndexPath } from '../store/location.ts';
 import { outermost, withinRoots } from '../store/scope.ts';
-import { IndexWriter, type Skipped } from '../store/writer.ts';
+import { IndexWriter } from '../store/writer.ts';
 import { refuseInsideRoots } from './output-guard.ts';
 import { planScan } from './plan.ts';
+import { walkRoots, type FoundFile, type Walk } from './survey.ts';
 import type { ScanControls, ScanRequest, ScanResult } from './types.ts';
-import { walkRoots, type FoundFile, type Walk } from './walk.ts';
 
 const FILES_PER_TURN = 256;
 const EVERYTHING = { offset: 0, limit: -1 };

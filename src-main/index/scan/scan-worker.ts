@@ -1,6 +1,6 @@
 import { parentPort, workerData } from 'node:worker_threads';
-import type { ScanProgress } from '../../app/protocol/workspace.ts';
 import { InputError } from '../../base/errors.ts';
+import type { ScanProgress } from '../../model/index-rows.ts';
 import { IndexError } from '../store/index-error.ts';
 import { indexKernels } from './kernels.ts';
 import { runScan } from './run-scan.ts';
@@ -21,8 +21,7 @@ function onProgress(progress: ScanProgress): void {
   send({ progress });
 }
 
-try {
-  const request = workerData as ScanRequest;
+async function scanAndReport(request: ScanRequest): Promise<void> {
   const controls = { signal: cancel.signal, onProgress };
   const result = await runScan(request, controls);
   const unread = result.cancelled
@@ -30,10 +29,14 @@ try {
     : await indexKernels(request.indexPath, result.roots, controls);
   const skipped = [...result.skipped, ...unread];
   send({ result: { ...result, skipped, cancelled: cancel.signal.aborted } });
-} catch (error) {
+}
+
+function reportFailure(error: unknown): void {
   if (!(error instanceof InputError)) throw error;
   const { path, reason } = error;
   send({ failure: { path, reason, isOfIndex: error instanceof IndexError } });
-} finally {
-  parentPort?.unref();
 }
+
+void scanAndReport(workerData as ScanRequest)
+  .catch(reportFailure)
+  .finally(() => parentPort?.unref());

@@ -1,6 +1,6 @@
 import { Worker } from 'node:worker_threads';
-import type { ScanProgress } from '../../app/protocol/workspace.ts';
 import { InputError } from '../../base/errors.ts';
+import type { ScanProgress } from '../../model/index-rows.ts';
 import { IndexError } from '../store/index-error.ts';
 import type { ScanControls, ScanRequest, ScanResult } from './types.ts';
 

@@ -1,5 +1,5 @@
-import type { ScanProgress } from '../../app/protocol/workspace.ts';
-import type { Skipped } from '../store/writer.ts';
+import type { Skipped } from '../../machine/walk.ts';
+import type { ScanProgress } from '../../model/index-rows.ts';
 
 export interface ScanRequest {
   /** Folders or files. */

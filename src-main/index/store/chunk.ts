@@ -21,7 +21,7 @@ export interface Origin {
   version?: string;
   /** True for `name@@VERSION`. */
   isDefault?: boolean;
-  /** Of a kernel: the chip labels of the images that hold it. */
+  /** Of a kernel: the labels of the images that hold it. */
   architectures?: string[];
 }
 

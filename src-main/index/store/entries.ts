@@ -41,7 +41,7 @@ export interface StoredChunk extends ChunkHead {
   isLocal(index: number): boolean;
 }
 
-export interface Entry {
+export interface IndexedName {
   chunk: StoredChunk;
   index: number;
   name: string;
@@ -155,7 +155,7 @@ export function* entriesNamed(
   db: Database,
   name: string,
   query: Omit<ChunkQuery, 'clues'>,
-): Generator<Entry> {
+): Generator<IndexedName> {
   for (const chunk of chunksWith(db, { ...query, clues: [[JSON.stringify(name)]] })) {
     const { names } = chunk;
     for (let index = names.indexOf(name); index >= 0; index = names.indexOf(name, index + 1)) {

@@ -1,11 +1,12 @@
 import fs from 'node:fs';
 import type { Database } from 'better-sqlite3';
-import type { KernelHolder } from '../../model/device.ts';
-import type { Replies, Request } from '../../app/protocol/requests.ts';
-import type { SearchMatch } from '../../app/protocol/workspace.ts';
 import { distinct } from '../../base/collections.ts';
-import type { Catalog } from '../../rules/rule.ts';
-import { entriesNamed, type Entry } from './entries.ts';
+import type { Skipped } from '../../machine/walk.ts';
+import type { Catalog } from '../../model/catalog.ts';
+import type { KernelHolder } from '../../model/device.ts';
+import type { FileRow, SharedNames, SearchMatch } from '../../model/index-rows.ts';
+import type { Page, PageRange } from '../../model/page.ts';
+import { entriesNamed, type IndexedName } from './entries.ts';
 import { DamagedIndexError, asIndexError, inIndex } from './index-error.ts';
 import { checkTables, connect, discardIndex } from './index-file.ts';
 import {
@@ -15,6 +16,7 @@ import {
   pathsNamed,
   scannedRoots,
   totals,
+  type FileQuery,
 } from './listings.ts';
 import type { Roots } from './scope.ts';
 import { allMatches, searchPage } from './search.ts';
@@ -25,12 +27,14 @@ export { discardIndex } from './index-file.ts';
 export { defaultIndexPath } from './location.ts';
 export type { Roots } from './scope.ts';
 
+type NameQuery = PageRange & { pattern: string };
+
 interface Connection {
   current(): Database;
   close(): void;
 }
 
-function isExported({ chunk, index }: Entry): boolean {
+function isExported({ chunk, index }: IndexedName): boolean {
   const { kind, source } = chunk;
   const isOffered =
     source === 'dynsym' ? kind === 'library' : source === 'symtab' && kind === 'archive';
@@ -60,15 +64,15 @@ export class Index {
     return this.#query((db) => totals(db, roots));
   }
 
-  files(request: Request<'index.files'>, roots: Roots): Replies['index.files'] {
+  files(request: FileQuery, roots: Roots): Page<FileRow> {
     return this.#query((db) => listFiles(db, request, roots));
   }
 
-  skipped(request: Request<'index.skipped'>, roots: Roots): Replies['index.skipped'] {
+  skipped(request: PageRange, roots: Roots): Page<Skipped> {
     return this.#query((db) => listSkipped(db, request, roots));
   }
 
-  search(request: Request<'index.search'>, roots: Roots): Replies['index.search'] {
+  search(request: NameQuery, roots: Roots): Page<SearchMatch> {
     return this.#query((db) => searchPage(db, request, roots));
   }
 
@@ -82,7 +86,7 @@ export class Index {
     }
   }
 
-  sharedNames(request: Request<'index.sharedNames'>, roots: Roots): Replies['index.sharedNames'] {
+  sharedNames(request: NameQuery, roots: Roots): Page<SharedNames> {
     const { pattern, offset, limit } = request;
     return this.#query((db) => {
       const key = JSON.stringify([pattern, roots, db.pragma('data_version')]);
@@ -105,7 +109,7 @@ export class Index {
 
   catalog(roots: Roots): Catalog {
     return {
-      copiesOf: (name) => this.#query((db) => pathsNamed(db, name, roots)),
+      filesNamed: (name) => this.#query((db) => pathsNamed(db, name, roots)),
       definersOf: (symbol) =>
         this.#query((db) => {
           const entries = [...entriesNamed(db, symbol, { roots, defined: true })];

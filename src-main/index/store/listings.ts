@@ -1,17 +1,12 @@
 import type { Database } from 'better-sqlite3';
 import * as v from 'valibot';
-import type { Request } from '../../app/protocol/requests.ts';
-import type { FileRow, Page } from '../../app/protocol/workspace.ts';
+import type { Skipped } from '../../machine/walk.ts';
+import type { FileRow } from '../../model/index-rows.ts';
+import type { PageRange, Page } from '../../model/page.ts';
 import { PLACED_CONTENTS, scopeOf, scoped, type Roots } from './scope.ts';
 import { checked, json, selectAll } from './stored.ts';
-import type { Skipped } from './writer.ts';
 
-export interface Window {
-  offset: number;
-  limit: number;
-}
-
-const Chip = v.object({
+const StoredImageGroup = v.object({
   kind: v.string(),
   arch: v.string(),
   label: v.string(),
@@ -24,7 +19,7 @@ const File = v.object({
   kind: v.string(),
   machine: v.string(),
   symbols: v.number(),
-  chips: json(v.array(Chip)),
+  chips: json(v.array(StoredImageGroup)),
 });
 const Path = v.object({ path: v.string() });
 
@@ -34,11 +29,17 @@ const ONLY = {
   device: `chips != '[]'`,
 };
 
+export interface FileQuery extends PageRange {
+  /** A substring of the path. */
+  filter: string;
+  only: keyof typeof ONLY;
+}
+
 function pageOf<T>(
   db: Database,
   row: v.GenericSchema<unknown, T>,
   query: { columns: string; from: string; order: string },
-  parameters: Window,
+  parameters: PageRange,
 ): Page<T> {
   const { columns, from, order } = query;
   const sql = `SELECT ${columns} FROM ${from} ORDER BY ${order} LIMIT :limit OFFSET :offset`;
@@ -46,11 +47,7 @@ function pageOf<T>(
   return { rows: selectAll(db, row, sql, parameters), total, exact: true };
 }
 
-export function listFiles(
-  db: Database,
-  request: Request<'index.files'>,
-  roots: Roots,
-): Page<FileRow> {
+export function listFiles(db: Database, request: FileQuery, roots: Roots): Page<FileRow> {
   const query = {
     columns: 'place AS path, kind, machine, symbols, chips',
     from: `${PLACED_CONTENTS} WHERE ${ONLY[request.only]} AND EXISTS (
@@ -67,7 +64,7 @@ const SKIPPED = `(
   WHERE problem NOT NULL GROUP BY content
 )`;
 
-export function listSkipped(db: Database, window: Window, roots: Roots): Page<Skipped> {
+export function listSkipped(db: Database, window: PageRange, roots: Roots): Page<Skipped> {
   const query = { columns: 'path, reason', from: SKIPPED, order: 'path' };
   const row = v.object({ path: v.string(), reason: v.string() });
   return pageOf(db, row, query, { ...window, ...scopeOf(roots) });

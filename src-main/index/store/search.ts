@@ -1,13 +1,21 @@
 import type { Database } from 'better-sqlite3';
-import type { Page, SearchMatch } from '../../app/protocol/workspace.ts';
 import { cached } from '../../base/collections.ts';
 import { InputError } from '../../base/errors.ts';
 import { readableKernel } from '../../formats/device/kernel-names.ts';
 import { cluesOf } from '../../formats/names/clues.ts';
 import { nameMatcher } from '../../formats/names/pattern.ts';
 import { readableAmong } from '../../formats/names/readable.ts';
-import { chunksWith, entriesNamed, meets, parseNames } from './entries.ts';
-import type { ChunkQuery, Entry, StoredChunk } from './entries.ts';
+import type { SearchMatch } from '../../model/index-rows.ts';
+import type { Page } from '../../model/page.ts';
+import {
+  chunksWith,
+  entriesNamed,
+  meets,
+  parseNames,
+  type ChunkQuery,
+  type IndexedName,
+  type StoredChunk,
+} from './entries.ts';
 import type { Roots } from './scope.ts';
 
 const MOST_COUNTING_MS = 15;
@@ -39,7 +47,7 @@ function* matchingEntries(
   pattern: string,
   scope: Scope,
   readableIn: (chunk: StoredChunk) => Readable,
-): Generator<Entry> {
+): Generator<IndexedName> {
   const exact = PLAIN_NAME.test(pattern) ? pattern : null;
   if (exact !== null) {
     yield* entriesNamed(db, exact, { ...scope, defined: true });
@@ -55,7 +63,7 @@ function* matchingEntries(
 }
 
 /** An unstripped file has its dynamic symbols twice. Its `.dynsym` chunks come first. */
-function* withoutRepeats(entries: Iterable<Entry>): Generator<Entry> {
+function* withoutRepeats(entries: Iterable<IndexedName>): Generator<IndexedName> {
   const current = new Map<boolean, { content: number; dynamicNames: Set<string> }>();
   for (const entry of entries) {
     const { content, defined, source, kind } = entry.chunk;
@@ -75,14 +83,14 @@ function* foundEntries(
   pattern: string,
   scope: Scope,
   readableIn: (chunk: StoredChunk) => Readable,
-): Generator<Entry> {
+): Generator<IndexedName> {
   const [, name = pattern, version] = /^([^@]*)@@?([\w.]+)$/.exec(pattern) ?? [];
   for (const entry of withoutRepeats(matchingEntries(db, name, scope, readableIn))) {
     if (!version || entry.chunk.originOf(entry.index).version?.startsWith(version)) yield entry;
   }
 }
 
-function matchOf({ chunk, index, name }: Entry, readable: Readable): SearchMatch {
+function matchOf({ chunk, index, name }: IndexedName, readable: Readable): SearchMatch {
   const { path, defined, source: table } = chunk;
   const { version = null, member = null } = chunk.originOf(index);
   return { symbol: name, readable: readable(name), path, defined, version, member, table };

@@ -1,17 +1,15 @@
 import type { Database } from 'better-sqlite3';
-import type { SharedNames } from '../../app/protocol/workspace.ts';
 import { cached, distinct } from '../../base/collections.ts';
+import { isLinkerMade } from '../../formats/elf/linker-made.ts';
 import { cluesOf } from '../../formats/names/clues.ts';
 import { nameMatcher } from '../../formats/names/pattern.ts';
 import { readableName } from '../../formats/names/readable.ts';
+import type { SharedNames } from '../../model/index-rows.ts';
 import { chunksWith, meets } from './entries.ts';
 import type { Roots } from './scope.ts';
 
 const MOST_NAMES = 1_000_000;
 const SAMPLE_SIZE = 20;
-
-/** The linker puts these in every library. */
-const LINKER_NAMES = /^(_init|_fini|_end|_edata|_etext|__bss_start_*|_+bss_end__|__end__)$/;
 
 /** A set of libraries, as a link in a chain. Names with the same definers share one. */
 interface Definers {
@@ -39,7 +37,7 @@ function definersByName(db: Database, pattern: string, roots: Roots) {
   for (const chunk of chunksWith(db, { clues, roots, source: 'dynsym', defined: true })) {
     if (chunk.kind !== 'library') continue;
     for (const [index, name] of chunk.names.entries()) {
-      if (!meets(clues, name) || chunk.isLocal(index) || LINKER_NAMES.test(name)) continue;
+      if (!meets(clues, name) || chunk.isLocal(index) || isLinkerMade(name)) continue;
       if (chunk.originOf(index).version === name) continue;
       const known = byName.get(name);
       if (known || (byName.size < MOST_NAMES && matches(name))) {

@@ -1,7 +1,8 @@
 import type { Database, Statement } from 'better-sqlite3';
 
-import type { DeviceChip } from '../../model/device.ts';
 import { cached } from '../../base/collections.ts';
+import type { Skipped } from '../../machine/walk.ts';
+import type { ImageGroup } from '../../model/device.ts';
 import type { Chunk } from './chunk.ts';
 import { DamagedIndexError } from './index-error.ts';
 import { PLACED_CONTENTS, scopeOf, scoped, type Roots } from './scope.ts';
@@ -19,7 +20,7 @@ export interface Content {
   soname: string | null;
   size: number;
   symbols: number;
-  chips: DeviceChip[];
+  chips: ImageGroup[];
   /** Why all or part of it could not be read. */
   problem: string | null;
   chunks: Chunk[];
@@ -35,11 +36,6 @@ export interface KnownPath extends Alias {
   content: number;
   stamp: string;
   isBinary: number;
-}
-
-export interface Skipped {
-  path: string;
-  reason: string;
 }
 
 export interface PendingFile {
@@ -99,12 +95,12 @@ export class IndexWriter {
 
   addFiles(files: { aliases: Alias[]; content: Content }[]): void {
     const insert = this.#sql(`INSERT INTO contents VALUES
-      (NULL, :stamp, :kind, :machine, :soname, :size, :symbols, :chips, :hasChips, :problem)`);
+      (NULL, :stamp, :kind, :machine, :soname, :size, :symbols, :chips, :hasImages, :problem)`);
     this.#transaction((left) => {
       const sieve = new SieveWriter(this.#db);
       for (const { aliases, content } of files) {
         const chips = JSON.stringify(content.chips);
-        const row = { ...content, chips, hasChips: Number(content.chips.length > 0) };
+        const row = { ...content, chips, hasImages: Number(content.chips.length > 0) };
         const id = Number(insert.run(row).lastInsertRowid);
         this.#addChunks(id, content.chunks, sieve);
         for (const alias of aliases) this.#point(alias, id, left);

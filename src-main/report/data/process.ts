@@ -1,21 +1,11 @@
+import type { SymbolOutcome } from '../../analysis/symbol-outcomes.ts';
 import type { DeviceSummary, KernelHolder } from '../../model/device.ts';
-import type { CheckReport } from '../../model/finding.ts';
 import type { ProcessSpec } from '../../model/environment.ts';
+import type { CheckReport } from '../../model/finding.ts';
+import type { Role, SearchRule } from '../../model/process.ts';
 
 /** A library's place in the load order: the same in every view. The program is 0. */
 export type ObjectNumber = number;
-
-export type SearchRule =
-  | 'program'
-  | 'interpreter'
-  | 'path'
-  | 'RPATH'
-  | 'LD_LIBRARY_PATH'
-  | 'RUNPATH'
-  | 'cache'
-  | 'default';
-
-export type Role = 'program' | 'preload' | 'needed' | 'interpreter' | 'filter' | 'dlopen';
 
 export interface ObjectView {
   number: ObjectNumber;
@@ -114,15 +104,11 @@ export interface LensView {
   counts: { object: ObjectNumber; wins: number; shadowed: number }[];
 }
 
-export interface SymbolRow extends Name {
-  type: 'function' | 'data' | 'other';
-  binding: 'global' | 'weak' | 'unique';
+export interface SymbolRow extends Name, Pick<SymbolOutcome, 'type' | 'binding' | 'state'> {
   /** Where references end up; with no reference, the definition that one would get. */
   winners: ObjectNumber[];
   shadowed: ObjectNumber[];
   referrers: number;
-  /** `optional`: only weak references, and no definer. */
-  state: 'bound' | 'unreferenced' | 'unresolved' | 'optional' | 'split';
 }
 
 /** Names with the same definers and outcome. Split data comes first, harmless duplicates last. */

@@ -1,8 +1,8 @@
-import type { DeviceImage, DeviceSummary } from '../../model/device.ts';
-import { counted } from '../../base/text.ts';
-import { chipsOf, labelsOf } from '../../analysis/device/image-groups.ts';
+import { imageGroupsOf, labelsOf } from '../../analysis/device/image-groups.ts';
+import { byteSize, counted } from '../../base/text.ts';
 import { readableKernel } from '../../formats/device/kernel-names.ts';
-import { columns } from '../../cli/output.ts';
+import type { DeviceImage, DeviceSummary } from '../../model/device.ts';
+import { columns } from './columns.ts';
 
 export interface ListedImage extends DeviceImage {
   /** With `--kernels`. Null if they could not be read; `kernelsUndecoded` then says why. */
@@ -15,22 +15,16 @@ export interface ListedFile extends DeviceSummary {
   images: ListedImage[];
 }
 
-function sized(bytes: number): string {
-  const power = Math.min(3, Math.floor(Math.log10(Math.max(1, bytes)) / 3));
-  const unit = ['B', 'kB', 'MB', 'GB'][power];
-  return `${(bytes / 1000 ** power).toFixed(power === 0 ? 0 : 1)} ${unit}`;
-}
-
 function imageLines(images: ListedImage[]): string[] {
   const places = Map.groupBy(images, ({ member, section }) =>
     member === null ? section : `${member}: ${section}`,
   );
   const rows = [...places].flatMap(([place, here]) =>
-    chipsOf(here).map(({ label, kind, images: count, bytes }) => [
+    imageGroupsOf(here).map(({ label, kind, images: count, bytes }) => [
       `  ${label}`,
       kind,
       counted(count, 'image'),
-      sized(bytes).padStart(9),
+      byteSize(bytes).padStart(9),
       place,
     ]),
   );

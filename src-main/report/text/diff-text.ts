@@ -1,7 +1,7 @@
-import type { Change, DiffReport } from '../../model/change.ts';
-import type { Finding } from '../../model/finding.ts';
 import { counted, listed } from '../../base/text.ts';
 import type { FolderDiff } from '../../diff/folders.ts';
+import type { Change, DiffReport } from '../../model/change.ts';
+import type { Finding } from '../../model/finding.ts';
 
 const LABEL_WIDTH = 12;
 

@@ -1,7 +1,7 @@
-import type { Environment, ProcessSpec } from '../../model/environment.ts';
 import { shellWord } from '../../base/text.ts';
-import { formatDlopen } from '../../model/loader-variables.ts';
 import type { Machine } from '../../machine/machine.ts';
+import type { Environment, ProcessSpec } from '../../model/environment.ts';
+import { formatDlopen } from '../../model/loader-variables.ts';
 
 function environmentFlags({ libraryPath, preload, dlopen, linkOrder, hwcaps }: Environment) {
   const flag = (name: string, values: string[], separator: string) =>

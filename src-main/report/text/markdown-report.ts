@@ -1,10 +1,10 @@
 // A check as Markdown, to paste into a ticket.
-import type { CheckReport } from '../../model/finding.ts';
-import type { ProcessSpec } from '../../model/environment.ts';
 import { printable } from '../../base/text.ts';
-import type { FolderReport } from '../../rules/check-folder.ts';
-import type { Process } from '../../model/process.ts';
 import type { Machine } from '../../machine/machine.ts';
+import type { ProcessSpec } from '../../model/environment.ts';
+import type { CheckReport } from '../../model/finding.ts';
+import type { Process } from '../../model/process.ts';
+import type { FolderReport } from '../../rules/check-folder.ts';
 import { checkCommand } from './environment-text.ts';
 import { caveats, tally, whereFound, type Checked } from './report-text.ts';
 

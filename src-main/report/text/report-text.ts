@@ -1,13 +1,13 @@
 // What the text and the Markdown form of a check have in common.
-import type { CheckReport, Finding } from '../../model/finding.ts';
 import { counted, listed } from '../../base/text.ts';
-import type { Unreached } from '../../machine/walk.ts';
+import type { Skipped } from '../../machine/walk.ts';
+import type { CheckReport, Finding } from '../../model/finding.ts';
 
 /** A check of one program, or of a folder. */
 export interface Checked extends CheckReport {
   findings: (Finding & { programs?: string[] })[];
   notices: string[];
-  skipped?: Unreached[];
+  skipped?: Skipped[];
 }
 
 /** "1 error and 2 warnings; 1 silenced by --ignore." */

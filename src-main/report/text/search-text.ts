@@ -1,5 +1,5 @@
-import type { PlaceTried } from '../data/process.ts';
 import type { Attempt, LoadedObject, SearchPlace } from '../../model/process.ts';
+import type { PlaceTried } from '../data/process.ts';
 
 const OUTCOMES: Record<Attempt['outcome'], string> = {
   absent: 'no such file',

@@ -1,23 +1,28 @@
-import type { ContestedGroup } from '../data/process.ts';
+import { shadowedIn, type SymbolOutcome } from '../../analysis/symbol-outcomes.ts';
 import { groupBy } from '../../base/collections.ts';
+import { isLinkerMade } from '../../formats/elf/linker-made.ts';
 import type { Process } from '../../model/process.ts';
+import type { ContestedGroup } from '../data/process.ts';
 import { numbersOf, selectOutcomes } from './lens-view.ts';
 import { nameOf } from './library-view.ts';
-import { shadowedIn, type Outcome } from '../../analysis/symbol-outcomes.ts';
 
 const SAMPLE_SIZE = 5;
 const KINDS: ContestedGroup['kind'][] = ['split', 'contested', 'harmless'];
-const LINKER_MARKS = new Set(['_end', '_edata', '__bss_start', '_init', '_fini']);
 
 /** C++ emits an inline function or a vtable wherever it is used, and any copy will do. */
-function kindOf({ name, state, hasStrongDefinition, isCopied }: Outcome): ContestedGroup['kind'] {
+function kindOf({
+  name,
+  state,
+  hasStrongDefinition,
+  isCopied,
+}: SymbolOutcome): ContestedGroup['kind'] {
   if (state === 'split') return 'split';
   const isEmittedTwice = !hasStrongDefinition && name.startsWith('_Z');
-  return isEmittedTwice || isCopied || LINKER_MARKS.has(name) ? 'harmless' : 'contested';
+  return isEmittedTwice || isCopied || isLinkerMade(name) ? 'harmless' : 'contested';
 }
 
 /** The names under a lens with several definers, by the id of the group that they fall in. */
-export function contestedOutcomes(process: Process, lens: string): Map<string, Outcome[]> {
+export function contestedOutcomes(process: Process, lens: string): Map<string, SymbolOutcome[]> {
   const contested = selectOutcomes(process, lens).filter(({ definers }) => definers.length > 1);
   return groupBy(
     contested,

@@ -1,14 +1,14 @@
-import type { LensView, SymbolRow } from '../data/process.ts';
-import type { Page } from '../../app/protocol/workspace.ts';
+import { outcomesOf, shadowedIn, type SymbolOutcome } from '../../analysis/symbol-outcomes.ts';
 import { cached, perObject } from '../../base/collections.ts';
-import type { LoadedObject, Process } from '../../model/process.ts';
 import { nameMatcher } from '../../formats/names/pattern.ts';
+import type { Page } from '../../model/page.ts';
+import type { LoadedObject, Process } from '../../model/process.ts';
+import type { LensView, SymbolRow } from '../data/process.ts';
 import { nameOf } from './library-view.ts';
-import { outcomesOf, shadowedIn, type Outcome } from '../../analysis/symbol-outcomes.ts';
 
 const LENSES_KEPT = 16;
 
-const NAMED_LENSES = new Map<string, (outcome: Outcome) => boolean>([
+const NAMED_LENSES = new Map<string, (outcome: SymbolOutcome) => boolean>([
   ['', () => true],
   ['weak', ({ binding }) => binding !== 'global'],
   ['unique', ({ binding }) => binding === 'unique'],
@@ -19,11 +19,11 @@ const NAMED_LENSES = new Map<string, (outcome: Outcome) => boolean>([
 const URGENCY = { split: 0, unresolved: 1, bound: 4, unreferenced: 5, optional: 5 };
 const CONTESTED_URGENCY = { ...URGENCY, bound: 2, unreferenced: 3 };
 
-function urgencyOf({ state, definers }: Outcome): number {
+function urgencyOf({ state, definers }: SymbolOutcome): number {
   return (definers.length > 1 ? CONTESTED_URGENCY : URGENCY)[state];
 }
 
-function matching(outcomes: Outcome[], pattern: string): Outcome[] {
+function matching(outcomes: SymbolOutcome[], pattern: string): SymbolOutcome[] {
   const matches = nameMatcher(pattern);
   return pattern === '' ? outcomes : outcomes.filter(({ name }) => matches(name));
 }
@@ -31,16 +31,16 @@ function matching(outcomes: Outcome[], pattern: string): Outcome[] {
 const byUrgency = perObject((process: Process) =>
   outcomesOf(process).toSorted((a, b) => urgencyOf(a) - urgencyOf(b)),
 );
-const recentSelections = perObject<Process, Map<string, Outcome[]>>(() => new Map());
+const recentSelections = perObject<Process, Map<string, SymbolOutcome[]>>(() => new Map());
 
 /** The names under a lens that match `pattern`: that very name first, then those in trouble. */
-export function selectOutcomes(process: Process, lens: string, pattern = ''): Outcome[] {
+export function selectOutcomes(process: Process, lens: string, pattern = ''): SymbolOutcome[] {
   const recent = recentSelections(process);
   if (recent.size > LENSES_KEPT) recent.clear();
   return cached(recent, JSON.stringify([lens, pattern]), () => {
     if (pattern !== '') {
       const found = matching(selectOutcomes(process, lens), pattern);
-      const isExact = ({ name }: Outcome) => name === pattern;
+      const isExact = ({ name }: SymbolOutcome) => name === pattern;
       return [...found.filter(isExact), ...found.filter((outcome) => !isExact(outcome))];
     }
     const named = NAMED_LENSES.get(lens);
@@ -72,7 +72,7 @@ export function pageOf<T, Row>(
   return { rows: items.slice(offset, offset + limit).map(rowOf), total: items.length, exact: true };
 }
 
-export function symbolRow(outcome: Outcome): SymbolRow {
+export function symbolRow(outcome: SymbolOutcome): SymbolRow {
   const { name, type, binding, state, winners, referrers } = outcome;
   return {
     ...nameOf(name),

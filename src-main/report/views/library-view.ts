@@ -1,10 +1,10 @@
 import { basename } from 'node:path';
-import type { LibraryView, Name } from '../data/process.ts';
 import { distinct } from '../../base/collections.ts';
 import { machineName } from '../../formats/elf/constants.ts';
-import type { Catalog } from '../../rules/rule.ts';
-import type { LoadedObject, Process } from '../../model/process.ts';
 import { readableName } from '../../formats/names/readable.ts';
+import type { Catalog } from '../../model/catalog.ts';
+import type { LoadedObject, Process } from '../../model/process.ts';
+import type { LibraryView, Name } from '../data/process.ts';
 import { placesTried, whyThisPath } from '../text/search-text.ts';
 
 const SYMBOLS_SHOWN_PER_USER = 50;
@@ -25,10 +25,10 @@ function usersOf(process: Process, library: LoadedObject): LibraryView['users'] 
 /** Files of the same name in the index, and further along the search path. */
 function otherCopies(process: Process, library: LoadedObject, catalog: Catalog): string[] {
   const names = distinct([library.name, basename(library.path)]);
-  const places = library.loadedBy ? process.placesFor(library.loadedBy) : [];
+  const places = library.loadedBy?.searchPath ?? [];
   const candidates = [
     ...places.map(({ directory }) => `${directory}/${library.name}`),
-    ...names.flatMap((name) => catalog.copiesOf(name)),
+    ...names.flatMap((name) => catalog.filesNamed(name)),
   ];
   const files = candidates.map((path) => process.machine.locate(path));
   const others = files.filter(({ kind, path }) => kind === 'file' && path !== library.path);

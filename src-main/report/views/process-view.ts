@@ -1,12 +1,17 @@
-import type { CheckReport } from '../../model/finding.ts';
-import type { DeviceSummary } from '../../model/device.ts';
-import type { ObjectView, ProcessView } from '../data/process.ts';
-import type { ProcessSpec, Target } from '../../model/environment.ts';
+import { summaryOf } from '../../analysis/device/summary.ts';
 import { distinct } from '../../base/collections.ts';
 import { InputError, attempt } from '../../base/errors.ts';
-import { summaryOf } from '../../analysis/device/summary.ts';
 import { hashedName } from '../../formats/elf/hash.ts';
-import { isUnloaded, isUnpredictable, type LoadedObject, type Process } from '../../model/process.ts';
+import type { DeviceSummary } from '../../model/device.ts';
+import type { ProcessSpec, Target } from '../../model/environment.ts';
+import type { CheckReport } from '../../model/finding.ts';
+import {
+  isUnloaded,
+  isUnpredictable,
+  type LoadedObject,
+  type Process,
+} from '../../model/process.ts';
+import type { ObjectView, ProcessView } from '../data/process.ts';
 import { environmentSummary } from '../text/environment-text.ts';
 import { placesTried } from '../text/search-text.ts';
 

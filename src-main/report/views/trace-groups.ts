@@ -1,17 +1,17 @@
-import type { TraceGroup, TraceStep } from '../data/process.ts';
+import { namesOf } from '../../analysis/objects.ts';
+import { selfBoundUsers } from '../../analysis/variables/copies.ts';
 import { cached, distinct } from '../../base/collections.ts';
 import { listed } from '../../base/text.ts';
 import { hashedName } from '../../formats/elf/hash.ts';
-import { selfBoundUsers } from '../../analysis/variables/copies.ts';
-import { namesOf } from '../../analysis/objects.ts';
-import { firstMatch } from '../../sources/ld-so/binder.ts';
-import type { Wanted } from '../../sources/ld-so/match.ts';
 import {
   uncapturedNames,
   type Binding,
   type LoadedObject,
   type Process,
 } from '../../model/process.ts';
+import { firstMatch } from '../../sources/ld-so/binder.ts';
+import type { Wanted } from '../../sources/ld-so/match.ts';
+import type { TraceGroup, TraceStep } from '../data/process.ts';
 import { stepsOf } from './trace-steps.ts';
 
 function aheadOf(process: Process, steps: TraceStep[]): string {

@@ -1,11 +1,11 @@
-import type { TraceStep } from '../data/process.ts';
 import { attempt } from '../../base/errors.ts';
 import { listed } from '../../base/text.ts';
 import { STB } from '../../formats/elf/constants.ts';
 import { SymbolTable } from '../../formats/elf/symbols.ts';
+import type { LoadedObject } from '../../model/process.ts';
 import { isSkipped } from '../../sources/ld-so/binder.ts';
 import { NOT_EXPORTED, WRONG_VERSION, matchIn, type Wanted } from '../../sources/ld-so/match.ts';
-import type { LoadedObject } from '../../model/process.ts';
+import type { TraceStep } from '../data/process.ts';
 
 /** One lookup, with the answer that the binder gave it. */
 export interface Lookup {

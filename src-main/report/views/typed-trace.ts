@@ -1,10 +1,10 @@
-import type { CheckReport } from '../../model/finding.ts';
-import type { TraceView } from '../data/process.ts';
-import type { ProcessSpec } from '../../model/environment.ts';
 import { InputError } from '../../base/errors.ts';
 import { listed } from '../../base/text.ts';
-import type { Process } from '../../model/process.ts';
 import { readableName } from '../../formats/names/readable.ts';
+import type { ProcessSpec } from '../../model/environment.ts';
+import type { CheckReport } from '../../model/finding.ts';
+import type { Process } from '../../model/process.ts';
+import type { TraceView } from '../data/process.ts';
 import { selectOutcomes } from './lens-view.ts';
 import { isEmptyTrace, traceView } from './trace-view.ts';
 

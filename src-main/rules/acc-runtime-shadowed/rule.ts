@@ -1,10 +1,23 @@
-import type { Environment } from '../../model/environment.ts';
-import { distinct, groupBy } from '../../base/collections.ts';
-import type { Binding, LoadedObject, Process } from '../../model/process.ts';
 import { exportsName, liveObjects, loadChain, namesOf, pathsOf } from '../../analysis/objects.ts';
-import { accObjects, accParts, isAccEntry, nvidiaAccRuntime } from '../../analysis/runtimes/openacc.ts';
+import {
+  namesDriver,
+  accObjects,
+  accParts,
+  isAccEntry,
+  nvidiaAccRuntime,
+} from '../../analysis/runtimes/openacc.ts';
+import { distinct, groupBy } from '../../base/collections.ts';
+import type { Environment } from '../../model/environment.ts';
+import type { Binding, LoadedObject, Process } from '../../model/process.ts';
 import type { Draft, Rule } from '../rule.ts';
-import { linkName, linkingFirst, reopening, withoutPreload, workingFix } from '../shared/try-fix.ts';
+import { BINDING_CHANGES, contestedLens } from '../shared/declarations.ts';
+import {
+  linkName,
+  linkingFirst,
+  reopening,
+  withoutPreload,
+  workingFix,
+} from '../shared/try-fix.ts';
 import { exportCommands, firstLines, linkFlag, symbolList } from '../shared/wording.ts';
 
 /** A reference that a stub wins although a device runtime defines the name. */
@@ -110,10 +123,15 @@ function describe(process: Process, stub: LoadedObject, found: Capture[]): Draft
   };
 }
 
-export const accRuntimeShadowed: Rule = {
+export const accRuntimeShadowed = {
   id: 'acc-runtime-shadowed',
+  side: 'host',
+  subject: 'symbols',
+  explainedBy: BINDING_CHANGES,
+  lens: contestedLens,
+  probes: [namesDriver],
   check({ process }) {
     const byStub = groupBy(captures(process), ({ stub }) => stub);
     return [...byStub].map(([stub, found]) => describe(process, stub, found));
   },
-};
+} as const satisfies Rule;

@@ -1,8 +1,9 @@
+import { describePlace, pathsOf } from '../../analysis/objects.ts';
 import { groupBy } from '../../base/collections.ts';
 import type { LoadedObject, Process, Reference } from '../../model/process.ts';
-import { describePlace, pathsOf } from '../../analysis/objects.ts';
-import { environmentsLoading, otherCopies } from '../shared/alternatives.ts';
 import type { Draft, Rule, RuleInput } from '../rule.ts';
+import { environmentsLoading, alternativesTo } from '../shared/alternatives.ts';
+import { BINDING_CHANGES, contestedLens } from '../shared/declarations.ts';
 import { workingFix } from '../shared/try-fix.ts';
 import { exportCommands, firstLines, shortName, symbolList } from '../shared/wording.ts';
 
@@ -27,10 +28,13 @@ function describe(input: RuleInput, library: LoadedObject, found: Mismatch[]): D
   const { program } = process;
   const grown = found.find(({ reserved, defined }) => defined > reserved);
   const symbols = found.map(({ reference }) => reference.name);
-  const matching = otherCopies(input, library.name, library.loadedBy ?? program).filter((copy) =>
-    found.every(({ reference, reserved }) =>
-      copy.symbols.named(reference).some((index) => copy.symbols.table.size(index) === reserved),
-    ),
+  const matching = alternativesTo(input, library.name, library.loadedBy ?? program).filter(
+    (alternative) =>
+      found.every(({ reference, reserved }) =>
+        alternative.symbols
+          .named(reference)
+          .some((index) => alternative.symbols.table.size(index) === reserved),
+      ),
   );
   const tryFix = workingFix(process, environmentsLoading(process, matching), (changed) =>
     mismatches(changed).every(({ reference }) => !symbols.includes(reference.name)),
@@ -60,10 +64,14 @@ function describe(input: RuleInput, library: LoadedObject, found: Mismatch[]): D
   };
 }
 
-export const copySizeMismatch: Rule = {
+export const copySizeMismatch = {
   id: 'copy-size-mismatch',
+  side: 'host',
+  subject: 'symbols',
+  explainedBy: BINDING_CHANGES,
+  lens: contestedLens,
   check(input) {
     const byLibrary = groupBy(mismatches(input.process), ({ library }) => library);
     return [...byLibrary].map(([library, found]) => describe(input, library, found));
   },
-};
+} as const satisfies Rule;

@@ -1,11 +1,12 @@
-import type { Finding } from '../../model/finding.ts';
+import { smOf } from '../../analysis/device/launch/route.ts';
 import { distinct } from '../../base/collections.ts';
 import { listed } from '../../base/text.ts';
 import { containersOf } from '../../formats/device/inventory.ts';
-import { smOf } from '../../analysis/device/launch/route.ts';
+import type { Advice } from '../../model/finding.ts';
 import type { LoadedObject, Process } from '../../model/process.ts';
-import { namedSources, type Fix } from '../shared/device-wording.ts';
-import type { Rule, RuleInput } from '../rule.ts';
+import type { Draft, Rule, RuleInput } from '../rule.ts';
+import { BINDING_CHANGES, unresolvedLens } from '../shared/declarations.ts';
+import { namedSources } from '../shared/device-wording.ts';
 
 const REGISTRATION = '__cudaRegisterLinkedBinary';
 const WRAPPER = '__fatbinwrap';
@@ -18,7 +19,7 @@ const NO_OBJECT = {
 };
 
 /** The link is made for what the objects were compiled for. */
-function addDeviceLink({ binary }: LoadedObject): Fix {
+function addDeviceLink({ binary }: LoadedObject): Advice {
   const targets = containersOf(binary)
     .flatMap(({ role, images }) => (role === 'relocatable' ? images : []))
     .filter((image) => smOf(image) !== null)
@@ -43,11 +44,7 @@ function doubtAbout(process: Process): string | null {
     : null;
 }
 
-function describe(
-  object: LoadedObject,
-  symbols: string[],
-  input: RuleInput,
-): Omit<Finding, 'rule'> {
+function describe(object: LoadedObject, symbols: string[], input: RuleInput): Draft {
   const lacksLink = symbols.some((name) => name.startsWith(REGISTRATION));
   const sources = namedSources(symbols);
   const doubt = doubtAbout(input.process);
@@ -77,8 +74,12 @@ function describe(
   };
 }
 
-export const deviceLinkMissing: Rule = {
+export const deviceLinkMissing = {
   id: 'device-link-missing',
+  side: 'device',
+  subject: 'symbols',
+  explainedBy: BINDING_CHANGES,
+  lens: unresolvedLens,
   check: (input) =>
     input.process.objects.flatMap((object) => {
       const symbols = object.bindings
@@ -87,4 +88,4 @@ export const deviceLinkMissing: Rule = {
         .filter((name) => name.startsWith(REGISTRATION) || name.startsWith(WRAPPER));
       return symbols.length > 0 ? [describe(object, distinct(symbols), input)] : [];
     }),
-};
+} as const satisfies Rule;

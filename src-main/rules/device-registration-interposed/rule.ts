@@ -1,16 +1,14 @@
 // The registration functions of one device link share a counter, and register its image only when
 // every object has called in. A call that binds to another file leaves one count short and one over.
-import type { Finding } from '../../model/finding.ts';
+import { kernelsOfUnit, unitsOf } from '../../analysis/device/launch/units.ts';
 import { distinct, groupBy } from '../../base/collections.ts';
 import { listed } from '../../base/text.ts';
 import { containersOf } from '../../formats/device/inventory.ts';
-import { kernelsOfUnit, unitsOf } from '../../analysis/device/launch/units.ts';
 import { NVHPC_ANCHORS, isBuiltByNvhpc } from '../../formats/device/signs.ts';
 import { isUnloaded, type Binding, type LoadedObject } from '../../model/process.ts';
+import type { Draft, Rule } from '../rule.ts';
+import { BINDING_CHANGES, contestedLens } from '../shared/declarations.ts';
 import { CUDA_ERROR, namedKernels, namedSources } from '../shared/device-wording.ts';
-import type { Rule } from '../rule.ts';
-
-type Found = Omit<Finding, 'rule'>;
 
 const REGISTRATION = '__cudaRegisterLinkedBinary';
 const SYMBOLIC = '-Xlinker -Bsymbolic-functions';
@@ -46,7 +44,7 @@ function affecting(kernels: string[]): string[] {
   return kernels.length > 0 ? [`Affects ${namedKernels(kernels)}.`] : [];
 }
 
-function neverRegistered({ loser, winner, symbols }: Crossing): Found {
+function neverRegistered({ loser, winner, symbols }: Crossing): Draft {
   const kernels = kernelsCoveredBy(loser, symbols);
   const isNvhpc = isBuiltByNvhpc(loser.binary.elf);
   return {
@@ -88,7 +86,7 @@ function repeatsComeLast({ winner, symbols }: Crossing): boolean {
   return symbols.every((symbol) => last.includes(idOf(symbol)));
 }
 
-function calledTwice(crossing: Crossing): Found {
+function calledTwice(crossing: Crossing): Draft {
   const { loser, winner, symbols } = crossing;
   const kernels = kernelsCoveredBy(winner, symbols);
   return {
@@ -108,7 +106,7 @@ function calledTwice(crossing: Crossing): Found {
   };
 }
 
-function sharedAnchor({ loser, winner, symbols }: Crossing): Found {
+function sharedAnchor({ loser, winner, symbols }: Crossing): Draft {
   return {
     severity: 'note',
     certainty: 'likely',
@@ -123,7 +121,7 @@ function sharedAnchor({ loser, winner, symbols }: Crossing): Found {
   };
 }
 
-function check(object: LoadedObject): Found[] {
+function check(object: LoadedObject): Draft[] {
   const isAnchor = ({ reference }: Binding) => NVHPC_ANCHORS.includes(reference.name);
   return [
     ...crossings(object, (b) => isRegistration(b) && hasOwnDefinition(b)).map(neverRegistered),
@@ -135,7 +133,11 @@ function check(object: LoadedObject): Found[] {
   ];
 }
 
-export const deviceRegistrationInterposed: Rule = {
+export const deviceRegistrationInterposed = {
   id: 'device-registration-interposed',
+  side: 'device',
+  subject: 'symbols',
+  explainedBy: BINDING_CHANGES,
+  lens: contestedLens,
   check: ({ process }) => process.objects.filter((object) => !isUnloaded(object)).flatMap(check),
-};
+} as const satisfies Rule;

@@ -1,13 +1,13 @@
 // Which exported variables a file's static initializers set up. An initializer passes the address
 // of each object to its constructor, and then to __cxa_atexit along with its destructor.
 import * as v from 'valibot';
-import type { Probe } from '../../formats/binary.ts';
-import { DT, EM, ET } from '../../formats/elf/constants.ts';
-import type { ElfFile } from '../../formats/elf/elf-file.ts';
 import { variablesOf } from '../../analysis/variables/variables.ts';
+import type { Probe } from '../../formats/binary.ts';
 import { forEachOwnPointer } from '../../formats/code/pointers.ts';
 import { floorIndex, rangeFinder } from '../../formats/code/ranges.ts';
 import { forEachReference } from '../../formats/code/x86-64.ts';
+import { DT, EM, ET } from '../../formats/elf/constants.ts';
+import type { ElfFile } from '../../formats/elf/elf-file.ts';
 
 const PT_GNU_EH_FRAME = 0x6474e550;
 /** The one layout of `.eh_frame_hdr` that linkers write: 32-bit offsets from its start. */

@@ -1,23 +1,24 @@
+import { importedNames, namesOf, pathsOf } from '../../analysis/objects.ts';
+import { duplicatesOf, type Duplicate } from '../../analysis/variables/copies.ts';
+import type { Variable } from '../../analysis/variables/variables.ts';
 import { distinct, groupBy, perObject } from '../../base/collections.ts';
 import { DT, STB } from '../../formats/elf/constants.ts';
 import type { ElfFile } from '../../formats/elf/elf-file.ts';
 import type { LoadedObject } from '../../model/process.ts';
 import { referencesOf } from '../../sources/ld-so/references.ts';
-import { constructedVariables } from './constructed.ts';
-import { duplicatesOf, type Duplicate } from '../../analysis/variables/copies.ts';
-import { importedNames, namesOf, pathsOf } from '../../analysis/objects.ts';
 import type { Draft, Rule } from '../rule.ts';
-import type { Variable } from '../../analysis/variables/variables.ts';
+import { BINDING_CHANGES, contestedLens } from '../shared/declarations.ts';
 import { symbolList } from '../shared/wording.ts';
+import { constructedVariables } from './constructed.ts';
 
 /** `perhaps`: the code cannot be read, and the file looks as if it constructs objects. */
-type Care = 'destroys' | 'constructs' | 'perhaps';
+type InitializerAction = 'destroys' | 'constructs' | 'perhaps';
 
 interface Repeat {
   name: string;
   owner: LoadedObject;
   builders: LoadedObject[];
-  care: Care;
+  action: InitializerAction;
   isInferred: boolean;
 }
 
@@ -39,7 +40,7 @@ const isCxx = perObject((elf: ElfFile) =>
   referencesOf(elf).some(({ name }) => /^(_Z|__gxx_personality)/.test(name)),
 );
 
-function careOf(object: LoadedObject, variable: Variable): Care | null {
+function initializerActionOn(object: LoadedObject, variable: Variable): InitializerAction | null {
   const mayConstruct = variable.name.startsWith('_Z') || isCxx(object.binary.elf);
   if (!mayConstruct && !registersDestructors(object)) return null;
   const seen = object.binary.probe(constructedVariables);
@@ -57,23 +58,25 @@ function repeatsOf({ name, copies, uses, isMergeable }: Duplicate): Repeat[] {
   });
   return [...groupBy(definers, ({ owner }) => owner)].flatMap(([owner, sharers]) => {
     if (sharers.length < 2) return [];
-    const cares = new Map(sharers.map(({ user, variable }) => [user, careOf(user, variable)]));
-    const builders = [...cares.keys()].filter((user) => cares.get(user));
+    const actions = new Map(
+      sharers.map(({ user, variable }) => [user, initializerActionOn(user, variable)]),
+    );
+    const builders = [...actions.keys()].filter((user) => actions.get(user));
     if (builders.length < 2) return [];
-    const all = builders.map((builder) => cares.get(builder));
+    const all = builders.map((builder) => actions.get(builder));
     // One initializer that was read vouches for the others: they come from the same source.
     const isDestroyed = all.includes('destroys') && !all.includes('constructs');
-    const care = isDestroyed ? 'destroys' : all.includes('perhaps') ? 'perhaps' : 'constructs';
-    return [{ name, owner, builders, care, isInferred: all.includes('perhaps') }];
+    const action = isDestroyed ? 'destroys' : all.includes('perhaps') ? 'perhaps' : 'constructs';
+    return [{ name, owner, builders, action, isInferred: all.includes('perhaps') }];
   });
 }
 
 function describe(repeats: Repeat[]): Draft {
-  const destroyed = repeats.filter(({ care }) => care === 'destroys');
+  const destroyed = repeats.filter(({ action }) => action === 'destroys');
   const symbols = distinct([...destroyed, ...repeats].map(({ name }) => name));
   const builders = distinct(repeats.flatMap((repeat) => repeat.builders));
   const owners = distinct(repeats.map(({ owner }) => owner));
-  const isSeen = repeats.some(({ care }) => care !== 'perhaps');
+  const isSeen = repeats.some(({ action }) => action !== 'perhaps');
   const isError = destroyed.length > 0;
   return {
     severity: isError ? 'error' : 'warning',
@@ -98,11 +101,16 @@ function describe(repeats: Repeat[]): Draft {
   };
 }
 
-export const duplicateState: Rule = {
+export const duplicateState = {
   id: 'duplicate-state',
+  side: 'host',
+  subject: 'symbols',
+  explainedBy: BINDING_CHANGES,
+  lens: contestedLens,
+  probes: [constructedVariables],
   check({ process }) {
     const repeats = duplicatesOf(process).flatMap(repeatsOf);
     const byFiles = groupBy(repeats, ({ builders }) => pathsOf(builders).sort().join('\0'));
     return [...byFiles.values()].map(describe);
   },
-};
+} as const satisfies Rule;

@@ -1,19 +1,27 @@
-import type { Finding } from '../../model/finding.ts';
-import { distinct } from '../../base/collections.ts';
-import { counted, listed } from '../../base/text.ts';
+import { deviceFilesOf } from '../../analysis/device/files.ts';
 import { labelsOf } from '../../analysis/device/image-groups.ts';
-import { forecast, type Success } from '../../analysis/device/launch/forecast.ts';
+import { forecast, type SuccessfulLaunch } from '../../analysis/device/launch/forecast.ts';
 import { strandedStubs } from '../../analysis/device/launch/host-stubs.ts';
 import { routeOf, smOf } from '../../analysis/device/launch/route.ts';
 import { nvidiaGpu, platformOf, type Platform } from '../../analysis/device/launch/target.ts';
-import { registeredImage, unitsOf, type Placed } from '../../analysis/device/launch/units.ts';
+import {
+  registeredImage,
+  unitsOf,
+  type PlacedContainer,
+} from '../../analysis/device/launch/units.ts';
+import { distinct } from '../../base/collections.ts';
+import { counted, listed } from '../../base/text.ts';
 import type { Binary } from '../../formats/binary.ts';
 import type { LoadedObject } from '../../model/process.ts';
-import { deviceFilesOf } from '../../analysis/device/files.ts';
-import { CUDA_ERROR, buildFor, namedKernels, namedSources, partiesTo } from '../shared/device-wording.ts';
-import type { Rule } from '../rule.ts';
-
-type Found = Omit<Finding, 'rule'>;
+import type { Draft, Rule } from '../rule.ts';
+import { DEVICE_CHANGES, noLens } from '../shared/declarations.ts';
+import {
+  CUDA_ERROR,
+  buildFor,
+  namedKernels,
+  namedSources,
+  partiesTo,
+} from '../shared/device-wording.ts';
 
 const GUARD_FIX =
   'Give every target the same kernels: put the __CUDA_ARCH__ test inside the body of the kernel, ' +
@@ -22,14 +30,14 @@ const GUARD_FIX =
 const PRUNING_FIX = "Add them to nvlink's --kernels-used list, or drop that option.";
 
 /** Each object's newest target is the link's own, so no __CUDA_ARCH__ test can be the cause. */
-function wasPruned({ unit, images, relinked }: Success): boolean {
-  const isLinkedTarget = ({ container }: Placed) =>
+function wasPruned({ unit, images, relinked }: SuccessfulLaunch): boolean {
+  const isLinkedTarget = ({ container }: PlacedContainer) =>
     registeredImage(container)?.arch === images[0]?.arch;
   return !relinked && unit.objects.length > 0 && unit.objects.every(isLinkedTarget);
 }
 
 /** The objects that had nothing to offer a device link for this GPU. */
-function notCompiledFor(objects: Placed[], { gpu }: Platform): Placed[] {
+function notCompiledFor(objects: PlacedContainer[], { gpu }: Platform): PlacedContainer[] {
   return objects.filter(
     ({ container: { images } }) =>
       routeOf(images, { gpu, driver: null }).by === 'nothing' &&
@@ -37,7 +45,7 @@ function notCompiledFor(objects: Placed[], { gpu }: Platform): Placed[] {
   );
 }
 
-function causeOf(gaps: Success[], platform: Platform) {
+function causeOf(gaps: SuccessfulLaunch[], platform: Platform) {
   const rebuild = buildFor(platform.gpu, 'cuda');
   const unfit = notCompiledFor(
     gaps.flatMap(({ unit }) => unit.objects),
@@ -59,7 +67,7 @@ function causeOf(gaps: Success[], platform: Platform) {
   return { evidence, fix: GUARD_FIX, commands: [] };
 }
 
-function absentFromImage(object: LoadedObject, peers: Binary[], platform: Platform): Found[] {
+function absentFromImage(object: LoadedObject, peers: Binary[], platform: Platform): Draft[] {
   const { gaps, nothingLaunches } = forecast(object.binary, platform, peers);
   if (gaps.length === 0) return [];
   const kernels = distinct(gaps.flatMap(({ missing }) => missing));
@@ -97,7 +105,7 @@ function mislinkedTargets(binary: Binary, peers: Binary[]): Platform[] {
   );
 }
 
-function inNoImage(object: LoadedObject): Found[] {
+function inNoImage(object: LoadedObject): Draft[] {
   const stranded = strandedStubs(object.binary);
   if (!stranded[0]) return [];
   const kernels = stranded.map(({ symbol }) => symbol);
@@ -122,8 +130,12 @@ function inNoImage(object: LoadedObject): Found[] {
   ];
 }
 
-export const kernelMissing: Rule = {
+export const kernelMissing = {
   id: 'kernel-missing',
+  side: 'device',
+  subject: 'kernels',
+  explainedBy: ['kernel', ...DEVICE_CHANGES],
+  lens: noLens,
   check({ process, target }) {
     const { objects, binaries } = deviceFilesOf(process);
     const platform = platformOf(target);
@@ -131,10 +143,10 @@ export const kernelMissing: Rule = {
       mislinkedTargets(object.binary, binaries)
         .slice(0, 1)
         .flatMap((guess) => absentFromImage(object, binaries, guess))
-        .map((finding): Found => ({ ...finding, severity: 'warning' }));
+        .map((finding): Draft => ({ ...finding, severity: 'warning' }));
     return objects.flatMap((object) => [
       ...(platform ? absentFromImage(object, binaries, platform) : onAnyGpu(object)),
       ...inNoImage(object),
     ]);
   },
-};
+} as const satisfies Rule;

@@ -1,11 +1,12 @@
+import { constructorSymbols, lacksProgram, unresolvedBindings } from '../../analysis/unresolved.ts';
 import { distinct, groupBy } from '../../base/collections.ts';
 import { listed } from '../../base/text.ts';
 import { ET } from '../../formats/elf/constants.ts';
 import type { Binding, LoadedObject, Process } from '../../model/process.ts';
-import { emptyConstructors } from './empty-constructors.ts';
 import type { Draft, Rule } from '../rule.ts';
-import { constructorSymbols, lacksHost, unresolvedBindings } from '../../analysis/unresolved.ts';
+import { BINDING_CHANGES, unresolvedLens } from '../shared/declarations.ts';
 import { failure, symbolList } from '../shared/wording.ts';
+import { emptyConstructors } from './empty-constructors.ts';
 
 /** `__sti___9_nbody_cpp_bc1207be` gives the length of the file's name, then the name without dots. */
 function sourceFileOf(symbol: string): string | null {
@@ -48,17 +49,17 @@ function linkedGaps({ program }: Process): Gap[] {
 
 function describe(process: Process, { object, symbols, strong, evidence }: Gap): Draft {
   const sources = listed(distinct(symbols.flatMap((symbol) => sourceFileOf(symbol) ?? [])));
-  const hostMayDefine = lacksHost(process) && !sources;
+  const programMayDefine = lacksProgram(process) && !sources;
   return {
-    severity: hostMayDefine ? 'warning' : 'error',
-    certainty: hostMayDefine ? 'likely' : 'certain',
+    severity: programMayDefine ? 'warning' : 'error',
+    certainty: programMayDefine ? 'likely' : 'certain',
     message: sources
       ? `${object.name} lacks the static initializer of ${sources}`
       : `${object.name} lists a constructor that nothing defines`,
     symptom: strong
       ? `${failure(object)}: "undefined symbol: ${strong}".`
       : `A segmentation fault at address 0 ${object.dlopen ? 'in dlopen' : 'before main'}.`,
-    evidence: hostMayDefine
+    evidence: programMayDefine
       ? [...evidence, 'it is inspected without its host, which may define the name']
       : evidence,
     fix: sources
@@ -71,11 +72,16 @@ function describe(process: Process, { object, symbols, strong, evidence }: Gap):
   };
 }
 
-export const missingInitializer: Rule = {
+export const missingInitializer = {
   id: 'missing-initializer',
+  side: 'host',
+  subject: 'symbols',
+  explainedBy: BINDING_CHANGES,
+  lens: unresolvedLens,
+  probes: [emptyConstructors],
   check({ process }) {
     const byObject = groupBy(unresolvedBindings(process, 'initializer'), ({ from }) => from);
     const gaps = [...byObject].map(([object, bindings]) => unresolvedGap(object, bindings));
     return [...linkedGaps(process), ...gaps].map((gap) => describe(process, gap));
   },
-};
+} as const satisfies Rule;

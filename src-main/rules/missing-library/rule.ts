@@ -1,11 +1,12 @@
 import { basename, dirname } from 'node:path';
+import { describePlace, liveObjects, loadChain, namesOf, pathsOf } from '../../analysis/objects.ts';
 import { distinct, groupBy } from '../../base/collections.ts';
 import { listed, shellWord } from '../../base/text.ts';
 import { DF_1 } from '../../formats/elf/constants.ts';
 import type { Attempt, MissingLibrary, Process } from '../../model/process.ts';
-import { describePlace, liveObjects, loadChain, namesOf, pathsOf } from '../../analysis/objects.ts';
-import { isInStubsFolder, otherCopies } from '../shared/alternatives.ts';
 import type { Draft, Rule, RuleInput } from '../rule.ts';
+import { isInStubsFolder, alternativesTo } from '../shared/alternatives.ts';
+import { PRESENCE_CHANGES, contestedLens } from '../shared/declarations.ts';
 import { searchingFirst, workingFix } from '../shared/try-fix.ts';
 import { failure, prependCommand } from '../shared/wording.ts';
 
@@ -36,19 +37,19 @@ function placesTried(failures: Failures): string[] {
 }
 
 /** Files that would do, among them one that another object finds by its own run path. */
-function knownCopies(input: RuleInput, { name, neededBy }: MissingLibrary): string[] {
+function knownFiles(input: RuleInput, { name, neededBy }: MissingLibrary): string[] {
   const fileName = basename(name);
   const loaded = input.process.objects.filter((object) => object.name === fileName);
   return [
     ...loaded.map(({ foundAt }) => foundAt),
-    ...otherCopies(input, fileName, neededBy).map(({ path }) => path),
+    ...alternativesTo(input, fileName, neededBy).map(({ path }) => path),
   ].filter((path) => !isInStubsFolder(path));
 }
 
 /** The usual surprise: the folder is on a RUNPATH, which serves its owner alone. */
 function uninheritedRunpath(process: Process, { name, neededBy }: MissingLibrary) {
   for (let owner = neededBy.loadedBy; owner; owner = owner.loadedBy) {
-    for (const { rule, directory } of process.placesFor(owner)) {
+    for (const { rule, directory } of owner.searchPath) {
       const path = `${directory}/${name}`;
       if (rule === 'RUNPATH' && process.machine.locate(path).kind === 'file')
         return { owner, path };
@@ -71,7 +72,7 @@ function messageOf(failures: Failures): string {
   return `${name}, needed by ${namesOf(failures.map(({ neededBy }) => neededBy))}, ${problem}`;
 }
 
-function fixOf(failures: Failures, folder: string | undefined, copies: string[]): string {
+function fixOf(failures: Failures, folder: string | undefined, files: string[]): string {
   const [{ name, culprit, role }] = failures;
   const users = namesOf(failures.map(({ neededBy }) => neededBy));
   if (folder) {
@@ -83,8 +84,8 @@ function fixOf(failures: Failures, folder: string | undefined, copies: string[])
   }
   if (culprit) return `Replace ${culprit} with a shared library, or take it off the search path.`;
   if (name.includes('/')) return `Put the library at ${name}, or name it by its present path.`;
-  if (copies[0] && basename(copies[0]) !== name) {
-    return `Make a link named ${name} to ${copies[0]}, in a folder on LD_LIBRARY_PATH.`;
+  if (files[0] && basename(files[0]) !== name) {
+    return `Make a link named ${name} to ${files[0]}, in a folder on LD_LIBRARY_PATH.`;
   }
   return `Add the folder that holds ${name} to LD_LIBRARY_PATH (load its module), or install it. \`linkscope scan DIR\` lets this check name the folder.`;
 }
@@ -94,10 +95,10 @@ function describe(input: RuleInput, failures: Failures): Draft {
   const [first] = failures;
   const { name, culprit, neededBy } = first;
   const runpath = uninheritedRunpath(process, first);
-  const copies = distinct([...(runpath ? [runpath.path] : []), ...knownCopies(input, first)]);
+  const files = distinct([...(runpath ? [runpath.path] : []), ...knownFiles(input, first)]);
   const tryFix = workingFix(
     process,
-    copies.map((path) => searchingFirst(process, dirname(path))),
+    files.map((path) => searchingFirst(process, dirname(path))),
     (changed) => changed.missing.every((missing) => missing.name !== name),
   );
   const folder = tryFix?.libraryPath[0];
@@ -113,9 +114,9 @@ function describe(input: RuleInput, failures: Failures): Draft {
       ...(runpath
         ? [`the RUNPATH of ${runpath.owner.name} leads to it, but a RUNPATH is not inherited`]
         : []),
-      ...(copies.length > 0 ? [`there is a copy at ${listed(copies)}`] : []),
+      ...(files.length > 0 ? [`there is a copy at ${listed(files)}`] : []),
     ],
-    fix: fixOf(failures, folder, copies),
+    fix: fixOf(failures, folder, files),
     commands: folder ? [prependCommand(process, folder), rpathFlag(process, folder)] : [],
     symbols: [],
     objects: distinct([
@@ -141,11 +142,9 @@ function asAbsentDriver(draft: Draft, name: string): Draft {
 /** Needs that are met only because another object, with a better run path, loaded the file first. */
 function foundByLuck(process: Process): Draft[] {
   const lucky = liveObjects(process).flatMap((user) =>
-    user.needs.flatMap(({ name, object, reused }) => {
-      const isPrivate = reused && object?.place.owner && !name.includes('/');
-      const isLucky = isPrivate && object !== user && !process.mayFind(name, user);
-      return isLucky ? [{ user, library: object }] : [];
-    }),
+    user.needs.flatMap(({ object, metOnlyByReuse }) =>
+      object && metOnlyByReuse ? [{ user, library: object }] : [],
+    ),
   );
   return [...groupBy(lucky, ({ library }) => library)].map(([library, needs]) => {
     const users = needs.map(({ user }) => user);
@@ -182,8 +181,14 @@ function barredFromDlopen({ objects }: Process): Draft[] {
     }));
 }
 
-export const missingLibrary: Rule = {
+export const missingLibrary = {
   id: 'missing-library',
+  side: 'host',
+  subject: 'symbols',
+  explainedBy: PRESENCE_CHANGES,
+  lens: contestedLens,
+  mergeKey: ({ severity, symptom, objects }) =>
+    severity === 'note' ? objects.slice(0, 1) : [symptom],
   check(input) {
     const known = input.process.missing.filter(({ state }) => state !== 'uncaptured');
     // With no loader, the program is from another system, and the rest follows from that.
@@ -201,4 +206,4 @@ export const missingLibrary: Rule = {
     });
     return [...drafts, ...barredFromDlopen(input.process), ...foundByLuck(input.process)];
   },
-};
+} as const satisfies Rule;

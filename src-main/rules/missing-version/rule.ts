@@ -1,11 +1,12 @@
+import { describePlace, exportsName, namesIn, namesOf, pathsOf } from '../../analysis/objects.ts';
+import { expectedLibrary, unresolvedBindings } from '../../analysis/unresolved.ts';
 import { distinct, groupBy } from '../../base/collections.ts';
 import { listed } from '../../base/text.ts';
 import type { Binding, LoadedObject, MissingVersion, Process } from '../../model/process.ts';
-import { describePlace, exportsName, namesIn, namesOf, pathsOf } from '../../analysis/objects.ts';
-import * as files from '../shared/alternatives.ts';
 import type { Draft, Rule, RuleInput } from '../rule.ts';
+import * as files from '../shared/alternatives.ts';
+import { familyLens } from '../shared/declarations.ts';
 import { workingFix } from '../shared/try-fix.ts';
-import { expectedLibrary, unresolvedBindings } from '../../analysis/unresolved.ts';
 import { exportCommands, failure, symbolList } from '../shared/wording.ts';
 
 /** All that one library was expected to have, and has not. */
@@ -41,14 +42,14 @@ function symptomOf({ library, versions, bindings }: Shortfall): string {
     : `ld.so prints "${library.name}: no version information available", and goes on.`;
 }
 
-function completeCopies(input: RuleInput, { library, versions, bindings }: Shortfall) {
+function completeAlternatives(input: RuleInput, { library, versions, bindings }: Shortfall) {
   const requester = library.loadedBy ?? input.process.program;
   const needed = [
     ...versions.map(({ version }) => version.name),
     ...bindings.flatMap(({ reference }) => reference.version?.name ?? []),
   ];
   return files
-    .otherCopies(input, library.name, requester)
+    .alternativesTo(input, library.name, requester)
     .filter(
       ({ symbols }) =>
         needed.every((name) => symbols.versions.defined.has(name)) &&
@@ -64,10 +65,10 @@ function describe(input: RuleInput, shortfall: Shortfall): Draft {
   const lacking = distinct(versions.map(({ version }) => version.name));
   const isFatal = bindings.length > 0 || versions.some(({ effect }) => effect !== 'complaint');
   const [, ...offered] = library.symbols?.versions.defined ?? [];
-  const [copy] = completeCopies(input, shortfall);
+  const [alternative] = completeAlternatives(input, shortfall);
   const tryFix = workingFix(
     process,
-    files.environmentsLoading(process, copy ? [copy] : []),
+    files.environmentsLoading(process, alternative ? [alternative] : []),
     (changed) => shortfalls(changed).every((each) => each.library.name !== library.name),
   );
   const what = lacking.length > 0 ? `version ${listed(lacking)}` : symbolList(symbols);
@@ -82,10 +83,12 @@ function describe(input: RuleInput, shortfall: Shortfall): Draft {
         ? `its last versions are ${listed(offered.slice(-3))}`
         : 'it defines no versions at all',
       ...(lacking.length > 0 && symbols.length > 0 ? [`needed for ${symbolList(symbols)}`] : []),
-      copy ? `${files.describeCopy(copy)} has what it lacks` : 'no other known copy has it',
+      alternative
+        ? `${files.describeAlternative(alternative)} has what it lacks`
+        : 'no other known copy has it',
     ],
-    fix: copy
-      ? files.replacementAdvice(library, copy)
+    fix: alternative
+      ? files.replacementAdvice(library, alternative)
       : `Put the ${library.name} that ${namesOf(users)} was linked with first on the search path (load its module, unload the other), or rebuild against this one.`,
     commands: tryFix ? exportCommands(process, tryFix) : [],
     symbols,
@@ -94,7 +97,11 @@ function describe(input: RuleInput, shortfall: Shortfall): Draft {
   };
 }
 
-export const missingVersion: Rule = {
+export const missingVersion = {
   id: 'missing-version',
+  side: 'host',
+  subject: 'symbols',
+  explainedBy: ['file', 'winner'],
+  lens: (symbol) => familyLens(symbol) ?? symbol,
   check: (input) => shortfalls(input.process).map((shortfall) => describe(input, shortfall)),
-};
+} as const satisfies Rule;

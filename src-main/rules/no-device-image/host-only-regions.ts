@@ -1,10 +1,10 @@
 // GCC lists offloaded regions in the host file even when it compiled them for no device.
-import type { Finding } from '../../model/finding.ts';
 import { perObject } from '../../base/collections.ts';
 import { counted } from '../../base/text.ts';
 import { importsOf, sectionsOf } from '../../formats/device/signs.ts';
 import type { ElfFile } from '../../formats/elf/elf-file.ts';
 import type { LoadedObject } from '../../model/process.ts';
+import type { Draft } from '../rule.ts';
 
 const REGION_TABLE = '.gnu.offload_funcs';
 const OPENACC_LAUNCH = /^GOACC_parallel/;
@@ -15,7 +15,7 @@ const launchCalls = perObject((elf: ElfFile) =>
   importsOf(elf).filter((name) => OPENACC_LAUNCH.test(name) || OPENMP_LAUNCH.test(name)),
 );
 
-export function hostOnlyRegions(object: LoadedObject): Omit<Finding, 'rule'>[] {
+export function hostOnlyRegions(object: LoadedObject): Draft[] {
   const { elf } = object.binary;
   const launches = launchCalls(elf);
   if (launches.length === 0) return [];

@@ -1,15 +1,20 @@
 // With no target given: is there any GPU at all on which every file of the process can launch?
-import type { Finding } from '../../model/finding.ts';
-import { distinct } from '../../base/collections.ts';
-import { InputError, attempt } from '../../base/errors.ts';
-import { listed } from '../../base/text.ts';
+import type { DeviceFiles } from '../../analysis/device/files.ts';
 import { labelsOf } from '../../analysis/device/image-groups.ts';
 import { isFor } from '../../analysis/device/launch/forecast.ts';
 import { routeOf } from '../../analysis/device/launch/route.ts';
-import { KNOWN_GPUS, parseGpu, type Gpu, type Vendor } from '../../analysis/device/launch/target.ts';
+import {
+  KNOWN_GPUS,
+  parseGpu,
+  type Gpu,
+  type Vendor,
+} from '../../analysis/device/launch/target.ts';
 import { imagesOfUnit, unitsOf } from '../../analysis/device/launch/units.ts';
+import { distinct } from '../../base/collections.ts';
+import { InputError, attempt } from '../../base/errors.ts';
+import { listed } from '../../base/text.ts';
 import type { Image } from '../../formats/device/container.ts';
-import type { DeviceFiles } from '../../analysis/device/files.ts';
+import type { Draft } from '../rule.ts';
 import { CUDA_ERROR, buildFor } from '../shared/device-wording.ts';
 
 function gpusAmong(architectures: string[], vendor: Vendor): Gpu[] {
@@ -23,7 +28,7 @@ function mayRun(images: Image[], gpu: Gpu): boolean {
   return routeOf(images, { gpu, driver: null }).by !== 'nothing';
 }
 
-export function noSharedGpu(files: DeviceFiles, vendor: Vendor): Omit<Finding, 'rule'>[] {
+export function noSharedGpu(files: DeviceFiles, vendor: Vendor): Draft[] {
   const holders = files.objects.flatMap((object) => {
     const units = unitsOf(object.binary, files.binaries).filter((unit) => isFor(vendor, unit));
     const images = units.flatMap(imagesOfUnit);
@@ -36,11 +41,11 @@ export function noSharedGpu(files: DeviceFiles, vendor: Vendor): Omit<Finding, '
   const [closest] = gpus
     .map((gpu) => ({ gpu, leftOut: leftOutBy(gpu) }))
     .sort((a, b) => a.leftOut.length - b.leftOut.length);
-  const odd = closest?.leftOut[0];
-  if (!closest || !odd || closest.leftOut.length === holders.length) return [];
+  const outlier = closest?.leftOut[0];
+  if (!closest || !outlier || closest.leftOut.length === holders.length) return [];
 
   const ordered = distinct([...closest.leftOut, ...holders]);
-  const rebuild = buildFor(closest.gpu, odd.toolchain);
+  const rebuild = buildFor(closest.gpu, outlier.toolchain);
   const error = vendor === 'NVIDIA' ? CUDA_ERROR[209] : 'hipErrorNoBinaryForGpu';
   return [
     {
@@ -51,7 +56,7 @@ export function noSharedGpu(files: DeviceFiles, vendor: Vendor): Omit<Finding, '
       evidence: ordered.map(
         ({ object, images }) => `${object.name} is built for ${listed(labelsOf(images), 12)}.`,
       ),
-      fix: `Build all of them for your GPU; --gpu checks one. For ${closest.gpu.arch}, rebuild ${odd.object.name}. ${rebuild.fix}`,
+      fix: `Build all of them for your GPU; --gpu checks one. For ${closest.gpu.arch}, rebuild ${outlier.object.name}. ${rebuild.fix}`,
       commands: rebuild.commands,
       symbols: [],
       objects: ordered.map(({ object }) => object.path),

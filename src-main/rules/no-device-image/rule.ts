@@ -1,28 +1,31 @@
-import { groupBy } from '../../base/collections.ts';
-import type { Finding } from '../../model/finding.ts';
-import { containersOf } from '../../formats/device/inventory.ts';
-import { forecast, isFor, type Failure } from '../../analysis/device/launch/forecast.ts';
-import { newest, smOf } from '../../analysis/device/launch/route.ts';
-import { nvidiaGpu, parseDriver, platformOf, type Platform } from '../../analysis/device/launch/target.ts';
-import { unitsOf } from '../../analysis/device/launch/units.ts';
-import { isLinkStub } from '../../formats/device/container.ts';
-import { isUnloaded, type LoadedObject } from '../../model/process.ts';
 import { deviceFilesOf, type DeviceFiles } from '../../analysis/device/files.ts';
+import { forecast, isFor, type FailedLaunch } from '../../analysis/device/launch/forecast.ts';
+import { newest, smOf } from '../../analysis/device/launch/route.ts';
+import {
+  nvidiaGpu,
+  parseDriver,
+  platformOf,
+  type Platform,
+} from '../../analysis/device/launch/target.ts';
+import { unitsOf } from '../../analysis/device/launch/units.ts';
+import { groupBy } from '../../base/collections.ts';
+import { isLinkStub } from '../../formats/device/container.ts';
+import { containersOf } from '../../formats/device/inventory.ts';
+import { isUnloaded, type LoadedObject } from '../../model/process.ts';
+import type { Draft, Rule } from '../rule.ts';
+import { DEVICE_CHANGES, noLens } from '../shared/declarations.ts';
 import { hostOnlyRegions } from './host-only-regions.ts';
 import { noSharedGpu } from './no-shared-gpu.ts';
 import { unusableImages, type FailureGroup } from './unusable-images.ts';
-import type { Rule } from '../rule.ts';
 
-type Found = Omit<Finding, 'rule'>;
-
-function byCause(failures: Failure[], shared: Omit<FailureGroup, 'failures'>): Found[] {
+function byCause(failures: FailedLaunch[], shared: Omit<FailureGroup, 'failures'>): Draft[] {
   const groups = groupBy(failures, ({ cause, unit }) => `${cause} ${unit.container.toolchain}`);
   return [...groups.values()].flatMap(([first, ...rest]) =>
     first ? [unusableImages({ ...shared, failures: [first, ...rest] })] : [],
   );
 }
 
-function notJudged(object: LoadedObject, reason: string): Found {
+function notJudged(object: LoadedObject, reason: string): Draft {
   return {
     severity: 'note',
     certainty: 'likely',
@@ -37,7 +40,7 @@ function notJudged(object: LoadedObject, reason: string): Found {
   };
 }
 
-function onGpu(files: DeviceFiles, platform: Platform): Found[] {
+function onGpu(files: DeviceFiles, platform: Platform): Draft[] {
   const suits = ({ binary }: LoadedObject) =>
     unitsOf(binary).some((unit) => isFor(platform.gpu.vendor, unit));
   return files.objects.flatMap((object) => {
@@ -50,14 +53,14 @@ function onGpu(files: DeviceFiles, platform: Platform): Found[] {
     // Beside code for this GPU, another vendor's is most often a back end that goes unused.
     const isSpare = !suits(object) && files.objects.some(suits);
     return [
-      ...found.map((finding): Found => (isSpare ? { ...finding, severity: 'warning' } : finding)),
+      ...found.map((finding): Draft => (isSpare ? { ...finding, severity: 'warning' } : finding)),
       ...unknowns.slice(0, 1).map((reason) => notJudged(object, reason)),
     ];
   });
 }
 
 /** Code with no machine code at all needs the JIT on every GPU, so the driver alone decides. */
-function withDriverAlone(files: DeviceFiles, driver: number): Found[] {
+function withDriverAlone(files: DeviceFiles, driver: number): Draft[] {
   return files.objects.flatMap((object) => {
     const images = containersOf(object.binary).flatMap((each) =>
       isLinkStub(each) ? [] : each.images,
@@ -75,8 +78,12 @@ function withDriverAlone(files: DeviceFiles, driver: number): Found[] {
   });
 }
 
-export const noDeviceImage: Rule = {
+export const noDeviceImage = {
   id: 'no-device-image',
+  side: 'device',
+  subject: 'kernels',
+  explainedBy: DEVICE_CHANGES,
+  lens: noLens,
   check({ process, target }) {
     const files = deviceFilesOf(process);
     const platform = platformOf(target);
@@ -95,4 +102,4 @@ export const noDeviceImage: Rule = {
       ...onCpu,
     ];
   },
-};
+} as const satisfies Rule;

@@ -1,20 +1,20 @@
 // Kernels for which the target has no image, or only PTX that its driver cannot compile.
-import type { Finding } from '../../model/finding.ts';
-import { counted, listed } from '../../base/text.ts';
 import { labelsOf } from '../../analysis/device/image-groups.ts';
 import { firstDriverFor } from '../../analysis/device/launch/drivers.ts';
-import { isFor, type Failure } from '../../analysis/device/launch/forecast.ts';
+import { isFor, type FailedLaunch } from '../../analysis/device/launch/forecast.ts';
 import { unfitObjects } from '../../analysis/device/launch/predict.ts';
 import type { Platform } from '../../analysis/device/launch/target.ts';
 import { driverNeededBy, failingKernels } from '../../analysis/device/launch/verdict.ts';
+import { counted, listed } from '../../base/text.ts';
+import type { Advice } from '../../model/finding.ts';
 import type { LoadedObject } from '../../model/process.ts';
+import type { Draft } from '../rule.ts';
 import {
   CUDA_ERROR,
   buildFor,
   namedKernels,
   namedSources,
   partiesTo,
-  type Fix,
 } from '../shared/device-wording.ts';
 
 const CUDA_SYMPTOMS = {
@@ -27,12 +27,12 @@ const CUDA_SYMPTOMS = {
 /** Failures of one file that share a cause and a toolchain. */
 export interface FailureGroup {
   object: LoadedObject;
-  failures: [Failure, ...Failure[]];
+  failures: [FailedLaunch, ...FailedLaunch[]];
   platform: Platform;
   nothingLaunches: boolean;
 }
 
-function symptomOf({ unit, cause }: Failure, { gpu }: Platform): string {
+function symptomOf({ unit, cause }: FailedLaunch, { gpu }: Platform): string {
   const { toolchain } = unit.container;
   if (toolchain === 'gcc' || toolchain === 'llvm') {
     return cause === 'ptx-too-new'
@@ -79,7 +79,7 @@ function evidenceOf(group: FailureGroup, kernels: string[]): string[] {
   ];
 }
 
-function fixOf({ failures, platform }: FailureGroup): Fix {
+function fixOf({ failures, platform }: FailureGroup): Advice {
   const rebuild = buildFor(platform.gpu, failures[0].unit.container.toolchain);
   const isa = failures.reduce((highest, { ptx }) => Math.max(highest, ptx?.isa ?? 0), 0);
   if (isa === 0) return rebuild;
@@ -96,7 +96,7 @@ function claimOf({ object, failures, platform, nothingLaunches }: FailureGroup, 
 }
 
 /** An error only where no kernel of the file can launch, since libraries choose at run time. */
-export function unusableImages(group: FailureGroup): Omit<Finding, 'rule'> {
+export function unusableImages(group: FailureGroup): Draft {
   const { object, failures, platform, nothingLaunches } = group;
   const { toolchain } = failures[0].unit.container;
   const kernels = failingKernels(failures);

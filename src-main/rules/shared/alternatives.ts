@@ -1,9 +1,9 @@
 // Files outside the process that could stand in for one inside it.
 import { basename, dirname } from 'node:path';
-import type { Environment } from '../../model/environment.ts';
 import { distinct } from '../../base/collections.ts';
 import { attempt } from '../../base/errors.ts';
 import type { DynamicSymbols } from '../../formats/elf/dynamic-symbols.ts';
+import type { Environment } from '../../model/environment.ts';
 import type { LoadedObject, Process } from '../../model/process.ts';
 import type { RuleInput } from '../rule.ts';
 import { preloading, searchingFirst } from './try-fix.ts';
@@ -12,7 +12,7 @@ export function isInStubsFolder(path: string): boolean {
   return basename(dirname(path)) === 'stubs';
 }
 
-export interface OtherCopy {
+export interface Alternative {
   path: string;
   symbols: DynamicSymbols;
   /** It lies on the search path, behind the file that was chosen. */
@@ -33,15 +33,18 @@ export function loadableSymbols({ machine, program }: Process, path: string) {
 }
 
 /** Files of this name that are not loaded: first those on the search path, then the catalog's. */
-export function otherCopies(input: RuleInput, name: string, requester: LoadedObject): OtherCopy[] {
+export function alternativesTo(
+  input: RuleInput,
+  name: string,
+  requester: LoadedObject,
+): Alternative[] {
   const { process, catalog } = input;
-  const onPath = process
-    .placesFor(requester)
+  const onPath = requester.searchPath
     .filter(({ rule }) => rule !== 'cache')
     .map(({ directory }) => `${directory}/${name}`);
   // Only a file that bears the name can be found by a search, so those come first.
   const known = catalog
-    .copiesOf(name)
+    .filesNamed(name)
     .toSorted((a, b) => Number(basename(b) === name) - Number(basename(a) === name));
   const seen = new Set(process.objects.map(({ path }) => path));
   return distinct([...onPath, ...known]).flatMap((path) => {
@@ -54,21 +57,21 @@ export function otherCopies(input: RuleInput, name: string, requester: LoadedObj
 }
 
 /** Ways to have one of these files loaded. Only a preload beats an RPATH. */
-export function environmentsLoading(process: Process, copies: OtherCopy[]): Environment[] {
-  return copies.flatMap(({ path }) => [
+export function environmentsLoading(process: Process, alternatives: Alternative[]): Environment[] {
+  return alternatives.flatMap(({ path }) => [
     searchingFirst(process, dirname(path)),
     preloading(process, path),
   ]);
 }
 
-export function describeCopy({ path, isShadowed }: OtherCopy): string {
+export function describeAlternative({ path, isShadowed }: Alternative): string {
   return isShadowed ? `${path}, later on the search path,` : path;
 }
 
-/** How to have `copy` loaded in place of `chosen`. */
-export function replacementAdvice(chosen: LoadedObject, copy: OtherCopy): string {
+/** How to have `alternative` loaded in place of `chosen`. */
+export function replacementAdvice(chosen: LoadedObject, alternative: Alternative): string {
   const { rule, directory, owner } = chosen.place;
-  const folder = dirname(copy.path);
+  const folder = dirname(alternative.path);
   if (rule === 'LD_LIBRARY_PATH') {
     return `Put ${folder} before ${directory} in LD_LIBRARY_PATH, or unload the module that adds the latter.`;
   }

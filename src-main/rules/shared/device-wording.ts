@@ -1,12 +1,12 @@
 // What the device rules say about errors, kernels and compiler flags.
-import type { Finding } from '../../model/finding.ts';
-import { distinct } from '../../base/collections.ts';
-import { counted, listed } from '../../base/text.ts';
-import { sourceOfModuleId } from '../../formats/device/device-links.ts';
-import { readableKernel } from '../../formats/device/kernel-names.ts';
 import type { Gpu } from '../../analysis/device/launch/target.ts';
 import type { Unit } from '../../analysis/device/launch/units.ts';
+import { distinct } from '../../base/collections.ts';
+import { counted, listed } from '../../base/text.ts';
 import type { Toolchain } from '../../formats/device/container.ts';
+import { sourceOfModuleId } from '../../formats/device/device-links.ts';
+import { readableKernel } from '../../formats/device/kernel-names.ts';
+import type { Advice } from '../../model/finding.ts';
 import type { LoadedObject } from '../../model/process.ts';
 import { shortName } from './wording.ts';
 
@@ -20,8 +20,6 @@ export const CUDA_ERROR = {
   400: 'error 400, cudaErrorInvalidResourceHandle ("invalid resource handle")',
   500: 'error 500, cudaErrorSymbolNotFound ("named symbol not found")',
 };
-
-export type Fix = Pick<Finding, 'fix' | 'commands'>;
 
 /** "2 kernels: a(int*) and b(int*)". */
 export function namedKernels(kernels: string[]): string {
@@ -43,7 +41,7 @@ export function partiesTo(object: LoadedObject, units: Unit[]): string[] {
   return distinct([object.path, ...others]);
 }
 
-function nvidiaFix(sm: number, toolchain: Toolchain): Fix {
+function nvidiaFix(sm: number, toolchain: Toolchain): Advice {
   const nvcc = `-gencode=arch=compute_${sm},code=sm_${sm}`;
   const nvhpc = `-gpu=cc${sm}`;
   return {
@@ -55,7 +53,7 @@ function nvidiaFix(sm: number, toolchain: Toolchain): Fix {
 }
 
 /** How to build code of this toolchain for this GPU. */
-export function buildFor(gpu: Gpu, toolchain: Toolchain): Fix {
+export function buildFor(gpu: Gpu, toolchain: Toolchain): Advice {
   const withFlags = (flags: string) => ({
     fix: `Add ${flags} to the compile line and to the link line.`,
     commands: [flags],

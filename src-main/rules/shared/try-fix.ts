@@ -1,10 +1,10 @@
 // A fix is offered for trying only after the process has been loaded with it and seen to be cured.
 import { basename } from 'node:path';
-import type { Dlopen, Environment } from '../../model/environment.ts';
 import { distinct } from '../../base/collections.ts';
 import { attempt } from '../../base/errors.ts';
-import { loadProcess } from '../../sources/ld-so/load-process.ts';
+import type { Dlopen, Environment } from '../../model/environment.ts';
 import type { LoadedObject, Process } from '../../model/process.ts';
+import { loadProcess } from '../../sources/ld-so/load-process.ts';
 
 const MOST_TRIALS = 6;
 

@@ -1,7 +1,7 @@
-import type { Environment } from '../../model/environment.ts';
 import { listed, shellWord } from '../../base/text.ts';
-import type { LoadedObject, Process } from '../../model/process.ts';
 import { readableName } from '../../formats/names/readable.ts';
+import type { Environment } from '../../model/environment.ts';
+import type { LoadedObject, Process } from '../../model/process.ts';
 
 const LONGEST_NAME = 120;
 const MOST_LINES = 6;

@@ -1,14 +1,22 @@
-import type { Environment } from '../../model/environment.ts';
+import { namesOf, pathsOf } from '../../analysis/objects.ts';
+import { duplicatesOf, splitSymbols, type Use } from '../../analysis/variables/copies.ts';
+import { ownUses } from '../../analysis/variables/own-uses.ts';
 import { distinct, groupBy } from '../../base/collections.ts';
 import { counted } from '../../base/text.ts';
+import type { Environment } from '../../model/environment.ts';
 import type { LoadedObject, Process } from '../../model/process.ts';
-import { duplicatesOf, splitSymbols, type Use } from '../../analysis/variables/copies.ts';
-import { namesOf, pathsOf } from '../../analysis/objects.ts';
 import type { Draft, Rule } from '../rule.ts';
-import { ignoredOverrides, splitOf, usersOf } from './splits.ts';
-import type { Cause, IgnoredOverride, Split } from './splits.ts';
+import { BINDING_CHANGES, contestedLens } from '../shared/declarations.ts';
 import { linkName, linkingFirst, reopening, workingFix } from '../shared/try-fix.ts';
 import { firstLines, shortName, symbolList } from '../shared/wording.ts';
+import {
+  ignoredOverrides,
+  splitOf,
+  usersOf,
+  type Cause,
+  type IgnoredOverride,
+  type Split,
+} from './splits.ts';
 
 const SYMPTOM =
   'What one library stores or registers, the other does not see: a registry is empty, a setting is ignored. cereal says "Trying to save an unregistered polymorphic type".';
@@ -143,12 +151,18 @@ function causeKey({ cause, culprits, duplicate }: Split): string {
   return [cause, ...(isCommon ? [] : culprits.map(({ number }) => number))].join();
 }
 
-export const splitSingleton: Rule = {
+export const splitSingleton = {
   id: 'split-singleton',
+  side: 'host',
+  subject: 'symbols',
+  explainedBy: BINDING_CHANGES,
+  lens: contestedLens,
+  mergeKey: ({ objects, symbols }) => [...objects.slice(0, 1), ...symbols.slice(0, 1)],
+  probes: [ownUses],
   check({ process }) {
     const splits = duplicatesOf(process).flatMap((duplicate) => splitOf(duplicate) ?? []);
     const byCause = groupBy(splits, causeKey);
     const drafts = [...byCause.values()].flatMap((group) => describe(process, group));
     return [...drafts, ...ignoredOverrides(process).map(describeOverride)];
   },
-};
+} as const satisfies Rule;

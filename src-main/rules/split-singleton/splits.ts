@@ -1,12 +1,18 @@
 // Why the users of one definition end up apart, and how much that matters.
-import type { Severity } from '../../model/finding.ts';
+import { liveObjects } from '../../analysis/objects.ts';
+import {
+  callsOwnFunction,
+  holdouts,
+  isSplit,
+  standsFirst,
+  type Duplicate,
+  type Use,
+} from '../../analysis/variables/copies.ts';
+import { variablesOf } from '../../analysis/variables/variables.ts';
 import { distinct } from '../../base/collections.ts';
 import { STB, STT } from '../../formats/elf/constants.ts';
+import type { Severity } from '../../model/finding.ts';
 import type { LoadedObject, Process } from '../../model/process.ts';
-import { callsOwnFunction, holdouts, isSplit, standsFirst } from '../../analysis/variables/copies.ts';
-import type { Duplicate, Use } from '../../analysis/variables/copies.ts';
-import { liveObjects } from '../../analysis/objects.ts';
-import { variablesOf } from '../../analysis/variables/variables.ts';
 
 /** `luck`: nothing is split yet, because the self-bound copy is the one that everyone finds. */
 export type Cause = 'linker' | 'hidden' | 'scope' | 'luck';

@@ -1,12 +1,13 @@
 import { basename, dirname } from 'node:path';
-import type { Environment } from '../../model/environment.ts';
+import { describePlace, isNamed, liveObjects, loadChain, pathsOf } from '../../analysis/objects.ts';
 import { distinct, groupBy } from '../../base/collections.ts';
 import { shellWord } from '../../base/text.ts';
-import { loadProcess } from '../../sources/ld-so/load-process.ts';
+import type { Environment } from '../../model/environment.ts';
 import type { LoadedObject, Process, SearchPlace } from '../../model/process.ts';
-import { describePlace, isNamed, liveObjects, loadChain, pathsOf } from '../../analysis/objects.ts';
-import { isInStubsFolder } from '../shared/alternatives.ts';
+import { loadProcess } from '../../sources/ld-so/load-process.ts';
 import type { Draft, Rule } from '../rule.ts';
+import { isInStubsFolder } from '../shared/alternatives.ts';
+import { PRESENCE_CHANGES, contestedLens } from '../shared/declarations.ts';
 import { withoutPreload } from '../shared/try-fix.ts';
 import { exportCommands } from '../shared/wording.ts';
 
@@ -39,7 +40,7 @@ function stubPlaces(process: Process): SearchPlace[] {
     return object === process.program || dynamic?.rpath || dynamic?.runpath;
   });
   return searchers
-    .flatMap((object) => process.placesFor(object))
+    .flatMap((object) => object.searchPath)
     .filter(({ rule }) => rule !== 'cache' && rule !== 'default')
     .filter(({ directory }) => holdsStubs(process, directory));
 }
@@ -98,8 +99,12 @@ function describe(process: Process, folder: string, stubs: LoadedObject[], place
   } satisfies Draft;
 }
 
-export const stubLibrary: Rule = {
+export const stubLibrary = {
   id: 'stub-library',
+  side: 'host',
+  subject: 'symbols',
+  explainedBy: PRESENCE_CHANGES,
+  lens: contestedLens,
   check({ process }) {
     const realFolder = (directory: string) => {
       const location = process.machine.locate(directory);
@@ -111,4 +116,4 @@ export const stubLibrary: Rule = {
       describe(process, folder, stubs.get(folder) ?? [], places.get(folder) ?? []),
     );
   },
-};
+} as const satisfies Rule;

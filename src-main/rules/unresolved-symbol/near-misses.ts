@@ -1,10 +1,10 @@
 // Definitions that a reference would have found, had the two sides spelled the name alike.
+import { definedNames, dependencyTree, exportsName } from '../../analysis/objects.ts';
 import { distinct } from '../../base/collections.ts';
 import { STB, STT } from '../../formats/elf/constants.ts';
 import { hashedName } from '../../formats/elf/hash.ts';
-import type { LoadedObject } from '../../model/process.ts';
 import { readableName } from '../../formats/names/readable.ts';
-import { definedNames, dependencyTree, exportsName } from '../../analysis/objects.ts';
+import type { LoadedObject } from '../../model/process.ts';
 import type { RuleInput } from '../rule.ts';
 import { shortName } from '../shared/wording.ts';
 

@@ -1,19 +1,25 @@
 // Where the symbols that an object lacks can be had.
 import { basename, dirname } from 'node:path';
-import type { Environment } from '../../model/environment.ts';
+import {
+  dependencyTree,
+  describePlace,
+  exportsName,
+  liveObjects,
+  pathsOf,
+} from '../../analysis/objects.ts';
+import { lacksProgram } from '../../analysis/unresolved.ts';
 import { distinct } from '../../base/collections.ts';
 import { attempt } from '../../base/errors.ts';
 import { listed, shellWord } from '../../base/text.ts';
 import { STB } from '../../formats/elf/constants.ts';
 import { hashedName } from '../../formats/elf/hash.ts';
+import type { Environment } from '../../model/environment.ts';
 import type { LoadedObject, Process } from '../../model/process.ts';
-import { nearMiss, type NearMiss } from './near-misses.ts';
-import { dependencyTree, describePlace, exportsName, liveObjects, pathsOf } from '../../analysis/objects.ts';
-import * as files from '../shared/alternatives.ts';
 import type { RuleInput } from '../rule.ts';
+import * as files from '../shared/alternatives.ts';
 import { linkingFirst, reopening, workingFix } from '../shared/try-fix.ts';
-import { lacksHost } from '../../analysis/unresolved.ts';
 import { exportCommands, linkFlag, shortName } from '../shared/wording.ts';
+import { nearMiss, type NearMiss } from './near-misses.ts';
 
 /** Hints cost a search each, and the first few symbols tell the story. */
 const MOST_EXPLAINED = 4;
@@ -69,7 +75,7 @@ function outOfScope(lack: Lack): Remedy | undefined {
 /** The program has the definition, but did not export it. */
 function keptByProgram({ input, referrer, symbols }: Lack): Remedy | undefined {
   const { program } = input.process;
-  if (referrer === program || lacksHost(input.process)) return undefined;
+  if (referrer === program || lacksProgram(input.process)) return undefined;
   const wanted = new Set(symbols);
   const kept = attempt(() =>
     [...(program.binary.elf.symtab ?? [])].find(
@@ -92,18 +98,18 @@ function otherBuild(lack: Lack): Remedy | undefined {
   const names = symbols.map(hashedName);
   for (const library of dependencyTree(referrer)) {
     if (library === referrer || !library.loadedBy) continue;
-    const copies = files
-      .otherCopies(input, library.name, library.loadedBy)
-      .filter((copy) => names.every((name) => exportsName(copy.symbols, name)));
-    const [copy] = copies;
-    if (!copy) continue;
-    const tryFix = cure(lack, files.environmentsLoading(input.process, [copy]));
+    const alternatives = files
+      .alternativesTo(input, library.name, library.loadedBy)
+      .filter((alternative) => names.every((name) => exportsName(alternative.symbols, name)));
+    const [alternative] = alternatives;
+    if (!alternative) continue;
+    const tryFix = cure(lack, files.environmentsLoading(input.process, [alternative]));
     return {
       evidence: [
         `${library.path} was chosen through ${describePlace(library.place)}`,
-        `${files.describeCopy(copy)} has what it lacks`,
+        `${files.describeAlternative(alternative)} has what it lacks`,
       ],
-      fix: files.replacementAdvice(library, copy),
+      fix: files.replacementAdvice(library, alternative),
       commands: tryFix ? exportCommands(input.process, tryFix) : [],
       tryFix,
       parties: [library],

@@ -1,15 +1,16 @@
+import { namesIn, pathsOf } from '../../analysis/objects.ts';
+import { lacksProgram, unresolvedBindings } from '../../analysis/unresolved.ts';
 import { groupBy } from '../../base/collections.ts';
 import { listed } from '../../base/text.ts';
 import type { Binding, LoadedObject, Process } from '../../model/process.ts';
-import { namesIn, pathsOf } from '../../analysis/objects.ts';
 import type { Draft, Rule, RuleInput } from '../rule.ts';
-import { remedyFor } from './remedies.ts';
-import { lacksHost, unresolvedBindings } from '../../analysis/unresolved.ts';
+import { PRESENCE_CHANGES, unresolvedLens } from '../shared/declarations.ts';
 import { failure, symbolList } from '../shared/wording.ts';
+import { remedyFor } from './remedies.ts';
 
 /** Why the symbols may be there after all when the program runs. */
 function doubtAbout(process: Process, bindings: Binding[]): string | null {
-  if (lacksHost(process)) {
+  if (lacksProgram(process)) {
     return `${process.program.name} is a library, inspected without its host: a program that loads it may define the rest`;
   }
   const absent = process.missing.find(
@@ -30,20 +31,20 @@ function describe(input: RuleInput, referrer: LoadedObject, all: Binding[]): Dra
   const remedy = remedyFor(input, referrer, symbols);
   const doubt = doubtAbout(input.process, all);
   const when = immediate.length > 0 ? failure(referrer) : 'The program stops at the first call';
-  const hostAdvice = 'If it is a plug-in, check its host with --dlopen. Otherwise: ';
+  const plugInAdvice = 'If it is a plug-in, check its host with --dlopen. Otherwise: ';
   return {
     severity: doubt ? 'warning' : 'error',
     certainty: doubt ? 'likely' : 'certain',
     message:
       `${referrer.name} needs ${symbolList(symbols)}, which nothing in its scope defines` +
-      (lacksHost(input.process) ? ' without a host program' : ''),
+      (lacksProgram(input.process) ? ' without a host program' : ''),
     symptom: `${when}: "undefined symbol: ${symbols[0]}".`,
     evidence: [
       `looked up in ${listed(referrer.scope.map(({ name }) => name))}`,
       ...remedy.evidence,
       ...(doubt ? [doubt] : []),
     ],
-    fix: (lacksHost(input.process) ? hostAdvice : '') + remedy.fix,
+    fix: (lacksProgram(input.process) ? plugInAdvice : '') + remedy.fix,
     commands: remedy.commands,
     symbols,
     objects: pathsOf([referrer, ...remedy.parties]),
@@ -51,10 +52,14 @@ function describe(input: RuleInput, referrer: LoadedObject, all: Binding[]): Dra
   };
 }
 
-export const unresolvedSymbol: Rule = {
+export const unresolvedSymbol = {
   id: 'unresolved-symbol',
+  side: 'host',
+  subject: 'symbols',
+  explainedBy: [...PRESENCE_CHANGES, 'winner'],
+  lens: unresolvedLens,
   check(input) {
     const byReferrer = groupBy(unresolvedBindings(input.process, 'symbol'), ({ from }) => from);
     return [...byReferrer].map(([referrer, bindings]) => describe(input, referrer, bindings));
   },
-};
+} as const satisfies Rule;

@@ -1,7 +1,6 @@
 import { STB } from '../../formats/elf/constants.ts';
-import { bindFromMemory } from './match-memory.ts';
-import { matchIn, type Wanted } from './match.ts';
 import type { Binding, DlopenCall, LoadedObject, Reference } from '../../model/process.ts';
+import { matchIn, type Wanted } from './match.ts';
 import { referencesOf } from './references.ts';
 
 interface Definition {
@@ -32,13 +31,9 @@ export class Binder {
 
   relocate(from: LoadedObject): void {
     from.bindings = referencesOf(from.binary.elf).map((reference): Binding => {
-      return { from, reference, to: null, definition: 0 };
+      const found = this.#resolve(from, reference);
+      return { from, reference, to: found?.object ?? null, definition: found?.index ?? 0 };
     });
-    for (const binding of bindFromMemory(from)) {
-      const found = this.#resolve(from, binding.reference);
-      binding.to = found?.object ?? null;
-      binding.definition = found?.index ?? 0;
-    }
   }
 
   /** Undoes a failed dlopen. */

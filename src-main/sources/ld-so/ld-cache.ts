@@ -1,8 +1,8 @@
 import * as v from 'valibot';
 import type { Probe } from '../../formats/binary.ts';
 import type { Bytes } from '../../formats/bytes.ts';
-import { readBytes } from '../../formats/source.ts';
 import { StringTable } from '../../formats/elf/strings.ts';
+import { readBytes } from '../../formats/source.ts';
 
 const OLD_MAGIC = 'ld.so-1.7.0';
 const NEW_MAGIC = 'glibc-ld.so.cache1.1';

@@ -1,10 +1,16 @@
 import { basename } from 'node:path';
-import type { Role } from '../../report/data/process.ts';
 import { InputError } from '../../base/errors.ts';
 import { LIMITS } from '../../base/limits.ts';
 import type { Binary } from '../../formats/binary.ts';
 import type { Dependency } from '../../formats/elf/dynamic.ts';
-import type { DlopenCall, LoadedObject, MissingLibrary, Need, SearchPlace } from '../../model/process.ts';
+import type {
+  Role,
+  DlopenCall,
+  LoadedObject,
+  MissingLibrary,
+  Need,
+  SearchPlace,
+} from '../../model/process.ts';
 import type { LibrarySearch, SearchResult } from './search.ts';
 
 const NOT_FOUND = 'cannot open shared object file: No such file or directory';
@@ -20,10 +26,12 @@ export function newObject(binary: Binary, foundAt: string, role: Role): LoadedOb
     binary,
     symbols: null,
     role,
+    basis: 'predicted',
     loadedBy: null,
     place,
     tried: [],
     needs: [],
+    searchPath: [],
     scope: [],
     dlopen: null,
     bindings: [],
@@ -89,7 +97,10 @@ export class LinkMap {
   load(written: string, requester: LoadedObject, role: Role, optional = false): Need {
     const name = this.#search.expand(written, requester);
     const known = this.#byName.get(name);
-    if (known) return { name, object: this.#place(known, requester), reused: true };
+    if (known) {
+      const metOnlyByReuse = known !== requester && this.#isOutOfReach(name, known, requester);
+      return { name, object: this.#place(known, requester), reused: true, metOnlyByReuse };
+    }
 
     const result = this.#search.find(name, requester);
     const { stop, tried } = result;
@@ -98,7 +109,7 @@ export class LinkMap {
       const after = this.objects.at(-1) ?? requester;
       if (!optional)
         this.missing.push({ name, neededBy: requester, role, tried, after, ...failure });
-      return { name, object: null, reused: false };
+      return { name, object: null, reused: false, metOnlyByReuse: false };
     }
     const { binary, identity } = stop.candidate;
     let object = this.#byIdentity.get(identity);
@@ -107,7 +118,7 @@ export class LinkMap {
       this.register(object, identity);
     }
     this.#byName.set(name, object);
-    return { name, object: this.#place(object, requester), reused: false };
+    return { name, object: this.#place(object, requester), reused: false, metOnlyByReuse: false };
   }
 
   /**
@@ -138,6 +149,14 @@ export class LinkMap {
       }
     }
     return list;
+  }
+
+  /** A place that a snapshot cannot show may hold the library, and so does not count as a miss. */
+  #isOutOfReach(name: string, library: LoadedObject, requester: LoadedObject): boolean {
+    if (!library.place.owner || name.includes('/')) return false;
+    const { stop, tried } = this.#search.find(name, requester);
+    const isUnknown = tried.some(({ outcome }) => outcome === 'uncaptured');
+    return stop?.candidate.verdict !== 'library' && !isUnknown;
   }
 
   #expand(object: LoadedObject, dependencies: Dependency[]): void {

@@ -1,11 +1,11 @@
-import type { Environment } from '../../model/environment.ts';
 import { distinct } from '../../base/collections.ts';
 import type { Machine } from '../../machine/machine.ts';
+import type { Environment } from '../../model/environment.ts';
+import type { LoadedObject, MissingLibrary, Process } from '../../model/process.ts';
 import { architectureOf, type Architecture } from './architectures.ts';
 import { examine } from './candidate.ts';
 import { assumedBuild, glibcBuildProbe } from './glibc.ts';
 import { LinkMap, newObject } from './link-map.ts';
-import type { LoadedObject, MissingLibrary, Process } from '../../model/process.ts';
 import { openProgram, otherLoader, whyNotModelled } from './program.ts';
 import { LibrarySearch } from './search.ts';
 import { Simulation } from './simulation.ts';
@@ -28,8 +28,6 @@ function unmodelled(
     dlopens: [],
     modelled: false,
     notices: [why],
-    placesFor: () => [],
-    mayFind: () => false,
   } satisfies Process;
 }
 
@@ -115,7 +113,10 @@ export function loadProcess(machine: Machine, path: string, environment: Environ
   const simulation = new Simulation(system, map, program);
   simulation.start(environment.preload, environment.linkOrder);
   const dlopens = environment.dlopen.map((request) => simulation.dlopen(request));
-  map.objects.forEach((object, number) => (object.number = number));
+  for (const [number, object] of map.objects.entries()) {
+    object.number = number;
+    object.searchPath = search.placesFor(object);
+  }
   return {
     machine,
     environment,
@@ -127,11 +128,5 @@ export function loadProcess(machine: Machine, path: string, environment: Environ
     dlopens,
     modelled: true,
     notices: [...assumptions(system, environment, setId), ...uncapturedNotices(map.objects)],
-    placesFor: (requester) => search.placesFor(requester),
-    mayFind(name, requester) {
-      const { stop, tried } = search.find(name, requester);
-      const isUnknown = tried.some(({ outcome }) => outcome === 'uncaptured');
-      return stop?.candidate.verdict === 'library' || isUnknown;
-    },
   };
 }

@@ -2,8 +2,8 @@ import { perObject } from '../../base/collections.ts';
 import { STB, STV } from '../../formats/elf/constants.ts';
 import type { ElfFile } from '../../formats/elf/elf-file.ts';
 import { gnuHash } from '../../formats/elf/hash.ts';
-import { architectureOf } from './architectures.ts';
 import type { Reference } from '../../model/process.ts';
+import { architectureOf } from './architectures.ts';
 
 const CLASS_BITS = { plain: 1, plt: 2, copy: 4 };
 

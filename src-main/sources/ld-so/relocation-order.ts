@@ -1,5 +1,5 @@
-import type { GlibcBuild } from './glibc.ts';
 import type { LoadedObject } from '../../model/process.ts';
+import type { GlibcBuild } from './glibc.ts';
 
 /** From the end of the list, each object's dependencies before itself. */
 function depthFirst(root: LoadedObject, others: LoadedObject[]): LoadedObject[] {

@@ -1,8 +1,8 @@
 import { cached, distinct } from '../../base/collections.ts';
 import { DF_1 } from '../../formats/elf/constants.ts';
 import { isWithin } from '../../machine/machine.ts';
-import { examine, type Candidate } from './candidate.ts';
 import type { Attempt, LoadedObject, SearchPlace } from '../../model/process.ts';
+import { examine, type Candidate } from './candidate.ts';
 import { CACHE_FILE, type LoaderSystem } from './system.ts';
 
 const TOKEN = /\$(?:\{(ORIGIN|LIB|PLATFORM)\}|(ORIGIN|LIB|PLATFORM)(?!\w))/g;
@@ -151,7 +151,7 @@ export class LibrarySearch {
     return path.slice(0, path.lastIndexOf('/')) || '/';
   }
 
-  /** A program outside the sysroot is a cross build, and may also name folders of the host. */
+  /** A program outside the sysroot is a cross build, and may also name folders of this machine. */
   #insideRoot(path: string): string {
     const { machine } = this.#system;
     if (isWithin(machine.root, path)) return path;

@@ -1,12 +1,12 @@
-import type { Dlopen } from '../../model/environment.ts';
 import { distinct } from '../../base/collections.ts';
 import { InputError, NotCapturedError } from '../../base/errors.ts';
 import { DF_1 } from '../../formats/elf/constants.ts';
 import type { Dependency } from '../../formats/elf/dynamic.ts';
+import type { Dlopen } from '../../model/environment.ts';
+import type { DlopenCall, LoadedObject, MissingVersion } from '../../model/process.ts';
 import { Binder } from './binder.ts';
 import type { LinkMap } from './link-map.ts';
 import { reorderNeeds } from './link-order.ts';
-import type { DlopenCall, LoadedObject, MissingVersion } from '../../model/process.ts';
 import { relocationOrder } from './relocation-order.ts';
 import type { LoaderSystem } from './system.ts';
 import { missingVersionsOf } from './version-check.ts';

@@ -1,6 +1,6 @@
 <script lang="ts">
-  import type { CheckReport } from '../../../src-main/model/finding.ts';
   import { counted } from '../../../src-main/base/text.ts';
+  import type { CheckReport } from '../../../src-main/model/finding.ts';
   import { inspection } from '../../state/inspection.svelte.ts';
   import { selectFinding } from '../../state/select.ts';
   import SeverityLabel from '../../widgets/SeverityLabel.svelte';

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { SearchMatch } from '../../../src-main/app/protocol/workspace.ts';
+  import type { SearchMatch } from '../../../src-main/model/index-rows.ts';
   import { inspection } from '../../state/inspection.svelte.ts';
   import { layout } from '../../state/layout.svelte.ts';
   import { Pages } from '../../state/pages.svelte.ts';

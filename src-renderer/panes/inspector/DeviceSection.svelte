@@ -1,6 +1,6 @@
 <script lang="ts">
   import type { DeviceSummary } from '../../../src-main/model/device.ts';
-  import Chips from '../../widgets/ImageTags.svelte';
+  import ImageTags from '../../widgets/ImageTags.svelte';
   import Section from '../../widgets/Section.svelte';
   import Verdict from '../../widgets/Verdict.svelte';
 
@@ -8,7 +8,7 @@
 </script>
 
 <Section title="Device code">
-  <div class="row wrap"><Chips chips={device.chips} /></div>
+  <div class="row wrap"><ImageTags chips={device.chips} /></div>
   {#if device.verdict}
     <Verdict verdict={device.verdict} />
     <p>{device.verdict.reason}</p>

@@ -1,6 +1,6 @@
 <script lang="ts">
+  import { byteSize } from '../../../src-main/base/text.ts';
   import type { ObjectView } from '../../../src-main/report/data/process.ts';
-  import { byteSize } from '../../state/format.ts';
   import { inspection } from '../../state/inspection.svelte.ts';
   import { Query } from '../../state/query.svelte.ts';
   import Command from '../../widgets/Command.svelte';

@@ -1,6 +1,6 @@
 <script lang="ts">
-  import type { LibraryView } from '../../../src-main/report/data/process.ts';
   import { counted } from '../../../src-main/base/text.ts';
+  import type { LibraryView } from '../../../src-main/report/data/process.ts';
   import ObjectLink from '../../widgets/ObjectLink.svelte';
   import Some from '../../widgets/Some.svelte';
   import SymbolLink from '../../widgets/SymbolLink.svelte';

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { SearchMatch } from '../../../src-main/app/protocol/workspace.ts';
+  import type { SearchMatch } from '../../../src-main/model/index-rows.ts';
   import { Query } from '../../state/query.svelte.ts';
   import { openInOrder } from '../../state/select.ts';
   import FileLink from '../../widgets/FileLink.svelte';

@@ -7,10 +7,10 @@
   import VirtualList from '../../widgets/VirtualList.svelte';
   import LoadOrderRow from './LoadOrderRow.svelte';
 
-  type Entry = ObjectView | MissingView;
+  type OrderRow = ObjectView | MissingView;
 
   const { objects, process } = $derived(inspection);
-  const entries: Entry[] = $derived(
+  const entries: OrderRow[] = $derived(
     objects.flatMap((object) => [
       object,
       ...(process?.missing.filter(({ after }) => after === object.number) ?? []),
@@ -20,7 +20,7 @@
   const winner = $derived(objects[inspection.trace.value?.groups[0]?.winner ?? -1]);
   const revealed = $derived(selected ?? winner);
 
-  function choose(entry: Entry, history: 'push' | 'replace'): void {
+  function choose(entry: OrderRow, history: 'push' | 'replace'): void {
     if ('number' in entry) selectObject(entry.number, history);
     else select('missing', entry.name, history);
   }

@@ -1,6 +1,6 @@
 <script lang="ts">
-  import { NO_TARGET, type Target } from '../../../src-main/model/environment.ts';
   import type { Failure } from '../../../src-main/app/protocol/workspace.ts';
+  import { NO_TARGET, type Target } from '../../../src-main/model/environment.ts';
   import { layout } from '../../state/layout.svelte.ts';
   import { workspace } from '../../state/workspace.svelte.ts';
   import Menu from '../../widgets/Menu.svelte';

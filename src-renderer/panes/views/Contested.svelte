@@ -1,6 +1,6 @@
 <script lang="ts">
-  import type { ContestedGroup } from '../../../src-main/report/data/process.ts';
   import { counted } from '../../../src-main/base/text.ts';
+  import type { ContestedGroup } from '../../../src-main/report/data/process.ts';
   import { inspection } from '../../state/inspection.svelte.ts';
   import { Query } from '../../state/query.svelte.ts';
   import { setLens } from '../../state/select.ts';

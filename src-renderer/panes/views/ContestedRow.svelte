@@ -1,6 +1,6 @@
 <script lang="ts">
-  import type { ContestedGroup, ObjectNumber } from '../../../src-main/report/data/process.ts';
   import { counted } from '../../../src-main/base/text.ts';
+  import type { ContestedGroup, ObjectNumber } from '../../../src-main/report/data/process.ts';
   import { inspection } from '../../state/inspection.svelte.ts';
   import { layout } from '../../state/layout.svelte.ts';
   import { Pages } from '../../state/pages.svelte.ts';

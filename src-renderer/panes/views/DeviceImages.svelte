@@ -1,7 +1,6 @@
 <script lang="ts">
+  import { counted, byteSize } from '../../../src-main/base/text.ts';
   import type { DeviceImage } from '../../../src-main/model/device.ts';
-  import { counted } from '../../../src-main/base/text.ts';
-  import { byteSize } from '../../state/format.ts';
   import { inspection } from '../../state/inspection.svelte.ts';
   import { layout } from '../../state/layout.svelte.ts';
   import { rowsOf } from '../../state/pages.svelte.ts';

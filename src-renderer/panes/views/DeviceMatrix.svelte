@@ -1,25 +1,25 @@
 <script lang="ts">
-  import type { DeviceChip, LaunchVerdict } from '../../../src-main/model/device.ts';
+  import type { ImageGroup, LaunchVerdict } from '../../../src-main/model/device.ts';
   import { layout } from '../../state/layout.svelte.ts';
   import { workspace } from '../../state/workspace.svelte.ts';
-  import Chips from '../../widgets/ImageTags.svelte';
+  import ImageTags from '../../widgets/ImageTags.svelte';
   import DeviceRow from './DeviceRow.svelte';
 
   interface Props {
-    files: { path: string; chips: DeviceChip[]; verdict?: LaunchVerdict | null }[];
+    files: { path: string; chips: ImageGroup[]; verdict?: LaunchVerdict | null }[];
   }
 
   const { files }: Props = $props();
 
   const STYLES = ['machine', 'jit', 'undecoded'];
   // AMD counts in hexadecimal: gfx90a comes after gfx908.
-  const sortKey = ({ label }: DeviceChip) =>
+  const sortKey = ({ label }: ImageGroup) =>
     label.replace(/(?<=^gfx)[\da-f]+/, (hex) => String(parseInt(hex, 16)));
   const { gpu } = $derived(workspace.target);
   const columns = $derived(
     files
       .flatMap(({ chips }) => chips)
-      .filter((chip, index, all) => all.findIndex(({ label }) => label === chip.label) === index)
+      .filter((group, index, all) => all.findIndex(({ label }) => label === group.label) === index)
       .sort(
         (a, b) =>
           STYLES.indexOf(a.style) - STYLES.indexOf(b.style) ||
@@ -40,8 +40,8 @@
       <tr>
         <th scope="col" class="muted">File</th>
         {#if gpu !== null}<th scope="col" class="muted verdict">On {gpu}</th>{/if}
-        {#each columns as chip (chip.label)}
-          <th scope="col" class="size"><Chips chips={[chip]} /></th>
+        {#each columns as group (group.label)}
+          <th scope="col" class="size"><ImageTags chips={[group]} /></th>
         {/each}
       </tr>
     </thead>

@@ -1,7 +1,6 @@
 <script lang="ts">
-  import type { DeviceChip, LaunchVerdict } from '../../../src-main/model/device.ts';
-  import { counted } from '../../../src-main/base/text.ts';
-  import { byteSize } from '../../state/format.ts';
+  import { counted, byteSize } from '../../../src-main/base/text.ts';
+  import type { ImageGroup, LaunchVerdict } from '../../../src-main/model/device.ts';
   import { inspection } from '../../state/inspection.svelte.ts';
   import { Query } from '../../state/query.svelte.ts';
   import { selectPath } from '../../state/select.ts';
@@ -15,16 +14,16 @@
 
   interface Props {
     path: string;
-    chips: DeviceChip[];
+    chips: ImageGroup[];
     /** Undefined where it has yet to be asked for. */
     verdict: LaunchVerdict | null | undefined;
-    columns: DeviceChip[];
+    columns: ImageGroup[];
   }
 
   const { path, chips, verdict, columns }: Props = $props();
 
-  /** All of the file's images, or those of one chip. */
-  let opened = $state.raw<DeviceChip | 'all' | null>(null);
+  /** All of the file's images, or those of one group. */
+  let opened = $state.raw<ImageGroup | 'all' | null>(null);
   const { target } = $derived(workspace);
   const needsVerdict = $derived(target.gpu !== null && verdict === undefined);
   const file = new Query('device.file', () => (opened || needsVerdict ? { path, target } : null));
@@ -37,7 +36,7 @@
     ),
   );
 
-  function toggle(what: DeviceChip | 'all'): void {
+  function toggle(what: ImageGroup | 'all'): void {
     opened = opened === what || (opened && what === 'all') ? null : what;
     selectPath(path);
   }
@@ -56,15 +55,15 @@
     </td>
   {/if}
   {#each columns as { label } (label)}
-    {const chip = $derived(chips.find((own) => own.label === label))}
+    {const group = $derived(chips.find((own) => own.label === label))}
     <td class="size">
-      {#if chip}
+      {#if group}
         <button
           class="link"
-          title="{counted(chip.images, 'image')} of {label}"
-          onclick={() => toggle(chip)}
+          title="{counted(group.images, 'image')} of {label}"
+          onclick={() => toggle(group)}
         >
-          {byteSize(chip.bytes)}
+          {byteSize(group.bytes)}
         </button>
       {:else}
         <span class="muted">–</span>

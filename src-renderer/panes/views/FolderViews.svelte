@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { FileRow } from '../../../src-main/app/protocol/workspace.ts';
+  import type { FileRow } from '../../../src-main/model/index-rows.ts';
   import { inspection } from '../../state/inspection.svelte.ts';
   import type { View } from '../../state/place.svelte.ts';
   import { isLoadable, openProgram, select } from '../../state/select.ts';

@@ -1,19 +1,19 @@
 // The outcomes of all of a file's units, and what they add up to.
 import type { Binary } from '../../../formats/binary.ts';
-import { predict, type Outcome } from './predict.ts';
+import { predict, type Launch } from './predict.ts';
 import { vendorOf } from './route.ts';
 import type { Platform, Vendor } from './target.ts';
 import { imagesOfUnit, kernelsOfUnit, unitsOf, type Unit } from './units.ts';
 
-export type Failure = Extract<Outcome, { state: 'fails' }>;
-export type Success = Extract<Outcome, { state: 'runs' | 'jit' }>;
+export type FailedLaunch = Extract<Launch, { state: 'fails' }>;
+export type SuccessfulLaunch = Extract<Launch, { state: 'runs' | 'jit' }>;
 
 export interface Forecast {
   /** Units with kernels and no usable image. */
-  failures: Failure[];
+  failures: FailedLaunch[];
   /** Units whose image loads. Those with `missing` kernels are also in `gaps`. */
-  successes: Success[];
-  gaps: Success[];
+  successes: SuccessfulLaunch[];
+  gaps: SuccessfulLaunch[];
   unknowns: string[];
   /** Something fails, and no other kernel of the file can launch either. */
   nothingLaunches: boolean;
@@ -24,11 +24,11 @@ export function isFor(vendor: Vendor, unit: Unit): boolean {
 }
 
 /** Expands images, so ask only where the answer changes what is said. */
-export function hasKernels({ unit }: Outcome): boolean {
+export function hasKernels({ unit }: Launch): boolean {
   return kernelsOfUnit(unit)?.length !== 0;
 }
 
-function launchesAny({ unit, missing }: Success): boolean {
+function launchesAny({ unit, missing }: SuccessfulLaunch): boolean {
   return (kernelsOfUnit(unit)?.length ?? Infinity) > missing.length;
 }
 

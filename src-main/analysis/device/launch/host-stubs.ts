@@ -1,11 +1,11 @@
 // nvcc gives each kernel a host function that launches it. They show in `.symtab` alone.
 import { distinct } from '../../../base/collections.ts';
 import type { Binary } from '../../../formats/binary.ts';
+import { containersOf } from '../../../formats/device/inventory.ts';
+import { withoutFilePrefix } from '../../../formats/device/kernel-names.ts';
 import { STT } from '../../../formats/elf/constants.ts';
 import type { SymbolTable } from '../../../formats/elf/symbols.ts';
 import { readableName } from '../../../formats/names/readable.ts';
-import { containersOf } from '../../../formats/device/inventory.ts';
-import { withoutFilePrefix } from '../../../formats/device/kernel-names.ts';
 import { registeredKernels } from './units.ts';
 
 /** A registered kernel's stub, whose name holds the kernel's. */

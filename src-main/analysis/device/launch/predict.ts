@@ -1,11 +1,11 @@
 // What becomes of one unit's kernels on a GPU. The rules were measured: see docs/device-code.md.
 import { distinct } from '../../../base/collections.ts';
-import { kernelsIn } from '../../../formats/device/kernels.ts';
 import type { Image } from '../../../formats/device/container.ts';
+import { kernelsIn } from '../../../formats/device/kernels.ts';
 import { isLaunchedByHost } from './host-references.ts';
 import { routeOf, smOf, type Route } from './route.ts';
 import { nvidiaGpu, type Platform } from './target.ts';
-import { registeredImage, registeredKernels, type Placed, type Unit } from './units.ts';
+import { registeredImage, registeredKernels, type PlacedContainer, type Unit } from './units.ts';
 
 /**
  * - `no-image`: nothing in the container fits.
@@ -14,7 +14,7 @@ import { registeredImage, registeredKernels, type Placed, type Unit } from './un
  */
 export type Cause = 'no-image' | 'ptx-too-new' | 'relink-none' | 'relink-some';
 
-export type Outcome = { unit: Unit } & (
+export type Launch = { unit: Unit } & (
   | {
       state: 'runs' | 'jit';
       /** What the driver takes: one image, or one from each object if it links them again. */
@@ -35,7 +35,7 @@ export type Outcome = { unit: Unit } & (
 );
 
 /** The registered kernels of `from` that `image`, in `holder`, lacks. Undecoded is not absent. */
-function lacking(from: Placed, holder: Placed, image: Image): string[] {
+function lacking(from: PlacedContainer, holder: PlacedContainer, image: Image): string[] {
   if (from.container.toolchain !== 'cuda' || registeredImage(from.container) === image) return [];
   const held = kernelsIn(holder.binary, [image]);
   if (!held) return [];
@@ -44,7 +44,7 @@ function lacking(from: Placed, holder: Placed, image: Image): string[] {
 }
 
 /** The kernels that an object offered to the link that made `linked`. Null if that is unknown. */
-function offeredTo(linked: Image, { binary, container }: Placed): string[] | null {
+function offeredTo(linked: Image, { binary, container }: PlacedContainer): string[] | null {
   const sm = smOf(linked)?.sm ?? 0;
   const route = routeOf(container.images, { gpu: nvidiaGpu(sm), driver: null });
   if ('image' in route) return kernelsIn(binary, [route.image]);
@@ -64,12 +64,12 @@ function lostInLink(link: Unit, linked: Image): string[] {
 
 const isUsable = (route: Route) => route.by === 'machine-code' || route.by === 'jit';
 
-export function unfitObjects({ objects }: Unit, platform: Platform): Placed[] {
+export function unfitObjects({ objects }: Unit, platform: Platform): PlacedContainer[] {
   return objects.filter(({ container }) => !isUsable(routeOf(container.images, platform)));
 }
 
 /** Where a device link has nothing that fits, the driver links its objects again. */
-function relink(unit: Unit, platform: Platform): Outcome {
+function relink(unit: Unit, platform: Platform): Launch {
   if (unit.objects.length < unit.container.moduleIds.length) {
     return { unit, state: 'unknown', reason: 'its device link covers objects of another file' };
   }
@@ -91,7 +91,7 @@ function relink(unit: Unit, platform: Platform): Outcome {
   return { unit, state: 'fails', cause, unfit, ptx };
 }
 
-export function predict(unit: Unit, platform: Platform): Outcome {
+export function predict(unit: Unit, platform: Platform): Launch {
   const { role, images } = unit.container;
   const route = routeOf(images, platform);
   if (route.by === 'unknown') return { unit, state: 'unknown', reason: route.reason };

@@ -1,6 +1,6 @@
 // Which one of a container's images a GPU takes.
-import { GENERIC_TARGETS } from '../../../formats/device/images/amd-targets.ts';
 import type { Image } from '../../../formats/device/container.ts';
+import { GENERIC_TARGETS } from '../../../formats/device/images/amd-targets.ts';
 import { driverCompiles } from './drivers.ts';
 import type { Gpu, Platform, Vendor } from './target.ts';
 

@@ -1,6 +1,6 @@
+import { InputError } from '../../../base/errors.ts';
 import type { KnownGpu } from '../../../model/device.ts';
 import type { Target } from '../../../model/environment.ts';
-import { InputError } from '../../../base/errors.ts';
 
 export const KNOWN_GPUS: KnownGpu[] = Object.entries({
   P100: 'sm_60',

@@ -1,19 +1,19 @@
 // The driver loads device code in units, and each succeeds or fails by itself.
 import { distinct, perObject } from '../../../base/collections.ts';
 import type { Binary } from '../../../formats/binary.ts';
+import { isLinkStub, type Container, type Image } from '../../../formats/device/container.ts';
 import { containersOf } from '../../../formats/device/inventory.ts';
 import { kernelsIn } from '../../../formats/device/kernels.ts';
-import { isLinkStub, type Container, type Image } from '../../../formats/device/container.ts';
 import { newest } from './route.ts';
 
-export interface Placed {
+export interface PlacedContainer {
   binary: Binary;
   container: Container;
 }
 
 /** A container and, if it is a device link, the relocatable objects that it covers. */
-export interface Unit extends Placed {
-  objects: Placed[];
+export interface Unit extends PlacedContainer {
+  objects: PlacedContainer[];
 }
 
 const objectsById = perObject(
@@ -60,7 +60,7 @@ export function registeredImage({ images }: Container): Image | undefined {
 }
 
 /** Null if they could not be decoded. */
-export function registeredKernels({ binary, container }: Placed): string[] | null {
+export function registeredKernels({ binary, container }: PlacedContainer): string[] | null {
   const image = container.toolchain === 'cuda' ? registeredImage(container) : undefined;
   return kernelsIn(binary, image ? [image] : container.images);
 }

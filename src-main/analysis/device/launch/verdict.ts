@@ -1,12 +1,18 @@
-import type { LaunchVerdict } from '../../../model/device.ts';
 import { distinct } from '../../../base/collections.ts';
 import { counted, listed } from '../../../base/text.ts';
 import type { Binary } from '../../../formats/binary.ts';
-import { labelsOf } from '../image-groups.ts';
-import { containersOf } from '../../../formats/device/inventory.ts';
 import type { Image } from '../../../formats/device/container.ts';
+import { containersOf } from '../../../formats/device/inventory.ts';
+import type { LaunchVerdict } from '../../../model/device.ts';
+import { labelsOf } from '../image-groups.ts';
 import { firstDriverFor, isaName } from './drivers.ts';
-import { forecast, hasKernels, type Failure, type Forecast, type Success } from './forecast.ts';
+import {
+  forecast,
+  hasKernels,
+  type FailedLaunch,
+  type Forecast,
+  type SuccessfulLaunch,
+} from './forecast.ts';
 import type { Platform } from './target.ts';
 import { kernelsOfUnit } from './units.ts';
 
@@ -18,7 +24,7 @@ const LABELS: Record<LaunchVerdict['state'], string> = {
   unknown: 'unknown',
 };
 
-export function failingKernels(failures: Failure[]): string[] {
+export function failingKernels(failures: FailedLaunch[]): string[] {
   return distinct(failures.flatMap(({ unit }) => kernelsOfUnit(unit) ?? []));
 }
 
@@ -46,7 +52,10 @@ function whyItFails({ failures, gaps, nothingLaunches }: Forecast, { gpu }: Plat
   return reasons.join('; ');
 }
 
-function howItRuns(successes: Success[], { gpu }: Platform): [LaunchVerdict['state'], string] {
+function howItRuns(
+  successes: SuccessfulLaunch[],
+  { gpu }: Platform,
+): [LaunchVerdict['state'], string] {
   const compiled = successes.filter(({ state }) => state === 'jit');
   if (compiled.length === successes.length || compiled.some(hasKernels)) {
     const ptx = compiled.flatMap(({ images }) => images).filter(({ kind }) => kind === 'ptx');
@@ -61,7 +70,7 @@ function howItRuns(successes: Success[], { gpu }: Platform): [LaunchVerdict['sta
 }
 
 /** In an object or archive that is normal: the device link is still to come. */
-function awaitsDeviceLink({ unit: { binary, container } }: Success): boolean {
+function awaitsDeviceLink({ unit: { binary, container } }: SuccessfulLaunch): boolean {
   const isLinked = binary.format === 'elf' && binary.elf.kind !== 'object';
   return isLinked && container.role === 'relocatable' && container.moduleIds.length > 0;
 }

@@ -1,12 +1,18 @@
 import fs from 'node:fs';
-import type { SearchMatch } from '../../app/protocol/workspace.ts';
-import { InputError } from '../../base/errors.ts';
-import { counted } from '../../base/text.ts';
-import { DamagedIndexError, IndexError, type Index } from '../../index/store/index.ts';
-import { defaultIndexPath, discardIndex, openIndex } from '../../index/store/index.ts';
-import { SnapshotReader, isSnapshot } from '../../index/store/snapshot-file.ts';
-import { printLines, remark } from '../output.ts';
-import { progressBar } from '../progress.ts';
+import { InputError } from '../../../base/errors.ts';
+import { counted } from '../../../base/text.ts';
+import {
+  DamagedIndexError,
+  IndexError,
+  defaultIndexPath,
+  discardIndex,
+  openIndex,
+  type Index,
+} from '../../../index/store/index.ts';
+import { SnapshotReader, isSnapshot } from '../../../index/store/snapshot-file.ts';
+import type { SearchMatch } from '../../../model/index-rows.ts';
+import { printLines, remark } from '../../output.ts';
+import { progressBar } from '../../progress.ts';
 
 const MATCHES_PER_WRITE = 500;
 
@@ -61,7 +67,7 @@ class MatchPrinter {
 }
 
 async function readKernelNames(indexPath: string): Promise<void> {
-  const { indexKernels } = await import('../../index/scan/kernels.ts');
+  const { indexKernels } = await import('../../../index/scan/kernels.ts');
   const bar = await progressBar('Reading kernel names, once');
   try {
     const unread = await indexKernels(indexPath, null, { onProgress: bar?.update }).finally(
@@ -77,7 +83,7 @@ async function readKernelNames(indexPath: string): Promise<void> {
 async function rebuild(indexPath: string, roots: string[]): Promise<void> {
   remark(`${indexPath}: the index is damaged; scanning its folders again`);
   discardIndex(indexPath);
-  const { runScan } = await import('../../index/scan/run-scan.ts');
+  const { runScan } = await import('../../../index/scan/run-scan.ts');
   await runScan({ roots: roots.filter((root) => fs.existsSync(root)), indexPath }, {});
 }
 

@@ -1,8 +1,8 @@
-import type { ProcessOptions } from '../options.ts';
-import { remark } from '../output.ts';
-import { runServer } from '../start-server.ts';
-import { runWindow } from '../start-window.ts';
-import { givenStartup } from '../startup.ts';
+import type { ProcessOptions } from '../../options.ts';
+import { remark } from '../../output.ts';
+import { runServer } from '../../start-server.ts';
+import { runWindow } from '../../start-window.ts';
+import { givenStartup } from '../../startup.ts';
 
 export async function run(paths: string[], options: ProcessOptions): Promise<void> {
   const startup = await givenStartup(paths, options);

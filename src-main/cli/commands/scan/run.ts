@@ -1,8 +1,8 @@
-import { counted } from '../../base/text.ts';
-import { runScan } from '../../index/scan/run-scan.ts';
-import { defaultIndexPath } from '../../index/store/location.ts';
-import { printJson, printLines, remark } from '../output.ts';
-import { progressBar } from '../progress.ts';
+import { counted } from '../../../base/text.ts';
+import { runScan } from '../../../index/scan/run-scan.ts';
+import { defaultIndexPath } from '../../../index/store/location.ts';
+import { printJson, printLines, remark } from '../../output.ts';
+import { progressBar } from '../../progress.ts';
 
 const INTERRUPTED = 130;
 

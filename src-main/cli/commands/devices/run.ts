@@ -1,15 +1,16 @@
-import { InputError, attempt } from '../../base/errors.ts';
-import { imagesOf, kernelNamesOf, summaryOf } from '../../analysis/device/summary.ts';
-import type { Binary } from '../../formats/binary.ts';
-import type { Machine } from '../../machine/machine.ts';
-import { filesUnder, type Unreached } from '../../machine/walk.ts';
-import { fileLines, type ListedFile, type ListedImage } from '../../report/text/device-text.ts';
-import { openSetting, type ProcessOptions } from '../options.ts';
-import { printJson, printLines, remark } from '../output.ts';
+import { imagesOf, kernelNamesOf, summaryOf } from '../../../analysis/device/summary.ts';
+import { InputError, attempt } from '../../../base/errors.ts';
+import type { Binary } from '../../../formats/binary.ts';
+import type { Machine } from '../../../machine/machine.ts';
+import { filesUnder, type Skipped } from '../../../machine/walk.ts';
+import { fileLines, type ListedFile, type ListedImage } from '../../../report/text/device-text.ts';
+import type { ProcessOptions } from '../../options.ts';
+import { printJson, printLines, remark } from '../../output.ts';
+import { openSession } from '../../session.ts';
 
 /** The files with device code under folders, and each file named whatever it holds; none twice. */
 class Search {
-  readonly skipped: Unreached[] = [];
+  readonly skipped: Skipped[] = [];
   readonly #machine: Machine;
   readonly #seen = new Set<string>();
 
@@ -59,10 +60,10 @@ function imagesWithKernels(binary: Binary): ListedImage[] {
 }
 
 export async function run(paths: string[], options: ProcessOptions & { kernels?: boolean }) {
-  const { machine, target } = await openSetting(options);
+  const { session, target } = await openSession(options, { withIndex: false });
   if (target.gpu === null && target.driver !== null)
     remark('--driver gives no verdict without --gpu');
-  const search = new Search(machine);
+  const search = new Search(session.machine);
   const files: ListedFile[] = [];
   for (const binary of search.from(paths)) {
     const images = options.kernels ? imagesWithKernels(binary) : imagesOf(binary);

@@ -1,6 +1,6 @@
-import { counted } from '../../base/text.ts';
-import { formatDlopen } from '../../model/loader-variables.ts';
-import { loadProcess } from '../../sources/ld-so/load-process.ts';
+import { distinctBindings } from '../../../analysis/distinct-bindings.ts';
+import { counted } from '../../../base/text.ts';
+import { formatDlopen } from '../../../model/loader-variables.ts';
 import {
   isUnloaded,
   isUnpredictable,
@@ -10,11 +10,12 @@ import {
   type LoadedObject,
   type MissingLibrary,
   type Process,
-} from '../../model/process.ts';
-import { distinctBindings } from '../../analysis/distinct-bindings.ts';
-import { placeName, placesTried } from '../../report/text/search-text.ts';
-import { openSetting, type ProcessOptions } from '../options.ts';
-import { columns, printJson, printLines } from '../output.ts';
+} from '../../../model/process.ts';
+import { columns } from '../../../report/text/columns.ts';
+import { placeName, placesTried } from '../../../report/text/search-text.ts';
+import type { ProcessOptions } from '../../options.ts';
+import { printJson, printLines } from '../../output.ts';
+import { openSession } from '../../session.ts';
 
 function missingRows(missing: MissingLibrary[]) {
   const rows = missing.map(({ name, neededBy, error, tried }) => ({
@@ -113,8 +114,8 @@ function asText(process: Process, bindings: Binding[], listsBindings: boolean): 
 }
 
 export async function run(program: string, options: ProcessOptions & { bindings?: boolean }) {
-  const { machine, environment } = await openSetting(options);
-  const process = loadProcess(machine, program, environment);
+  const { session, environment, target } = await openSession(options, { withIndex: false });
+  const process = session.process({ program, environment, target });
   const bindings = distinctBindings(process);
   if (options.json) printJson(asJson(process, bindings));
   else printLines(asText(process, bindings, options.bindings ?? false));

@@ -2,7 +2,8 @@ import fs from 'node:fs';
 import { reasonOf } from '../../base/errors.ts';
 import { stampOf } from '../../formats/file-source.ts';
 import type { Machine } from '../../machine/machine.ts';
-import type { Alias, Skipped } from '../store/writer.ts';
+import { skippedAt, walkTree, type Skipped } from '../../machine/walk.ts';
+import type { Alias } from '../store/writer.ts';
 
 export interface FoundFile extends Alias {
   stamp: string;
@@ -23,7 +24,7 @@ export interface Walk {
   confined: boolean;
 }
 
-type Found = FoundFile | Skipped;
+type Sighting = FoundFile | Skipped;
 
 const BROKEN_LINKS = {
   absent: 'dangling symbolic link',
@@ -33,11 +34,7 @@ const BROKEN_LINKS = {
   special: 'not a regular file',
 };
 
-function failure(path: string, error: unknown): Skipped {
-  return { path, reason: path.includes('\ufffd') ? 'its name is not UTF-8' : reasonOf(error) };
-}
-
-function fileAt(path: string, realPath: string): Found {
+function fileAt(path: string, realPath: string): Sighting {
   try {
     const stats = fs.lstatSync(realPath);
     if (!stats.isFile()) return { path, reason: 'not a regular file' };
@@ -46,12 +43,11 @@ function fileAt(path: string, realPath: string): Found {
     const identity = isHardLinked ? `${stats.dev}:${stamp}` : realPath;
     return { path, realPath, stamp, size: stats.size, identity, isHardLinked };
   } catch (error) {
-    return failure(path, error);
+    return skippedAt(path, reasonOf(error));
   }
 }
 
-/** Links to folders are never followed: one to `/` would scan the whole machine. */
-function linkAt(path: string, walk: Walk): Found | null {
+function linkAt(path: string, walk: Walk): Sighting | null {
   const { kind, path: target } = walk.machine.locate(path);
   if (kind !== 'file' && kind !== 'directory') return { path, reason: BROKEN_LINKS[kind] };
   const isOutside = !walk.isInside(target);
@@ -60,27 +56,24 @@ function linkAt(path: string, walk: Walk): Found | null {
   return { path, reason: `link to ${target}, outside the scanned folders; add it to index it` };
 }
 
-function* folderAt(folder: string, walk: Walk): Generator<Found> {
-  let entries: fs.Dirent[];
-  try {
-    entries = fs.readdirSync(folder, { withFileTypes: true });
-  } catch (error) {
-    yield failure(folder, error);
-    return;
-  }
-  for (const entry of entries) {
-    const path = `${folder === '/' ? '' : folder}/${entry.name}`;
-    if (entry.isDirectory()) {
-      if (path !== walk.excluded) yield* folderAt(path, walk);
-    } else {
-      const found = entry.isSymbolicLink() ? linkAt(path, walk) : fileAt(path, path);
-      if (found) yield found;
+function* folderAt(root: string, walk: Walk): Generator<Sighting> {
+  const list = (folder: string) =>
+    folder === walk.excluded && folder !== root
+      ? []
+      : fs.readdirSync(folder, { withFileTypes: true });
+  for (const step of walkTree(root, list)) {
+    if ('reason' in step) {
+      yield step;
+      continue;
     }
+    const { path, entry } = step;
+    const found = entry.isSymbolicLink() ? linkAt(path, walk) : fileAt(path, path);
+    if (found) yield found;
   }
 }
 
 /** Every file under the roots, and every place that could not be reached. Opens no file. */
-export function* walkRoots(walk: Walk): Generator<Found> {
+export function* walkRoots(walk: Walk): Generator<Sighting> {
   for (const root of walk.roots) {
     if (walk.machine.locate(root).kind === 'directory') yield* folderAt(root, walk);
     else yield fileAt(root, root);

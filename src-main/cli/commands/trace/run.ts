@@ -1,10 +1,11 @@
-import type { TraceGroup, TraceStep, TraceView } from '../../report/data/process.ts';
-import { checkProcess } from '../../rules/check.ts';
-import { loadProcess } from '../../sources/ld-so/load-process.ts';
-import type { Process } from '../../model/process.ts';
-import { traceTyped } from '../../report/views/typed-trace.ts';
-import { openSetting, specOf, type ProcessOptions } from '../options.ts';
-import { columns, printJson, printLines, remark } from '../output.ts';
+import { checked } from '../../../app/answers.ts';
+import type { Process } from '../../../model/process.ts';
+import type { TraceGroup, TraceStep, TraceView } from '../../../report/data/process.ts';
+import { columns } from '../../../report/text/columns.ts';
+import { traceTyped } from '../../../report/views/typed-trace.ts';
+import type { ProcessOptions } from '../../options.ts';
+import { printJson, printLines, remark } from '../../output.ts';
+import { openSession, specOf } from '../../session.ts';
 
 const LONGEST_RUN_SHOWN = 3;
 
@@ -72,10 +73,9 @@ function asText(process: Process, trace: TraceView): string[] {
 }
 
 export async function run(program: string, symbol: string, options: ProcessOptions) {
-  const setting = await openSetting(options);
-  const spec = specOf(setting, program);
-  const process = loadProcess(setting.machine, spec.program, spec.environment);
-  const report = checkProcess({ process, target: spec.target, catalog: await setting.catalog() });
+  const given = await openSession(options);
+  const spec = specOf(given, program);
+  const { process, report } = checked(given.session, spec);
   const trace = traceTyped(process, spec, report, symbol);
   process.notices.forEach((notice) => remark(notice));
   if (options.json) printJson(asJson(process, trace));

@@ -1,13 +1,12 @@
-import type { ProcessSpec } from '../../model/environment.ts';
-import { checkFolder } from '../../rules/check-folder.ts';
-import { checkProcess } from '../../rules/check.ts';
-import type { Catalog } from '../../rules/rule.ts';
-import { loadProcess } from '../../sources/ld-so/load-process.ts';
-import type { Machine } from '../../machine/machine.ts';
-import { diagnosticLines } from '../../report/text/diagnostics.ts';
-import { markdownFolderReport, markdownReport } from '../../report/text/markdown-report.ts';
-import { openSetting, specOf, type ProcessOptions } from '../options.ts';
-import { printJson, printLines } from '../output.ts';
+import { checked } from '../../../app/answers.ts';
+import type { Session } from '../../../app/session.ts';
+import type { ProcessSpec } from '../../../model/environment.ts';
+import { diagnosticLines } from '../../../report/text/diagnostics.ts';
+import { markdownFolderReport, markdownReport } from '../../../report/text/markdown-report.ts';
+import { checkFolder } from '../../../rules/check-folder.ts';
+import type { ProcessOptions } from '../../options.ts';
+import { printJson, printLines } from '../../output.ts';
+import { openSession, specOf } from '../../session.ts';
 
 interface CheckOptions extends ProcessOptions {
   ignore?: string[];
@@ -18,7 +17,8 @@ interface CheckOptions extends ProcessOptions {
 const WIDEST = 110;
 const FAILING = { error: ['error'], warning: ['error', 'warning'] };
 
-function checkPath(machine: Machine, spec: ProcessSpec, catalog: Catalog, ignore: string[]) {
+function checkPath(session: Session, spec: ProcessSpec, ignore: string[]) {
+  const { machine, catalog } = session;
   const { program: path, environment, target } = spec;
   if (machine.requireListable(path).kind === 'directory') {
     const report = checkFolder({ machine, environment, target, catalog }, path, ignore);
@@ -27,8 +27,7 @@ function checkPath(machine: Machine, spec: ProcessSpec, catalog: Catalog, ignore
       markdown: () => markdownFolderReport(machine, spec, report),
     };
   }
-  const process = loadProcess(machine, path, environment);
-  const report = checkProcess({ process, target, catalog }, ignore);
+  const { process, report } = checked(session, spec, ignore);
   return {
     report: { program: path, modelled: process.modelled, ...report, notices: process.notices },
     markdown: () => markdownReport(process, spec, report),
@@ -36,10 +35,9 @@ function checkPath(machine: Machine, spec: ProcessSpec, catalog: Catalog, ignore
 }
 
 export async function run(path: string, options: CheckOptions) {
-  const setting = await openSetting(options);
-  const spec = specOf(setting, path);
-  const catalog = await setting.catalog();
-  const { report, markdown } = checkPath(setting.machine, spec, catalog, options.ignore ?? []);
+  const given = await openSession(options);
+  const spec = specOf(given, path);
+  const { report, markdown } = checkPath(given.session, spec, options.ignore ?? []);
   const failing = FAILING[options.failOn];
   if (report.findings.some(({ severity }) => failing.includes(severity))) process.exitCode = 1;
 

@@ -1,7 +1,7 @@
-import { InputError } from '../../base/errors.ts';
-import type { ProcessOptions } from '../options.ts';
-import { runServer } from '../start-server.ts';
-import { givenStartup } from '../startup.ts';
+import { InputError } from '../../../base/errors.ts';
+import type { ProcessOptions } from '../../options.ts';
+import { runServer } from '../../start-server.ts';
+import { givenStartup } from '../../startup.ts';
 
 const HIGHEST_PORT = 65_535;
 

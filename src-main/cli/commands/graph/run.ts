@@ -1,0 +1,35 @@
+import { resolve } from 'node:path';
+import { checked } from '../../../app/answers.ts';
+import { renderSvg } from '../../../report/svg/svg.ts';
+import { writeSvg } from '../../../report/svg/write-svg.ts';
+import { lensView } from '../../../report/views/lens-view.ts';
+import { processView } from '../../../report/views/process-view.ts';
+import { traceTyped } from '../../../report/views/typed-trace.ts';
+import type { ProcessOptions } from '../../options.ts';
+import { printJson, remark } from '../../output.ts';
+import { openSession, specOf } from '../../session.ts';
+
+interface GraphOptions extends ProcessOptions {
+  output: string;
+  trace?: string;
+  lens?: string;
+}
+
+export async function run(program: string, options: GraphOptions) {
+  const given = await openSession(options);
+  const spec = specOf(given, program);
+  const { process, report } = checked(given.session, spec);
+  const view = processView(process, spec, report);
+  const lens = options.lens ?? view.suggestedLens;
+  const scene = {
+    process: view,
+    lens: lens === '' ? null : lensView(process, lens),
+    trace: options.trace === undefined ? null : traceTyped(process, spec, report, options.trace),
+    toggledFolds: [],
+  };
+  writeSvg(options.output, renderSvg(scene));
+
+  process.notices.forEach((notice) => remark(notice));
+  if (options.json) printJson({ program: spec.program, output: resolve(options.output) });
+  else remark(`wrote ${options.output}`);
+}

@@ -1,0 +1,8 @@
+import type { Command } from 'commander';
+import { DB_OPTION, reportCommand } from '../../usage.ts';
+
+export function declare(linkscope: Command): Command {
+  return reportCommand(linkscope, 'scan <DIR...>', 'index every symbol under the folders')
+    .option(...DB_OPTION)
+    .option('--sysroot <DIR>', 'keep absolute symlinks inside this folder');
+}

@@ -1,0 +1,13 @@
+import { Option, type Command } from 'commander';
+import { DB_OPTION, positiveInteger, reportCommand } from '../../usage.ts';
+
+export function declare(linkscope: Command): Command {
+  return reportCommand(
+    linkscope,
+    'search <PATTERN>',
+    'who defines and who needs a name: substring or glob',
+  )
+    .option(...DB_OPTION)
+    .option('--limit <N>', 'stop after this many matches', positiveInteger)
+    .addOption(new Option('--snapshot <FILE>', 'search a snapshot').conflicts('db'));
+}

@@ -1,0 +1,41 @@
+// What the commands' declarations share.
+import { InvalidArgumentError, Option, type Command } from 'commander';
+
+/** For an option that may be given several times. */
+export const collect = (value: string, earlier: string[] = []) => [...earlier, value];
+
+export function positiveInteger(value: string): number {
+  if (!/^[1-9]\d*$/.test(value)) throw new InvalidArgumentError('It must be a number above 0.');
+  return Number(value);
+}
+
+export const DB_OPTION = ['--db <FILE>', 'the index (default: under $XDG_CACHE_HOME)'] as const;
+
+/** A command that prints an answer, as text or as JSON. */
+export function reportCommand(linkscope: Command, usage: string, description: string): Command {
+  return linkscope
+    .command(usage)
+    .description(description)
+    .option('--json', 'print one JSON object');
+}
+
+export function withMachineOptions(command: Command): Command {
+  return command
+    .optionsGroup('Machine and GPU:')
+    .option('--sysroot <DIR>', 'an unpacked container or cross root to stand for /')
+    .addOption(new Option('--snapshot <FILE>', 'read files from a snapshot').conflicts('sysroot'))
+    .option('--gpu <GPU>', 'predict launches on sm_90, cc90, H100, gfx90a...')
+    .option('--driver <VERSION>', 'the NVIDIA driver, such as 580 or 580.65.06');
+}
+
+export function withProcessOptions(command: Command): Command {
+  return withMachineOptions(command)
+    .optionsGroup('Process:')
+    .option('--library-path <A:B>', 'as LD_LIBRARY_PATH', collect)
+    .option('--preload <A:B>', 'as LD_PRELOAD', collect)
+    .option('--dlopen <LIB[,global][,deepbind]>', 'open a library after start-up', collect)
+    .option('--link-order <a.so,b.so>', 'as if the program were linked with these first', collect)
+    .option('--env <FILE|->', 'take the LD_* variables from saved `env` or `export` lines')
+    .option('--inherit-env', 'take the LD_* variables from this shell')
+    .option('--hwcaps <LEVEL,...>', 'another processor, such as x86-64-v2 or power9', collect);
+}

@@ -1,0 +1,36 @@
+// What the index answers with.
+import type { ImageGroup } from './device.ts';
+
+export interface ScanProgress {
+  filesDone: number;
+  filesTotal: number;
+  symbols: number;
+  current: string;
+}
+
+export interface FileRow {
+  path: string;
+  /** program, static-program, library, object, archive, debug, other */
+  kind: string;
+  machine: string;
+  symbols: number;
+  chips: ImageGroup[];
+}
+
+/** One indexed symbol or kernel. */
+export interface SearchMatch {
+  symbol: string;
+  readable: string;
+  path: string;
+  defined: boolean;
+  version: string | null;
+  member: string | null;
+  table: 'dynsym' | 'symtab' | 'kernel';
+}
+
+/** Names that the same libraries of a folder all export. With no process there is no winner. */
+export interface SharedNames {
+  definers: string[];
+  count: number;
+  sample: { name: string; readable: string }[];
+}

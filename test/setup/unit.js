@@ -1,0 +1,11 @@
+// Runs test/unit, which needs the npm packages and nothing else: no build, compiler or display.
+import { spawn } from 'node:child_process';
+import { endLike, finished } from '../../resources/launcher/child.js';
+import { exitOnSetupError } from '../../resources/launcher/report.js';
+import { ensureDependencies } from '../../resources/setup/checkout.js';
+import { recentNode } from './conda.js';
+
+exitOnSetupError(ensureDependencies);
+const vitest = ['node_modules/vitest/vitest.mjs', 'run', '--mode', 'unit'];
+const args = [...vitest, ...process.argv.slice(2)];
+endLike(await finished(spawn(exitOnSetupError(recentNode), args, { stdio: 'inherit' })));
