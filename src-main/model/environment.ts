@@ -3,7 +3,15 @@ import * as v from 'valibot';
 const Text = v.pipe(v.string(), v.maxLength(65_536));
 const list = <T extends v.GenericSchema>(item: T) => v.pipe(v.array(item), v.maxLength(4096));
 
-export const DlopenSchema = v.object({ name: Text, global: v.boolean(), deepbind: v.boolean() });
+export const DlopenSchema = v.object({
+  name: Text,
+  global: v.boolean(),
+  deepbind: v.boolean(),
+  /** The real path of the object that calls dlopen, whose run path is searched; else the program. */
+  caller: v.optional(Text),
+  /** RTLD_LAZY: a function that nothing defines fails at its first call, and not in dlopen. */
+  lazy: v.optional(v.boolean()),
+});
 
 /** All that decides a process but the program and the machine. Settings files store this. */
 export const EnvironmentSchema = v.object({

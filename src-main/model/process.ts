@@ -158,3 +158,9 @@ export function isUnloaded(object: LoadedObject): boolean {
 export function isUnpredictable({ missing }: Process, call: DlopenCall): boolean {
   return missing.some(({ state, error }) => state === 'uncaptured' && error === call.error);
 }
+
+/** Whether ld.so puts the lookup off until the function is first called. */
+export function isLazy({ from, reference }: Binding): boolean {
+  const mayWait = from.dlopen ? from.dlopen.request.lazy === true : true;
+  return mayWait && reference.relocationClass === 'plt' && !from.binary.elf.dynamic?.bindsNow;
+}

@@ -31,6 +31,11 @@ export interface Rule {
    * are shown as one. Without it, the file to blame decides.
    */
   mergeKey?(finding: Finding): string[];
+  /**
+   * The messages that a user sees when it strikes, each within one line of a log. The groups
+   * `symbol` and `library` catch the names in them.
+   */
+  errorTexts?: RegExp[];
   /** The facts that it works out from a file's code. A snapshot stores them. */
   probes?: Probe<unknown>[];
   check(input: RuleInput): Draft[];

@@ -1,6 +1,5 @@
 import * as v from 'valibot';
 import type { DiffReport } from '../../model/change.ts';
-import type { DeviceImage, DeviceSummary, KernelHolder, KernelList } from '../../model/device.ts';
 import {
   EnvironmentSchema,
   ProcessSpecSchema,
@@ -18,12 +17,11 @@ import type {
   SymbolRow,
   TraceView,
 } from '../../report/data/process.ts';
+import { DEVICE_REQUESTS, type DeviceReplies } from './device-requests.ts';
+import { count, page, text } from './fields.ts';
 import { PictureOptionsSchema } from './picture.ts';
 import type { Failure, FolderListing, WorkspaceView } from './workspace.ts';
 
-const count = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
-const page = { offset: count, limit: v.pipe(count, v.maxValue(1000)) };
-const text = v.pipe(v.string(), v.maxLength(65_536));
 const spec = ProcessSpecSchema;
 
 /**
@@ -68,13 +66,10 @@ export const REQUESTS = {
   'process.report': v.object({ spec }),
   'process.svg': v.object({ spec, options: PictureOptionsSchema }),
 
-  'device.file': v.object({ path: text, target: TargetSchema }),
-  'device.kernels': v.object({ path: text, image: text }),
-  /** Indexed files that hold this kernel. */
-  'device.holders': v.object({ kernel: text }),
+  ...DEVICE_REQUESTS,
 };
 
-export interface Replies {
+export interface Replies extends DeviceReplies {
   'workspace.get': WorkspaceView;
   'workspace.open': WorkspaceView;
   'workspace.openExample': WorkspaceView;
@@ -99,9 +94,6 @@ export interface Replies {
   'process.diff': DiffReport;
   'process.report': { markdown: string };
   'process.svg': { svg: string };
-  'device.file': DeviceSummary & { images: DeviceImage[] };
-  'device.kernels': KernelList;
-  'device.holders': KernelHolder[];
 }
 
 export type Method = keyof typeof REQUESTS;

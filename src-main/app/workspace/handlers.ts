@@ -1,5 +1,5 @@
 import { homedir } from 'node:os';
-import { checkTarget, imagesOf, kernelsOf, summaryOf } from '../../analysis/device/summary.ts';
+import { checkTarget } from '../../analysis/device/summary.ts';
 import { InputError, attempt } from '../../base/errors.ts';
 import { diffProcesses } from '../../diff/diff.ts';
 import { environmentFromVariables } from '../../model/loader-variables.ts';
@@ -12,28 +12,12 @@ import { processView } from '../../report/views/process-view.ts';
 import { traceView } from '../../report/views/trace-view.ts';
 import { parseSavedVariables } from '../../sources/saved-environment/saved-variables.ts';
 import { checked } from '../answers.ts';
-import type { Method, Replies, Request } from '../protocol/requests.ts';
-import type { WorkspaceView } from '../protocol/workspace.ts';
+import type { Method, Request } from '../protocol/requests.ts';
 import { browse } from './browse.ts';
-import type { Confinement } from './confinement.ts';
+import { DEVICE_HANDLERS } from './device-handlers.ts';
+import type { Handlers, WorkspaceControls } from './handler.ts';
 import type { OpenedFiles } from './opened-files.ts';
 import { warmNames } from './warm-names.ts';
-
-/** What a handler may do with the workspace. */
-export interface WorkspaceControls {
-  readonly files: OpenedFiles;
-  readonly confinement: Confinement | null;
-  view(): WorkspaceView;
-  open(paths: string[], add: boolean): void;
-  openExample(): Promise<void>;
-}
-
-type Handlers = {
-  [M in Method]: (
-    request: Request<M>,
-    workspace: WorkspaceControls,
-  ) => Replies[M] | Promise<Replies[M]>;
-};
 
 /** For a request that changes the workspace, and replies with what it has become. */
 const changing =
@@ -44,11 +28,6 @@ const changing =
   };
 
 const indexOf = ({ opened }: OpenedFiles) => opened.site.index();
-
-function binaryAt({ session: { machine }, opened }: OpenedFiles, path: string) {
-  opened.confinement?.check(machine, path);
-  return machine.open(machine.require(path).path);
-}
 
 const HANDLERS: Handlers = {
   'workspace.get': (_, workspace) => workspace.view(),
@@ -124,13 +103,7 @@ const HANDLERS: Handlers = {
     return { svg };
   },
 
-  'device.file': ({ path, target }, { files }) => {
-    checkTarget(target);
-    const binary = binaryAt(files, path);
-    return { ...summaryOf(binary, target), images: imagesOf(binary) };
-  },
-  'device.kernels': ({ path, image }, { files }) => kernelsOf(binaryAt(files, path), image),
-  'device.holders': ({ kernel }, { files }) => indexOf(files).holders(kernel, files.indexed),
+  ...DEVICE_HANDLERS,
 };
 
 export function dispatch<M extends Method>(

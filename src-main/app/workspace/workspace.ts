@@ -10,7 +10,8 @@ import { liveSite, snapshotSite, type Site } from '../site.ts';
 import type { Startup } from '../startup.ts';
 import { Confinement } from './confinement.ts';
 import { failureOf } from './failure.ts';
-import { dispatch, type WorkspaceControls } from './handlers.ts';
+import type { WorkspaceControls } from './handler.ts';
+import { dispatch } from './handlers.ts';
 import { OpenedFiles, type Opened } from './opened-files.ts';
 import { noteRecent } from './settings.ts';
 

@@ -2,7 +2,7 @@ import { namesIn, pathsOf } from '../../analysis/objects.ts';
 import { lacksProgram, unresolvedBindings } from '../../analysis/unresolved.ts';
 import { groupBy } from '../../base/collections.ts';
 import { listed } from '../../base/text.ts';
-import type { Binding, LoadedObject, Process } from '../../model/process.ts';
+import { isLazy, type Binding, type LoadedObject, type Process } from '../../model/process.ts';
 import type { Draft, Rule, RuleInput } from '../rule.ts';
 import { PRESENCE_CHANGES, unresolvedLens } from '../shared/declarations.ts';
 import { failure, symbolList } from '../shared/wording.ts';
@@ -22,10 +22,6 @@ function doubtAbout(process: Process, bindings: Binding[]): string | null {
 }
 
 function describe(input: RuleInput, referrer: LoadedObject, all: Binding[]): Draft {
-  const isLazy = ({ reference }: Binding) =>
-    reference.relocationClass === 'plt' &&
-    !referrer.dlopen &&
-    !referrer.binary.elf.dynamic?.bindsNow;
   const immediate = all.filter((binding) => !isLazy(binding));
   const symbols = namesIn([...immediate, ...all]);
   const remedy = remedyFor(input, referrer, symbols);

@@ -3,7 +3,13 @@ import { InputError, NotCapturedError } from '../../base/errors.ts';
 import { DF_1 } from '../../formats/elf/constants.ts';
 import type { Dependency } from '../../formats/elf/dynamic.ts';
 import type { Dlopen } from '../../model/environment.ts';
-import type { DlopenCall, LoadedObject, MissingVersion } from '../../model/process.ts';
+import {
+  isLazy,
+  isUnloaded,
+  type DlopenCall,
+  type LoadedObject,
+  type MissingVersion,
+} from '../../model/process.ts';
 import { Binder } from './binder.ts';
 import type { LinkMap } from './link-map.ts';
 import { reorderNeeds } from './link-order.ts';
@@ -49,12 +55,15 @@ export class Simulation {
     this.#relocate(program, this.globalScope, this.globalScope, null);
   }
 
-  /** As `dlopen(name, RTLD_NOW | flags)` called by the program. */
+  /** As `dlopen(name, flags)`. */
   dlopen(request: Dlopen): DlopenCall {
     const call: DlopenCall = { request, root: null, error: null };
     const missingBefore = this.#map.missing.length;
     this.#map.call = call;
-    call.root = this.#map.load(request.name, this.#program, 'dlopen').object;
+    const caller = this.#map.objects.find(
+      (object) => object.path === request.caller && !isUnloaded(object),
+    );
+    call.root = this.#map.load(request.name, caller ?? this.#program, 'dlopen').object;
     const tree = call.root ? this.#treeOf([call.root]) : [];
     const scopes = request.deepbind ? [tree, this.globalScope] : [this.globalScope, tree];
     const fresh = call.root ? this.#relocate(call.root, tree, distinct(scopes.flat()), call) : [];
@@ -109,7 +118,7 @@ export class Simulation {
     }
     const unbound = fresh
       .flatMap(({ bindings }) => bindings)
-      .find(({ to, reference }) => !to && !reference.weak);
+      .find((binding) => !binding.to && !binding.reference.weak && !isLazy(binding));
     if (!unbound) return null;
     const { name, version } = unbound.reference;
     const versioned = version ? `${name}, version ${version.name}` : name;
