@@ -31,7 +31,7 @@ export class Session {
   }
 
   process(spec: ProcessSpec): Process {
-    const key = JSON.stringify([spec.program, spec.environment]);
+    const key = JSON.stringify([spec.program, spec.environment, spec.source]);
     const process = this.#processes.get(key) ?? this.#load(spec);
     // Entered again, so that the first key is always the one least lately used.
     this.#processes.delete(key);

@@ -1,4 +1,4 @@
-import type { Environment, Target } from '../model/environment.ts';
+import type { Environment, RunSource, Target } from '../model/environment.ts';
 
 /** What the command line asks of a window. It is plain data, and crosses processes as JSON. */
 export interface Startup {
@@ -11,6 +11,8 @@ export interface Startup {
   target: Target;
   sysroot: string | null;
   snapshot: string | null;
+  /** A run to show. `paths` then holds its program, and `environment` all of its environment. */
+  source?: RunSource;
   /** The LD_* values of the user's shell. Electron itself is started without them. */
   inherited: Partial<Environment>;
 }

@@ -24,6 +24,10 @@ export interface ProcessOptions {
   inheritEnv?: boolean;
   sysroot?: string;
   snapshot?: string;
+  recording?: string;
+  process?: string;
+  pid?: number;
+  importOrder?: string[];
   gpu?: string;
   driver?: string;
   db?: string;

@@ -9,6 +9,7 @@ import {
   AS_LINKED,
   type Environment,
   type ProcessSpec,
+  type RunSource,
   type Target,
 } from '../model/environment.ts';
 import {
@@ -23,6 +24,8 @@ export interface CommandSession {
   session: Session;
   environment: Environment;
   target: Target;
+  /** The run that stands for PROGRAM, if the options name one. */
+  source?: RunSource;
 }
 
 /** Without `--db`, the default index is used if there is one, and is never made. */
@@ -65,9 +68,24 @@ export async function openSession(
   return { session: new Session(machine, catalog), environment, target };
 }
 
-export function specOf(
-  { session, environment, target }: CommandSession,
-  program: string,
-): ProcessSpec {
-  return { program: session.machine.require(program).path, environment, target };
+/** A file or folder that the user typed. A bare name that is not here is looked up on PATH. */
+export function requireTyped(machine: Machine, typed: string) {
+  if (typed.includes('/') || ['file', 'directory'].includes(machine.locateTyped(typed).kind)) {
+    return machine.require(typed);
+  }
+  const onPath = (process.env.PATH ?? '')
+    .split(':')
+    .filter((folder) => folder.startsWith('/'))
+    .map((folder) => `${machine.root}${folder}/${typed}`)
+    .find((path) => machine.locate(path).kind === 'file');
+  return machine.require(onPath ?? typed);
+}
+
+/** What a command is to load. PROGRAM may be left out where the options name a run. */
+export function specOf(given: CommandSession, program?: string): ProcessSpec {
+  const { session, environment, target } = given;
+  if (program === undefined) {
+    throw new InputError('PROGRAM', 'missing; name one, or give --recording FILE or --pid N');
+  }
+  return { program: requireTyped(session.machine, program).path, environment, target };
 }

@@ -13,6 +13,17 @@ export const DlopenSchema = v.object({
   lazy: v.optional(v.boolean()),
 });
 
+/**
+ * A library for which the real loader took another file than the model does. It applies only while
+ * the model's search still ends at `predicted`, so a what-if that changes the search overrides it.
+ * Both are real paths; null is "not found".
+ */
+export const CorrectionSchema = v.object({
+  name: Text,
+  predicted: v.nullable(Text),
+  observed: v.nullable(Text),
+});
+
 /** All that decides a process but the program and the machine. Settings files store this. */
 export const EnvironmentSchema = v.object({
   libraryPath: list(Text),
@@ -22,18 +33,30 @@ export const EnvironmentSchema = v.object({
   linkOrder: list(Text),
   /** Describes another processor; empty for the machine's own. */
   hwcaps: list(Text),
+  corrections: v.optional(list(CorrectionSchema)),
 });
 
 /** The GPU and driver to predict launches for, as typed: `sm_90`, `cc90`, `H100`; `580.65`. */
 export const TargetSchema = v.object({ gpu: v.nullable(Text), driver: v.nullable(Text) });
 
+/** A real run: a recording, with the id or name of one of its processes; or a live process. */
+export const RunSourceSchema = v.variant('kind', [
+  v.object({ kind: v.literal('recording'), path: Text, process: v.optional(Text) }),
+  v.object({ kind: v.literal('pid'), pid: v.pipe(v.number(), v.safeInteger(), v.minValue(1)) }),
+]);
+
 export const ProcessSpecSchema = v.object({
   program: Text,
+  /** All of it, also with a `source`: the run's own, or that with a what-if on top. */
   environment: EnvironmentSchema,
   target: TargetSchema,
+  /** Where the process comes from. Without it, it is predicted from the files alone. */
+  source: v.optional(RunSourceSchema),
 });
 
 export type Dlopen = v.InferOutput<typeof DlopenSchema>;
+export type Correction = v.InferOutput<typeof CorrectionSchema>;
+export type RunSource = v.InferOutput<typeof RunSourceSchema>;
 export type Environment = v.InferOutput<typeof EnvironmentSchema>;
 export type Target = v.InferOutput<typeof TargetSchema>;
 export type ProcessSpec = v.InferOutput<typeof ProcessSpecSchema>;

@@ -1,0 +1,37 @@
+// What a real run says about a process, beyond what its files do.
+
+/** One of the distinct processes of a recording. Ranks that loaded the same files are one. */
+export interface RunChoice {
+  /** The value for `--process`, and for `RunSource.process`. */
+  id: string;
+  program: string;
+  pids: number[];
+  libraries: number;
+}
+
+/** Where the model of ld.so and the real loader part ways. */
+export interface Disagreement {
+  /** A library's name, or a symbol's. */
+  name: string;
+  /** Real paths; null is "none". */
+  predicted: string | null;
+  observed: string | null;
+  sentence: string;
+}
+
+export interface RunEvidence {
+  /** One line: which process of which run. */
+  title: string;
+  /** The environment is no longer the run's own, so the whole answer is a prediction. */
+  isWhatIf: boolean;
+  /** Sentences: which facts were seen, and which are worked out. */
+  basis: string;
+  disagreements: Disagreement[];
+  /** The dlopens that failed, and that the program went on without. */
+  failedProbes: { name: string; error: string }[];
+  /** Real paths of the libraries that the program closed again. */
+  closed: string[];
+  /** Every distinct process of the recording; `chosen` is the id of this one. */
+  choices: RunChoice[];
+  chosen: string;
+}
