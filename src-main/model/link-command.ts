@@ -1,0 +1,29 @@
+import * as v from 'valibot';
+
+const Text = v.pipe(v.string(), v.maxLength(65_536));
+const Words = v.pipe(v.array(Text), v.maxLength(200_000));
+
+/** What a compiler driver said, under `-###`, that it puts around the user's own inputs. */
+export const DriverReportSchema = v.object({
+  /** The command that it was asked about. */
+  words: Words,
+  /** The linker that it would run. */
+  linker: Text,
+  before: Words,
+  after: Words,
+});
+
+/** A link that has not been made. It is only ever read: no command of this type is run. */
+export const LinkCommandSchema = v.object({
+  /** The driver or linker, then its arguments, as the shell would pass them. */
+  words: Words,
+  /** The folder that it would run in. */
+  folder: Text,
+  /** Null if the driver was not asked: its own libraries are then assumed from its name. */
+  driver: v.nullable(DriverReportSchema),
+  /** Absolute paths that the same build makes. One that is absent is not built yet. */
+  products: v.optional(Words),
+});
+
+export type DriverReport = v.InferOutput<typeof DriverReportSchema>;
+export type LinkCommand = v.InferOutput<typeof LinkCommandSchema>;
