@@ -14,12 +14,15 @@ const usages = import.meta.glob<{ declare(linkscope: Command): Command }>('./com
 });
 const modules = import.meta.glob<CommandModule>('./commands/*/run.ts');
 
+const PATH_OPTIONS = ['sysroot', 'snapshot', 'recording', 'baseline', 'env', 'db', 'output'];
+const TAKE_ANY_TEXT = ['search', 'record', 'explain', 'link'];
+
 /** An unset shell variable must not turn `"$APP"` into this folder, or `"$ROOT"` into this machine. */
 function refuseEmptyValues(command: Command): void {
   const options = command.opts();
-  const flag = ['sysroot', 'snapshot', 'env', 'db', 'output'].find((name) => options[name] === '');
+  const flag = PATH_OPTIONS.find((name) => options[name] === '');
   if (flag) command.error(`--${flag} is given an empty path`);
-  if (command.name() !== 'search' && command.args.includes(''))
+  if (!TAKE_ANY_TEXT.includes(command.name()) && command.args.includes(''))
     command.error('an argument is empty');
 }
 
@@ -36,6 +39,7 @@ export function declareCommands(): Command {
   const linkscope = new Command('linkscope')
     .description('Load order, symbol winners and device code, without running the program.')
     .version(version)
+    .helpCommand(true)
     .enablePositionalOptions()
     .exitOverride()
     .configureOutput({

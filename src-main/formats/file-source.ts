@@ -27,15 +27,18 @@ export class FileSource implements ByteSource {
   readonly name: string;
   readonly size: number;
   readonly stats: fs.Stats;
+  readonly #path: string;
   #descriptor: number | null = null;
 
-  constructor(path: string) {
-    this.name = path;
-    this.stats = atPath(path, () => fs.fstatSync(this.#open()));
+  /** `name` differs from `path` for a file that is reached through /proc. */
+  constructor(path: string, name = path) {
+    this.name = name;
+    this.#path = path;
+    this.stats = atPath(name, () => fs.fstatSync(this.#open()));
     this.size = this.stats.size;
     if (!this.stats.isFile()) {
       this.close();
-      throw new InputError(path, this.stats.isDirectory() ? 'is a folder' : 'not a regular file');
+      throw new InputError(name, this.stats.isDirectory() ? 'is a folder' : 'not a regular file');
     }
   }
 
@@ -60,7 +63,7 @@ export class FileSource implements ByteSource {
 
   #open(): number {
     if (openFiles.size >= MOST_OPEN_FILES) openFiles.values().next().value?.close();
-    this.#descriptor = fs.openSync(this.name, OPEN_FLAGS);
+    this.#descriptor = fs.openSync(this.#path, OPEN_FLAGS);
     openFiles.add(this);
     // A descriptor held while idle would leave .nfs files behind when the user relinks.
     if (!closeScheduled) setImmediate(closeAll).unref();

@@ -8,6 +8,8 @@ export type PathEntry =
 
 /** The files of a machine: its disks, or a snapshot. Only a path's last part may be a symlink. */
 export interface FileTree {
+  /** The snapshot file that it reads, if it is one. */
+  readonly snapshot?: string;
   entry(path: string): PathEntry;
   /** The names in a directory. Throws an InputError if they cannot be had. */
   list(path: string): string[];

@@ -1,0 +1,26 @@
+import fs from 'node:fs';
+import { InputError, atPath } from './errors.ts';
+import { byteSize } from './text.ts';
+
+/** What errors call a file that the user named; `-` is standard input. */
+export const inputName = (file: string) => (file === '-' ? 'standard input' : file);
+
+/** A text file, a pipe or `-`. A device such as /dev/zero never ends, hence the limit. */
+export function readText(file: string, mostBytes: number): string {
+  return atPath(inputName(file), () => {
+    const descriptor = file === '-' ? 0 : fs.openSync(file, 'r');
+    try {
+      // Pages that are never written take no memory.
+      const buffer = Buffer.allocUnsafe(mostBytes + 1);
+      let length = 0;
+      while (length <= mostBytes) {
+        const count = fs.readSync(descriptor, buffer, length, buffer.length - length, null);
+        if (count === 0) return buffer.toString('utf8', 0, length);
+        length += count;
+      }
+      throw new InputError(inputName(file), `larger than the limit of ${byteSize(mostBytes)}`);
+    } finally {
+      if (file !== '-') fs.closeSync(descriptor);
+    }
+  });
+}

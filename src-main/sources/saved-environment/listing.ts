@@ -1,0 +1,42 @@
+// The output of `env`. It looks like shell assignments, but its values are printed as they are:
+// a space, quote, `$` or `;` in one means nothing.
+import { parse } from 'unbash';
+import type { Line } from './pasted.ts';
+import type { Variables } from './variables.ts';
+
+const ENTRY = /^([A-Za-z_][^\s=]*)=(.*)$/;
+const SET_BY_THE_SHELL = /^(_|SHLVL|PWD)=(\/|\d|env|printenv)/;
+/** `set` prints these too, but quotes its values. */
+const NEVER_EXPORTED = /^(IFS|OPTIND|BASH_VERSINFO)=/;
+const FUNCTION_START = /^(BASH_FUNC_\S+|\w+)=\(\) \{/;
+/** Natural as ld.so's syntax, and senseless as a shell's: a token, or a list of preloads. */
+const ONLY_FOR_THE_LOADER =
+  /^LD_\w+=[^"'`\\;]*\$\{?(ORIGIN|LIB|PLATFORM)\b|^LD_PRELOAD=[\w./:+-]+( +[\w./:+-]+\.so[.\d]*)+$/;
+
+const SETS_A_TOKEN = /^(ORIGIN|LIB|PLATFORM)=/;
+
+/** Such as `LESSOPEN=| /usr/bin/lesspipe %s`. A broken line that sets a loader variable is a typo. */
+const isNoShell = (text: string) => !text.startsWith('LD_') && Boolean(parse(text).errors?.length);
+
+export function isListing(lines: Line[]): boolean {
+  const texts = lines.map(({ text }) => text.trimEnd()).filter(Boolean);
+  if (texts.some((text) => NEVER_EXPORTED.test(text))) return false;
+  if (texts.some((text) => SET_BY_THE_SHELL.test(text) || text.startsWith('BASH_FUNC_')))
+    return true;
+  // What is left of it after a `grep`, or in a container that no shell started.
+  const isAllEntries = texts.every((text) => ENTRY.test(text) && !SETS_A_TOKEN.test(text));
+  return isAllEntries && texts.some((text) => ONLY_FOR_THE_LOADER.test(text) || isNoShell(text));
+}
+
+export function readListing(lines: Line[], variables: Variables): void {
+  let isInFunction = false;
+  for (const { text, number } of lines) {
+    // `env` indents the body of an exported function, and puts its closing brace first on a line.
+    if (isInFunction || FUNCTION_START.test(text)) {
+      isInFunction = !text.startsWith('}') && !(FUNCTION_START.test(text) && /; *\}$/.test(text));
+      continue;
+    }
+    const [, name, value = ''] = ENTRY.exec(text.trim()) ?? [];
+    if (name) variables.set(name, value, number);
+  }
+}
