@@ -1,10 +1,27 @@
 import type { Environment } from './environment.ts';
+import type { Trial } from './fix.ts';
 import type { Process } from './process.ts';
 
+export type { Advice } from './fix.ts';
+
+/**
+ * Severity follows the consequence, and not how sure we are, which is `certainty`.
+ * `error`: the program stops, crashes or computes something else than was meant.
+ * `warning`: it runs, but loses something, or fails on a path or machine that it may never meet.
+ * `note`: nothing is wrong here, or files cannot decide whether anything is.
+ */
 export type Severity = 'error' | 'warning' | 'note';
+
+const SEVERITY_ORDER: Severity[] = ['error', 'warning', 'note'];
+
+export function worstFirst(a: { severity: Severity }, b: { severity: Severity }): number {
+  return SEVERITY_ORDER.indexOf(a.severity) - SEVERITY_ORDER.indexOf(b.severity);
+}
 
 /** One cause. Plain text throughout: names from files are escaped by whoever shows it. */
 export interface Finding {
+  /** The same after a rebuild or a move of the tree, and when `symbols` grows or shrinks. */
+  id: string;
   rule: string;
   severity: Severity;
   certainty: 'certain' | 'likely';
@@ -20,16 +37,16 @@ export interface Finding {
   symbols: string[];
   /** Real paths of every party, the one to blame first. */
   objects: string[];
-  /** The whole environment under which the fix can be tried, where it can be modelled. */
+  /** The whole environment that the fix makes, if it was tried and changes nothing else. */
   tryFix: Environment | null;
+  trial: Trial;
+  /** The words of the link command that was tried, for a link that is not made yet. */
+  correctedLine?: string[];
   /** What `symbols` names: a kernel is launched by the GPU driver, and ld.so never looks it up. */
   subject: 'symbols' | 'kernels';
   /** The lens that shows its symbols best; null if it is about none. */
   lens: string | null;
 }
-
-/** What to do about a finding, in words and in commands. */
-export type Advice = Pick<Finding, 'fix' | 'commands'>;
 
 export interface CheckReport {
   /** Worst first. */

@@ -8,6 +8,8 @@ import type { HashedName } from '../formats/elf/hash.ts';
 import type { Version } from '../formats/elf/versions.ts';
 import type { Machine } from '../machine/machine.ts';
 import type { Dlopen, Environment } from './environment.ts';
+import type { Rebuild } from './fix.ts';
+import type { RunEvidence } from './run.ts';
 
 /** Whether a fact was worked out from files, or seen in a real run. */
 export type Basis = 'predicted' | 'observed';
@@ -65,6 +67,8 @@ export interface LoadedObject {
   scope: LoadedObject[];
   /** The call that brought it in; null at start-up. */
   dlopen: DlopenCall | null;
+  /** How it is taken to have been linked again, in a trial or under a link order. */
+  rebuild?: Rebuild;
   /** One for each of its references. */
   bindings: Binding[];
 }
@@ -143,6 +147,8 @@ export interface Process {
   /** False for a static program, musl or an unknown architecture; `notices` says which. */
   modelled: boolean;
   notices: string[];
+  /** Set if the process was rebuilt from a real run. */
+  run?: RunEvidence;
 }
 
 /** The libraries that a snapshot could not show, and that may define anything. */

@@ -1,20 +1,17 @@
 import { distinct } from '../base/collections.ts';
 import { InputError, attempt } from '../base/errors.ts';
 import { counted } from '../base/text.ts';
-import type { CheckReport, Finding, Severity } from '../model/finding.ts';
+import type { CheckReport } from '../model/finding.ts';
 import { uncapturedNames, type Process } from '../model/process.ts';
-import { silencer } from './ignore.ts';
 import { RULES, RULE_IDS } from './registry.ts';
-import type { Draft, Rule, RuleInput } from './rule.ts';
+import type { Drafted, Rule, RuleInput } from './rule.ts';
+import { processBench } from './trial/process-bench.ts';
+import { drafted, verdictsOn, type Verdicts } from './trial/verdicts.ts';
+
+export { worstFirst } from '../model/finding.ts';
 
 export const UNKNOWABLE =
   'Files cannot show what a program looks up with dlsym, or opens with dlopen as it runs; name such libraries with --dlopen. Nor does a stripped file show its hidden variables.';
-
-const SEVERITY_ORDER: Severity[] = ['error', 'warning', 'note'];
-
-export function worstFirst(a: Finding, b: Finding): number {
-  return SEVERITY_ORDER.indexOf(a.severity) - SEVERITY_ORDER.indexOf(b.severity);
-}
 
 function whatWasChecked({ modelled, objects }: Process): string {
   if (!modelled) {
@@ -24,37 +21,54 @@ function whatWasChecked({ modelled, objects }: Process): string {
   return `Checked ${counted(objects.length, 'object')} and ${counted(bindings, 'reference')} against ${counted(RULE_IDS.length, 'rule')}.`;
 }
 
-function findingOf({ id, subject, lens }: Rule, draft: Draft): Finding {
-  const [symbol] = draft.symbols;
-  return { rule: id, ...draft, subject, lens: symbol === undefined ? null : lens(symbol) };
+function rulesFor({ process, except = [] }: RuleInput): Rule[] {
+  const applies = { host: process.modelled, device: true, link: false };
+  return RULES.filter(({ id, side }) => applies[side] && !except.includes(id));
 }
 
 /** A rule that meets a damaged file is left out, with the reason, and the others still run. */
-export function runRules(input: RuleInput): Pick<CheckReport, 'findings' | 'incomplete'> {
+function draftAll(input: RuleInput) {
   const { process } = input;
-  const findings: Finding[] = [];
+  const all: Drafted[] = [];
   const incomplete = uncapturedNames(process).map(
     (name) => `${name} is not in this snapshot, so nothing is known of it.`,
   );
-  for (const rule of RULES.filter(({ side }) => process.modelled || side === 'device')) {
+  for (const rule of rulesFor(input)) {
     const drafts = attempt(() => rule.check(input));
     if (drafts instanceof InputError) {
       incomplete.push(`${rule.id} could not be checked: ${drafts.message}`);
     } else {
-      findings.push(...drafts.map((draft) => findingOf(rule, draft)));
+      all.push(...drafted(rule, drafts));
     }
   }
-  return { findings: findings.sort(worstFirst), incomplete: distinct(incomplete) };
+  return { all, findings: all.map(({ finding }) => finding), incomplete: distinct(incomplete) };
+}
+
+/** Runs every rule, and leaves it to the caller whose fixes are tried. */
+export function diagnose(
+  input: RuleInput,
+  ignore: string[] = [],
+): Verdicts & { incomplete: string[] } {
+  const outcome = draftAll(input);
+  const bench = processBench(input, outcome, draftAll);
+  return { ...verdictsOn(outcome.all, bench, ignore, RULE_IDS), incomplete: outcome.incomplete };
+}
+
+/** Superseded by `diagnose`. */
+export function runRules(input: RuleInput): Pick<CheckReport, 'findings' | 'incomplete'> {
+  return checkProcess(input);
 }
 
 /** `ignore` holds `RULE[:GLOB]` entries; an unknown rule is an InputError. */
-export function checkProcess(input: RuleInput, ignore: string[] = []): CheckReport {
-  const isSilenced = silencer(ignore, RULE_IDS);
-  const { findings: all, incomplete } = runRules(input);
-  const findings = all.filter((finding) => !isSilenced(finding));
+export function checkProcess(
+  input: RuleInput,
+  ignore: string[] = [],
+  { trials = true } = {},
+): CheckReport {
+  const { findings, silenced, incomplete, withTrial } = diagnose(input, ignore);
   return {
-    findings,
-    silenced: all.length - findings.length,
+    findings: trials ? findings.map(withTrial) : findings,
+    silenced: silenced.length,
     checked: whatWasChecked(input.process),
     unknowable: UNKNOWABLE,
     incomplete,

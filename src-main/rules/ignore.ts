@@ -4,21 +4,30 @@ import { globMatcher } from '../formats/names/glob.ts';
 import { readableName } from '../formats/names/readable.ts';
 import type { Finding } from '../model/finding.ts';
 
-function matcherOf(entry: string, ruleIds: string[]): (finding: Finding) => boolean {
+function parseEntry(entry: string, ruleIds: string[]) {
   const [rule = '', ...rest] = entry.split(':');
   if (!ruleIds.includes(rule)) {
     throw new InputError(`--ignore ${entry}`, `no such rule; the rules are ${ruleIds.join(', ')}`);
   }
-  const matches = globMatcher(rest.join(':'));
-  return (finding) =>
-    finding.rule === rule &&
-    (rest.length === 0 ||
-      finding.objects.some((path) => matches(path) || matches(basename(path))) ||
-      finding.symbols.some((name) => matches(name) || matches(readableName(name))));
+  return { rule, matches: rest.length > 0 ? globMatcher(rest.join(':')) : null };
 }
 
-/** Tells whether a finding is covered by one of the `RULE[:GLOB]` entries. */
+/** Tells what the `RULE[:GLOB]` entries cover of a finding: all of it, some symbols, or nothing. */
+export function ignoredParts(entries: string[], ruleIds: string[]) {
+  const parsed = entries.map((entry) => parseEntry(entry, ruleIds));
+  return ({ rule, objects, symbols }: Finding): 'whole' | Set<string> | null => {
+    const own = parsed.filter((entry) => entry.rule === rule);
+    if (own.length === 0) return null;
+    const fits = (text: string) => own.some(({ matches }) => matches?.(text));
+    const namesFile = objects.some((path) => fits(path) || fits(basename(path)));
+    if (namesFile || own.some(({ matches }) => !matches)) return 'whole';
+    const named = symbols.filter((name) => fits(name) || fits(readableName(name)));
+    return named.length > 0 ? new Set(named) : null;
+  };
+}
+
+/** Tells whether any part of a finding is covered. Superseded by the `ignore` of `diagnose`. */
 export function silencer(entries: string[], ruleIds: string[]): (finding: Finding) => boolean {
-  const matchers = entries.map((entry) => matcherOf(entry, ruleIds));
-  return (finding) => matchers.some((matches) => matches(finding));
+  const ignoredIn = ignoredParts(entries, ruleIds);
+  return (finding) => ignoredIn(finding) !== null;
 }

@@ -3,23 +3,62 @@ import type { Catalog } from '../model/catalog.ts';
 import type { ChangeKind } from '../model/change.ts';
 import type { Target } from '../model/environment.ts';
 import type { Finding } from '../model/finding.ts';
+import type { Fix } from '../model/fix.ts';
 import type { Process } from '../model/process.ts';
 
 export interface RuleInput {
   process: Process;
   target: Target;
   catalog: Catalog;
+  /** Set when a fix is being tried. Only what is found matters then: spend nothing on hints. */
+  isTrial?: boolean;
+  /** Ids of rules that are not run, here or in trials. */
+  except?: string[];
 }
 
-/** A finding as its rule writes it. The rest is filled in from the rule's declaration. */
-export type Draft = Omit<Finding, 'rule' | 'subject' | 'lens'>;
+/**
+ * A finding as its rule writes it. Its `fix` and `commands` are the suggestion that is shown,
+ * marked as not tried, unless one of `fixes` is chosen.
+ */
+export interface Draft extends Omit<
+  Finding,
+  'id' | 'rule' | 'subject' | 'lens' | 'tryFix' | 'trial'
+> {
+  /**
+   * Candidates, the best first. The engine tries each against all rules, and offers the first that
+   * works. It calls this only when it will try them, so a search for hints belongs in here.
+   */
+  fixes?(): Iterable<Fix>;
+  /**
+   * What tells this finding from the rule's others, for its `id`: nothing that a rebuild or a move
+   * changes. By default the name of the file to blame, and the message if there are no symbols.
+   */
+  identity?: string[];
+  /** Whether another finding, of any rule, is only an effect of this one and is folded into it. */
+  explains?(other: Finding): boolean;
+  /** The same, said by the effect. */
+  followsFrom?(other: Finding): boolean;
+  /** Given where each symbol is a failure of its own: `--ignore` of one then leaves the others. */
+  narrowedTo?(symbols: string[]): Draft;
+  /** A single candidate, which `fix` describes. Superseded by `fixes`. */
+  tryFix?: Finding['tryFix'];
+}
+
+/** A finding whose fixes are not tried yet, with the draft that holds them. */
+export interface Drafted {
+  finding: Finding;
+  draft: Draft;
+}
 
 /** One kind of failure, with all that the rest of linkscope needs to know about it. */
 export interface Rule {
   /** Released: users name it in `--ignore`. */
   id: string;
-  /** A `device` rule also runs on a program whose loading is not modelled, such as a static one. */
-  side: 'host' | 'device';
+  /**
+   * A `device` rule also runs on a program whose loading is not modelled, such as a static one.
+   * A `link` rule runs only on a link that is not made yet.
+   */
+  side: 'host' | 'device' | 'link';
   /** What the `symbols` of its findings are. */
   subject: Finding['subject'];
   /** The kinds of change between two builds that can bring it about, from cause to effect. */

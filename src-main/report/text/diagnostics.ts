@@ -1,4 +1,5 @@
 // A check as a compiler would print it: where, how bad and what, then why and what to do.
+import { trialSentence } from '../../model/fix.ts';
 import { caveats, tally, whereFound, type Checked } from './report-text.ts';
 
 const LABEL_WIDTH = 12;
@@ -21,13 +22,17 @@ function labelled(label: string, lines: string[]): string[] {
 }
 
 function diagnostic(finding: Checked['findings'][number], width: number): string[] {
-  const { rule, severity, certainty, message, symptom, evidence, fix, commands } = finding;
+  const { rule, severity, certainty, message, symptom, evidence, fix, commands, trial } = finding;
   const prose = (text: string) => wrap(text, Math.max(NARROWEST, width - LABEL_WIDTH));
   const item = (text: string) =>
     wrap(text, Math.max(NARROWEST, width - LABEL_WIDTH - 2)).map(
       (line, index) => (index === 0 ? '- ' : '  ') + line,
     );
   const place = finding.objects.slice(0, 1).map((path) => `${path}: `);
+  const rejected =
+    trial.outcome === 'worked'
+      ? []
+      : trial.rejected.flatMap(({ label, reason }) => item(`${label}: ${reason}`));
   const tag = certainty === 'likely' ? `${rule}, likely` : rule;
   return [
     `${place.join('')}${severity}: ${message} [${tag}]`,
@@ -35,6 +40,7 @@ function diagnostic(finding: Checked['findings'][number], width: number): string
     ...labelled('symptom', prose(symptom)),
     ...labelled('evidence', evidence.flatMap(item)),
     ...labelled('fix', [...prose(fix), ...commands.map((command) => `    ${command}`)]),
+    ...labelled('trial', severity === 'note' ? [] : [...prose(trialSentence(trial)), ...rejected]),
     '',
   ];
 }

@@ -8,9 +8,7 @@ import type { LoadedObject, Process } from '../../model/process.ts';
 import type { RuleInput } from '../rule.ts';
 import { preloading, searchingFirst } from './try-fix.ts';
 
-export function isInStubsFolder(path: string): boolean {
-  return basename(dirname(path)) === 'stubs';
-}
+export { isInStubsFolder } from './provenance.ts';
 
 export interface Alternative {
   path: string;

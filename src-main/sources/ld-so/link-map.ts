@@ -3,6 +3,8 @@ import { InputError } from '../../base/errors.ts';
 import { LIMITS } from '../../base/limits.ts';
 import type { Binary } from '../../formats/binary.ts';
 import type { Dependency } from '../../formats/elf/dynamic.ts';
+import type { Environment } from '../../model/environment.ts';
+import type { Rebuild } from '../../model/fix.ts';
 import type {
   Role,
   DlopenCall,
@@ -11,6 +13,7 @@ import type {
   Need,
   SearchPlace,
 } from '../../model/process.ts';
+import { dependenciesOf } from './relink.ts';
 import type { LibrarySearch, SearchResult } from './search.ts';
 
 const NOT_FOUND = 'cannot open shared object file: No such file or directory';
@@ -61,12 +64,21 @@ export class LinkMap {
   call: DlopenCall | null = null;
   readonly #search: LibrarySearch;
   readonly #program: LoadedObject;
+  readonly #rebuilds: Rebuild[];
+  readonly #corrections: NonNullable<Environment['corrections']>;
   readonly #byName = new Map<string, LoadedObject>();
   readonly #byIdentity = new Map<string, LoadedObject>();
   readonly #expanded = new Set<LoadedObject>();
   readonly #placed = new Set<LoadedObject>();
 
-  constructor(search: LibrarySearch, program: LoadedObject) {
+  constructor(
+    search: LibrarySearch,
+    program: LoadedObject,
+    rebuilds: Rebuild[],
+    corrections: Environment['corrections'],
+  ) {
+    this.#corrections = corrections ?? [];
+    this.#rebuilds = rebuilds;
     this.#search = search;
     this.#program = program;
     this.objects = [program];
@@ -76,6 +88,7 @@ export class LinkMap {
   /** Makes an object known. The interpreter is known from the start, but placed when needed. */
   register(object: LoadedObject, identity: string): void {
     object.symbols = object.binary.elf.dynamicSymbols;
+    object.rebuild = this.#rebuilds.find(({ file }) => file === object.path);
     this.#byIdentity.set(identity, object);
     for (const name of [object.foundAt, object.binary.elf.dynamic?.soname]) {
       if (name && !this.#byName.has(name)) this.#byName.set(name, object);
@@ -102,7 +115,7 @@ export class LinkMap {
       return { name, object: this.#place(known, requester), reused: true, metOnlyByReuse };
     }
 
-    const result = this.#search.find(name, requester);
+    const result = this.#find(name, requester);
     const { stop, tried } = result;
     if (stop?.candidate.verdict !== 'library') {
       const failure = failureOf(name, result, requester.binary.elf.header.is64);
@@ -125,7 +138,7 @@ export class LinkMap {
    * The breadth-first tree below `roots`, each object once: loading what is not there yet. A
    * filter's target goes just before the filter, and is walked next.
    */
-  walk(roots: LoadedObject[], dependenciesOf: (object: LoadedObject) => Dependency[]) {
+  walk(roots: LoadedObject[]) {
     const list = [...new Set(roots)];
     const listed = new Set(list);
     const walked = new Set<LoadedObject>();
@@ -149,6 +162,22 @@ export class LinkMap {
       }
     }
     return list;
+  }
+
+  /** Where a real run took another file than the search gives, the run is right. */
+  #find(name: string, requester: LoadedObject): SearchResult {
+    const result = this.#search.find(name, requester);
+    const candidate = result.stop?.candidate;
+    const found = candidate?.verdict === 'library' ? candidate.binary.path : null;
+    const correction = this.#corrections.find(
+      (each) => each.name === name && each.predicted === found,
+    );
+    if (!correction) return result;
+    const { observed } = correction;
+    return {
+      tried: result.tried,
+      stop: observed ? this.#search.find(observed, requester).stop : null,
+    };
   }
 
   /** A place that a snapshot cannot show may hold the library, and so does not count as a miss. */

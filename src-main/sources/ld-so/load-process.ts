@@ -1,12 +1,14 @@
 import { distinct } from '../../base/collections.ts';
 import type { Machine } from '../../machine/machine.ts';
 import type { Environment } from '../../model/environment.ts';
+import type { Rebuild } from '../../model/fix.ts';
 import type { LoadedObject, MissingLibrary, Process } from '../../model/process.ts';
 import { architectureOf, type Architecture } from './architectures.ts';
 import { examine } from './candidate.ts';
 import { assumedBuild, glibcBuildProbe } from './glibc.ts';
 import { LinkMap, newObject } from './link-map.ts';
 import { openProgram, otherLoader, whyNotModelled } from './program.ts';
+import { withLinkOrder } from './relink.ts';
 import { LibrarySearch } from './search.ts';
 import { Simulation } from './simulation.ts';
 import { LoaderSystem, cpuFor } from './system.ts';
@@ -84,7 +86,12 @@ function assumptions(system: LoaderSystem, environment: Environment, setId: bool
 }
 
 /** Predicts what ld.so would do with a program or library. Nothing is run. */
-export function loadProcess(machine: Machine, path: string, environment: Environment): Process {
+export function loadProcess(
+  machine: Machine,
+  path: string,
+  environment: Environment,
+  rebuilds: Rebuild[] = [],
+): Process {
   const { binary, identity, setId } = openProgram(machine, path);
   const { header, dynamic } = binary.elf;
   const program = newObject(binary, binary.path, 'program');
@@ -105,7 +112,12 @@ export function loadProcess(machine: Machine, path: string, environment: Environ
   const cpu = cpuFor(machine, header, environment.hwcaps);
   const system = new LoaderSystem(machine, architecture, build, cpu);
   const search = new LibrarySearch(system, program, environment.libraryPath);
-  const map = new LinkMap(search, program);
+  const map = new LinkMap(
+    search,
+    program,
+    withLinkOrder(rebuilds, program, environment.linkOrder),
+    environment.corrections,
+  );
   map.register(program, identity);
   if (interpreter.object) map.register(interpreter.object, interpreter.identity);
   else map.missing.push(interpreter.missing);

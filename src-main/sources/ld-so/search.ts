@@ -3,6 +3,7 @@ import { DF_1 } from '../../formats/elf/constants.ts';
 import { isWithin } from '../../machine/machine.ts';
 import type { Attempt, LoadedObject, SearchPlace } from '../../model/process.ts';
 import { examine, type Candidate } from './candidate.ts';
+import { runPathsOf } from './relink.ts';
 import { CACHE_FILE, type LoaderSystem } from './system.ts';
 
 const TOKEN = /\$(?:\{(ORIGIN|LIB|PLATFORM)\}|(ORIGIN|LIB|PLATFORM)(?!\w))/g;
@@ -42,7 +43,7 @@ export class LibrarySearch {
   placesFor(requester: LoadedObject): SearchPlace[] {
     return cached(this.#places, requester, () => {
       const { machine, build } = this.#system;
-      const runpath = requester.binary.elf.dynamic?.runpath ?? null;
+      const { runpath } = runPathsOf(requester);
       const defaults = barsDefaults(requester) ? [] : build.defaultDirectories;
       const system = (rule: 'cache' | 'default', path: string) => ({
         rule,
@@ -52,7 +53,7 @@ export class LibrarySearch {
       return [
         ...(runpath === null ? this.#inheritedRpath(requester) : []),
         ...this.#libraryPath,
-        ...this.#placesIn(splitRunPath(runpath), 'RUNPATH', requester),
+        ...this.#placesIn(runpath ?? [], 'RUNPATH', requester),
         system('cache', CACHE_FILE),
         ...defaults.map((directory) => system('default', directory)),
       ];
@@ -132,11 +133,9 @@ export class LibrarySearch {
   #inheritedRpath(requester: LoadedObject): SearchPlace[] {
     const chain: LoadedObject[] = [];
     for (let link: LoadedObject | null = requester; link; link = link.loadedBy) chain.push(link);
-    return distinct([...chain, this.#program]).flatMap((owner) => {
-      const { dynamic } = owner.binary.elf;
-      const rpath = dynamic?.runpath === null ? dynamic.rpath : null;
-      return this.#placesIn(splitRunPath(rpath), 'RPATH', owner);
-    });
+    return distinct([...chain, this.#program]).flatMap((owner) =>
+      this.#placesIn(runPathsOf(owner).rpath, 'RPATH', owner),
+    );
   }
 
   #placesIn(entries: string[], rule: SearchPlace['rule'], owner: LoadedObject | null) {
@@ -159,10 +158,6 @@ export class LibrarySearch {
     if (isWithin(machine.root, this.#program.path)) return inside;
     return machine.locate(inside).kind === 'absent' ? path : inside;
   }
-}
-
-function splitRunPath(value: string | null): string[] {
-  return value ? value.split(':') : [];
 }
 
 function barsDefaults(requester: LoadedObject): boolean {

@@ -1,7 +1,6 @@
 import { distinct } from '../../base/collections.ts';
 import { InputError, NotCapturedError } from '../../base/errors.ts';
 import { DF_1 } from '../../formats/elf/constants.ts';
-import type { Dependency } from '../../formats/elf/dynamic.ts';
 import type { Dlopen } from '../../model/environment.ts';
 import {
   isLazy,
@@ -12,12 +11,10 @@ import {
 } from '../../model/process.ts';
 import { Binder } from './binder.ts';
 import type { LinkMap } from './link-map.ts';
-import { reorderNeeds } from './link-order.ts';
+import { unmetLinkOrder } from './relink.ts';
 import { relocationOrder } from './relocation-order.ts';
 import type { LoaderSystem } from './system.ts';
 import { missingVersionsOf } from './version-check.ts';
-
-const dependenciesOf = (object: LoadedObject) => object.binary.elf.dynamic?.dependencies ?? [];
 
 /** The life of a process, as ld.so leads it: start-up, then one dlopen after another. */
 export class Simulation {
@@ -27,7 +24,6 @@ export class Simulation {
   readonly #map: LinkMap;
   readonly #program: LoadedObject;
   readonly #binder = new Binder();
-  #programNeeds: Dependency[] = [];
 
   constructor(system: LoaderSystem, map: LinkMap, program: LoadedObject) {
     this.#system = system;
@@ -40,17 +36,15 @@ export class Simulation {
     const preloaded = [...preloads, ...this.#system.preloads()].flatMap(
       (name) => this.#map.load(name, program, 'preload').object ?? [],
     );
-    const { needs, added } = reorderNeeds(dependenciesOf(program), linkOrder);
-    this.#programNeeds = needs;
-    this.globalScope = this.#treeOf([program, ...preloaded]);
-    const stray = added.find((need) => !program.needs[needs.indexOf(need)]?.object);
+    this.globalScope = this.#map.walk([program, ...preloaded]);
+    const stray = unmetLinkOrder(program, linkOrder);
     if (stray) {
       const isUnknown = this.#map.missing.some(
-        ({ name, state }) => name === stray.name && state === 'uncaptured',
+        ({ name, state }) => name === stray && state === 'uncaptured',
       );
-      if (isUnknown) throw new NotCapturedError(`--link-order ${stray.name}`);
+      if (isUnknown) throw new NotCapturedError(`--link-order ${stray}`);
       const reason = `${program.name} does not need it, and its search path does not hold it`;
-      throw new InputError(`--link-order ${stray.name}`, reason);
+      throw new InputError(`--link-order ${stray}`, reason);
     }
     this.#relocate(program, this.globalScope, this.globalScope, null);
   }
@@ -64,7 +58,7 @@ export class Simulation {
       (object) => object.path === request.caller && !isUnloaded(object),
     );
     call.root = this.#map.load(request.name, caller ?? this.#program, 'dlopen').object;
-    const tree = call.root ? this.#treeOf([call.root]) : [];
+    const tree = call.root ? this.#map.walk([call.root]) : [];
     const scopes = request.deepbind ? [tree, this.globalScope] : [this.globalScope, tree];
     const fresh = call.root ? this.#relocate(call.root, tree, distinct(scopes.flat()), call) : [];
 
@@ -76,12 +70,6 @@ export class Simulation {
       this.globalScope = distinct([...this.globalScope, ...tree]);
     }
     return call;
-  }
-
-  #treeOf(roots: LoadedObject[]): LoadedObject[] {
-    return this.#map.walk(roots, (object) =>
-      object === this.#program ? this.#programNeeds : dependenciesOf(object),
-    );
   }
 
   /** Relocates the objects of `list` that this call loaded, and returns them in that order. */

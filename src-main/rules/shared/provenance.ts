@@ -1,0 +1,65 @@
+// Whose a file or folder is. It decides what may be advised: nobody can rebuild cuBLAS, and a
+// build tree is gone tomorrow.
+import { basename, dirname } from 'node:path';
+import { isNamed } from '../../analysis/objects.ts';
+import type { Machine } from '../../machine/machine.ts';
+import type { LoadedObject } from '../../model/process.ts';
+
+/** The parts of glibc. They call each other's private functions, so they come from one build. */
+const GLIBC_PART =
+  /^(ld(-linux[\w-]*|64|-2\.\d+)?|lib(c|m|mvec|dl|rt|pthread|util|resolv|anl|nsl|BrokenLocale)(-2\.\d+)?)\.so(\.\d+)?$/;
+const GLIBC_SONAMES = ['libc.so.6', 'libm.so.6', 'libpthread.so.0', 'libdl.so.2', 'librt.so.1'];
+
+const CLOSED_LIBRARY =
+  /^lib(cuda|cudart|cublas\w*|cufft\w*|cusparse\w*|cusolver\w*|curand|cudnn\w*|cudss\w*|cutensor\w*|cufile\w*|cupti|npp\w+|nvrtc[\w-]*|nvJitLink|nvjpeg|nvidia-[\w-]+|nv(c|f|cpumath|omp|hpc\w*)|acc(host|device|devaux|cuda\w*)|cuda(device|for\w*)|mkl_\w+|imf|svml|intlc|irng|ifcore\w*|ifport|sci_\w+)(-[\da-f]{8})?\.so/;
+
+/** Libraries that come with a compiler or an MPI, and that a link line gets by a flag or a wrapper. */
+const TOOLCHAIN_LIBRARY =
+  /^lib(gomp|omp|iomp5|gfortran|quadmath|stdc\+\+|c\+\+(abi)?|gcc_s|mpi(ch)?|mpi_\w+|mpi(ch)?(fort|cxx))[.-]/;
+
+const BUILD_TREE_MARKS = [
+  'CMakeCache.txt',
+  'CMakeFiles',
+  'build.ninja',
+  'config.status',
+  'meson-private',
+];
+
+export const isGlibcPart = (name: string) => GLIBC_PART.test(basename(name));
+
+export const isInStubsFolder = (path: string) => basename(dirname(path)) === 'stubs';
+
+/** The files of glibc that a search of this folder would find. */
+export function glibcPartsIn(machine: Machine, folder: string): string[] {
+  return GLIBC_SONAMES.map((name) => `${folder}/${name}`).filter(
+    (path) => machine.locate(path).kind === 'file',
+  );
+}
+
+/** A vendor's library that comes without source, so that its user cannot build it again. */
+export const isClosedLibrary = (object: LoadedObject) => isNamed(object, CLOSED_LIBRARY);
+
+/** Whether a library is there for what it does, and not as some toolchain's runtime. */
+export function isUsersLibrary(object: LoadedObject): boolean {
+  return (
+    !isClosedLibrary(object) && !isGlibcPart(object.name) && !isNamed(object, TOOLCHAIN_LIBRARY)
+  );
+}
+
+/** The top of the build tree that a folder lies in: by what build systems leave there, or its name. */
+export function buildTreeOf(machine: Machine, folder: string): string | null {
+  const isTop = (path: string) =>
+    /^(_?build|cmake-build-\w+|\.libs|spack-build-\w+)$/.test(basename(path)) ||
+    BUILD_TREE_MARKS.some((mark) =>
+      ['file', 'directory'].includes(machine.locate(`${path}/${mark}`).kind),
+    );
+  let top: string | null = null;
+  for (
+    let at = machine.locate(folder).path;
+    at.length > machine.root.length + 1;
+    at = dirname(at)
+  ) {
+    if (isTop(at)) top = at;
+  }
+  return top;
+}

@@ -1,0 +1,49 @@
+// What makes two findings the same one: in two runs, or before and after a fix.
+import { createHash } from 'node:crypto';
+import { basename } from 'node:path';
+import type { Finding } from '../../model/finding.ts';
+import type { Draft } from '../rule.ts';
+
+/** A file's name without what changes from release to release: its version, or a wheel's hash. */
+export function stableName(path: string): string {
+  return basename(path)
+    .replace(/\.so(\.\d\w*)+$/, '.so')
+    .replace(/-([\da-f]{8}|r?\d+(\.\d+)+)(?=[.-])/g, '');
+}
+
+/** A message without folders, counts and load numbers. */
+const gist = (message: string) => message.replace(/\S*\/|\b\d[\d,]*\b/g, '');
+
+function digest(parts: string[]): string {
+  return createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 16);
+}
+
+/** The id of a draft. `taken` holds those of the same check, and gains this one. */
+export function idOf(rule: string, draft: Draft, taken: Set<string>): string {
+  const { objects, symbols, message } = draft;
+  const blamed = stableName(objects[0] ?? '');
+  const identity = draft.identity ?? (symbols.length > 0 ? [blamed] : [blamed, gist(message)]);
+  let id = digest([rule, ...identity]);
+  while (taken.has(id)) id = digest([id, gist(message)]);
+  taken.add(id);
+  return id;
+}
+
+const blamedName = ({ objects }: Finding) => stableName(objects[0] ?? '');
+
+/** Whether `later` says nothing that `earlier` did not. */
+export function isCoveredBy(later: Finding, earlier: Finding): boolean {
+  if (later.rule !== earlier.rule) return false;
+  if (later.symbols.length === 0) return later.id === earlier.id;
+  const known = new Set(earlier.symbols);
+  const isSameFile = later.id === earlier.id || blamedName(later) === blamedName(earlier);
+  return isSameFile && later.symbols.every((name) => known.has(name));
+}
+
+/** Whether `later` is `earlier` still, perhaps with the blame moved to another file. */
+export function isRemainderOf(later: Finding, earlier: Finding): boolean {
+  if (later.rule !== earlier.rule) return false;
+  if (later.symbols.length === 0 || earlier.symbols.length === 0) return later.id === earlier.id;
+  const known = new Set(earlier.symbols);
+  return later.symbols.some((name) => known.has(name));
+}

@@ -1,0 +1,72 @@
+// From the drafts of the rules to what is shown: ids, --ignore, one finding for each cause, fixes.
+import { worstFirst, type Finding } from '../../model/finding.ts';
+import { ignoredParts } from '../ignore.ts';
+import type { Draft, Drafted, Rule } from '../rule.ts';
+import { byCause } from './causes.ts';
+import { withChosenFix, type Bench } from './choose-fix.ts';
+import { idOf } from './identity.ts';
+
+type Declaration = Pick<Rule, 'id' | 'subject' | 'lens'>;
+
+function wordsOf(draft: Draft) {
+  const { severity, certainty, message, symptom, evidence, fix, commands, symbols, objects } =
+    draft;
+  return { severity, certainty, message, symptom, evidence, fix, commands, symbols, objects };
+}
+
+/** All the drafts of one rule in one check, as findings whose fixes are not tried yet. */
+export function drafted({ id: rule, subject, lens }: Declaration, drafts: Draft[]): Drafted[] {
+  const taken = new Set<string>();
+  return drafts.map((draft) => {
+    const [symbol] = draft.symbols;
+    const outcome = draft.fixes || draft.tryFix ? 'skipped' : 'impossible';
+    const finding: Finding = {
+      id: idOf(rule, draft, taken),
+      rule,
+      ...wordsOf(draft),
+      ...(draft.correctedLine && { correctedLine: draft.correctedLine }),
+      tryFix: null,
+      trial: { outcome, label: null, rejected: [] },
+      subject,
+      lens: symbol === undefined ? null : lens(symbol),
+    };
+    return { finding, draft };
+  });
+}
+
+export interface Verdicts {
+  /** Worst first. No fix is tried yet. */
+  findings: Finding[];
+  /** Those that `--ignore` covers, wholly or in some of their symbols. */
+  silenced: Finding[];
+  /** One of `findings` with its fixes tried. Trials of one check share their results. */
+  withTrial(finding: Finding): Finding;
+}
+
+/** `ignore` holds `RULE[:GLOB]` entries; one that names none of `ruleIds` is an InputError. */
+export function verdictsOn(
+  all: Drafted[],
+  bench: Bench,
+  ignore: string[],
+  ruleIds: string[],
+): Verdicts {
+  const ignoredIn = ignoredParts(ignore, ruleIds);
+  const silenced: Finding[] = [];
+  const shown = all.flatMap(({ finding, draft }): Drafted[] => {
+    const ignored = ignoredIn(finding);
+    if (!ignored) return [{ finding, draft }];
+    silenced.push(finding);
+    const rest = ignored === 'whole' ? [] : finding.symbols.filter((name) => !ignored.has(name));
+    const narrowed = rest.length > 0 && draft.narrowedTo?.(rest);
+    return narrowed ? [{ finding: { ...finding, ...wordsOf(narrowed) }, draft: narrowed }] : [];
+  });
+  const causes = byCause(shown);
+  return {
+    findings: causes.map(({ finding }) => finding).sort(worstFirst),
+    silenced,
+    withTrial(finding) {
+      const cause = causes.find((each) => each.finding.id === finding.id);
+      return cause ? withChosenFix(bench, cause) : finding;
+    },
+  };
+}
