@@ -11,6 +11,10 @@ export const DlopenSchema = v.object({
   caller: v.optional(Text),
   /** RTLD_LAZY: a function that nothing defines fails at its first call, and not in dlopen. */
   lazy: v.optional(v.boolean()),
+  /** It failed in a real run, and the program went on without it. */
+  optional: v.optional(v.boolean()),
+  /** Real paths of the libraries that dlclose unloads after this call, and before the next. */
+  thenClosed: v.optional(list(Text)),
 });
 
 /**
