@@ -35,6 +35,8 @@ export interface Finding {
   commands: string[];
   /** Mangled names, the one most worth tracing first. */
   symbols: string[];
+  /** For libraries that are not found: the names that they were asked for by. */
+  libraries?: string[];
   /** Real paths of every party, the one to blame first. */
   objects: string[];
   /** The whole environment that the fix makes, if it was tried and changes nothing else. */
@@ -47,6 +49,9 @@ export interface Finding {
   /** The lens that shows its symbols best; null if it is about none. */
   lens: string | null;
 }
+
+/** What a finding is about, name by name: the libraries that are not found, or else its symbols. */
+export const namesAtIssue = ({ libraries, symbols }: Finding) => libraries ?? symbols;
 
 export interface CheckReport {
   /** Worst first. */

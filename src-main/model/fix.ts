@@ -46,7 +46,12 @@ export interface Fix extends Change {
   label?: string;
   /** Added to the finding if this fix is chosen. */
   evidence?: string[];
-  /** More advice that the trial does not cover, such as the lasting fix behind a stopgap. */
+  /**
+   * Candidates for a second way, such as the relink behind a change of library path. If this fix
+   * is chosen they are tried too, and the first that works is offered after it.
+   */
+  also?: Fix[];
+  /** More advice that no trial can cover. It is marked as not tried. */
   untried?: Advice;
 }
 
@@ -59,6 +64,8 @@ export interface Trial {
   outcome: 'worked' | 'failed' | 'impossible' | 'skipped';
   /** What was done in the trial that worked. `tryFix` does exactly this. */
   label: string | null;
+  /** A second way that was tried on its own, and worked too. */
+  also?: string;
   rejected: { label: string; reason: string }[];
 }
 
@@ -69,7 +76,9 @@ const VERDICTS = {
 };
 
 /** The sentence that the text, Markdown and the page put under a fix. */
-export function trialSentence({ outcome, label }: Trial): string {
+export function trialSentence({ outcome, label, also }: Trial): string {
   if (outcome !== 'worked') return VERDICTS[outcome];
-  return `Tried in the model: ${label}. The finding goes, and no error comes.`;
+  return also
+    ? `Tried in the model, each on its own: (1) ${label}. (2) ${also}. Either way the finding goes, and no error comes.`
+    : `Tried in the model: ${label}. The finding goes, and no error comes.`;
 }

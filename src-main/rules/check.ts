@@ -17,8 +17,9 @@ function whatWasChecked({ modelled, objects }: Process): string {
   if (!modelled) {
     return 'Checked device code only: how this program is loaded is not modelled, so no host rule was run.';
   }
+  const rules = RULES.filter(({ side }) => side !== 'link');
   const bindings = objects.reduce((sum, object) => sum + object.bindings.length, 0);
-  return `Checked ${counted(objects.length, 'object')} and ${counted(bindings, 'reference')} against ${counted(RULE_IDS.length, 'rule')}.`;
+  return `Checked ${counted(objects.length, 'object')} and ${counted(bindings, 'reference')} against ${counted(rules.length, 'rule')}.`;
 }
 
 function rulesFor({ process, except = [] }: RuleInput): Rule[] {
@@ -27,14 +28,14 @@ function rulesFor({ process, except = [] }: RuleInput): Rule[] {
 }
 
 /** A rule that meets a damaged file is left out, with the reason, and the others still run. */
-function draftAll(input: RuleInput) {
+export function draftAll(input: RuleInput) {
   const { process } = input;
   const all: Drafted[] = [];
   const incomplete = uncapturedNames(process).map(
     (name) => `${name} is not in this snapshot, so nothing is known of it.`,
   );
   for (const rule of rulesFor(input)) {
-    const drafts = attempt(() => rule.check(input));
+    const drafts = attempt(() => rule.check?.(input) ?? []);
     if (drafts instanceof InputError) {
       incomplete.push(`${rule.id} could not be checked: ${drafts.message}`);
     } else {

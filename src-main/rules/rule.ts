@@ -14,6 +14,8 @@ export interface RuleInput {
   isTrial?: boolean;
   /** Ids of rules that are not run, here or in trials. */
   except?: string[];
+  /** Set when a whole install is checked: the real paths of its files that this process answers for. */
+  installed?: ReadonlySet<string>;
 }
 
 /**
@@ -38,8 +40,11 @@ export interface Draft extends Omit<
   explains?(other: Finding): boolean;
   /** The same, said by the effect. */
   followsFrom?(other: Finding): boolean;
-  /** Given where each symbol is a failure of its own: `--ignore` of one then leaves the others. */
-  narrowedTo?(symbols: string[]): Draft;
+  /**
+   * The same finding about fewer of its symbols, or of its `libraries`. Give it where each is a
+   * failure of its own: `--ignore` of one then leaves the others.
+   */
+  narrowedTo?(names: string[]): Draft;
   /** A single candidate, which `fix` describes. Superseded by `fixes`. */
   tryFix?: Finding['tryFix'];
 }
@@ -77,5 +82,6 @@ export interface Rule {
   errorTexts?: RegExp[];
   /** The facts that it works out from a file's code. A snapshot stores them. */
   probes?: Probe<unknown>[];
-  check(input: RuleInput): Draft[];
+  /** A `link` rule has none: its findings are drafted with the link, whose code is loaded later. */
+  check?(input: RuleInput): Draft[];
 }

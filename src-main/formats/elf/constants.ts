@@ -4,7 +4,15 @@ export const ET = { REL: 1, EXEC: 2, DYN: 3 } as const;
 
 export const EM = { I386: 3, PPC64: 21, X86_64: 62, AARCH64: 183, CUDA: 190, AMDGPU: 224 } as const;
 
-export const PT = { LOAD: 1, DYNAMIC: 2, INTERP: 3, TLS: 7, GNU_RELRO: 0x6474e552 } as const;
+export const PT = {
+  LOAD: 1,
+  DYNAMIC: 2,
+  INTERP: 3,
+  NOTE: 4,
+  TLS: 7,
+  GNU_STACK: 0x6474e551,
+  GNU_RELRO: 0x6474e552,
+} as const;
 export const PF = { X: 1, W: 2 } as const;
 
 export const SHT = {

@@ -8,6 +8,7 @@ export interface Segment {
   address: number;
   fileSize: number;
   memorySize: number;
+  alignment: number;
 }
 
 export function readSegments(source: ByteSource, header: ElfHeader): Segment[] {
@@ -25,6 +26,7 @@ export function readSegments(source: ByteSource, header: ElfHeader): Segment[] {
       address: table.word(at + (is64 ? 16 : 8), is64),
       fileSize: table.word(at + (is64 ? 32 : 16), is64),
       memorySize: table.word(at + (is64 ? 40 : 20), is64),
+      alignment: table.word(at + (is64 ? 48 : 28), is64),
     };
   });
 }

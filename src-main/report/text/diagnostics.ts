@@ -40,7 +40,7 @@ function diagnostic(finding: Checked['findings'][number], width: number): string
     ...labelled('symptom', prose(symptom)),
     ...labelled('evidence', evidence.flatMap(item)),
     ...labelled('fix', [...prose(fix), ...commands.map((command) => `    ${command}`)]),
-    ...labelled('trial', severity === 'note' ? [] : [...prose(trialSentence(trial)), ...rejected]),
+    ...labelled('trial', [...prose(trialSentence(trial)), ...rejected]),
     '',
   ];
 }

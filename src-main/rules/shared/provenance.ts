@@ -3,7 +3,7 @@
 import { basename, dirname } from 'node:path';
 import { isNamed } from '../../analysis/objects.ts';
 import type { Machine } from '../../machine/machine.ts';
-import type { LoadedObject } from '../../model/process.ts';
+import type { LoadedObject, Process } from '../../model/process.ts';
 
 /** The parts of glibc. They call each other's private functions, so they come from one build. */
 const GLIBC_PART =
@@ -29,10 +29,20 @@ export const isGlibcPart = (name: string) => GLIBC_PART.test(basename(name));
 
 export const isInStubsFolder = (path: string) => basename(dirname(path)) === 'stubs';
 
-/** The files of glibc that a search of this folder would find. */
-export function glibcPartsIn(machine: Machine, folder: string): string[] {
-  return GLIBC_SONAMES.map((name) => `${folder}/${name}`).filter(
-    (path) => machine.locate(path).kind === 'file',
+/** Whether a file of glibc lies where this process's ld.so keeps its own. */
+export function isLoadersOwn({ machine, objects, program }: Process, path: string): boolean {
+  const folder = dirname(machine.locate(path).path);
+  const own = [
+    ...objects.filter(({ role }) => role === 'interpreter').map(({ path }) => dirname(path)),
+    ...program.searchPath.filter(({ rule }) => rule === 'default').map((each) => each.directory),
+  ];
+  return own.some((each) => machine.locate(each).path === folder);
+}
+
+/** Whether a search of this folder would find a part of another glibc than the loader's. */
+export function holdsOtherGlibc(process: Process, folder: string): boolean {
+  return GLIBC_SONAMES.map((name) => `${folder}/${name}`).some(
+    (path) => process.machine.locate(path).kind === 'file' && !isLoadersOwn(process, path),
   );
 }
 

@@ -1,9 +1,7 @@
 // A fix is offered for trying only after the process has been loaded with it and seen to be cured.
-import { basename } from 'node:path';
-import { distinct } from '../../base/collections.ts';
 import { attempt } from '../../base/errors.ts';
-import type { Dlopen, Environment } from '../../model/environment.ts';
-import type { LoadedObject, Process } from '../../model/process.ts';
+import type { Environment } from '../../model/environment.ts';
+import type { Process } from '../../model/process.ts';
 import { loadProcess } from '../../sources/ld-so/load-process.ts';
 
 const MOST_TRIALS = 6;
@@ -40,38 +38,4 @@ export function workingFix(
   return changes.slice(0, MOST_TRIALS).find((each) => attempt(() => works(each)) === true) ?? null;
 }
 
-/** Puts libraries, given by name or path, first among the program's needs. */
-export function linkingFirst({ environment }: Process, libraries: string[]): Environment {
-  return { ...environment, linkOrder: distinct([...libraries, ...environment.linkOrder]) };
-}
-
-/** How a link order names a loaded library: the program can only search for its own needs. */
-export function linkName({ program }: Process, library: LoadedObject): string {
-  return program.needs.find(({ object }) => object === library)?.name ?? library.foundAt;
-}
-
-export function searchingFirst({ environment }: Process, folder: string): Environment {
-  return { ...environment, libraryPath: distinct([folder, ...environment.libraryPath]) };
-}
-
-export function preloading({ environment }: Process, path: string): Environment {
-  return { ...environment, preload: distinct([path, ...environment.preload]) };
-}
-
-export function withoutPreload({ environment }: Process, library: LoadedObject): Environment {
-  const preload = environment.preload.filter((name) => basename(name) !== library.name);
-  return { ...environment, preload };
-}
-
-/** Changes the flags of the dlopen calls that brought these objects in. */
-export function reopening(
-  { environment, dlopens }: Process,
-  objects: LoadedObject[],
-  flags: Partial<Dlopen>,
-): Environment {
-  const dlopen = environment.dlopen.map((request, index) => {
-    const isConcerned = objects.some((object) => object.dlopen === dlopens[index]);
-    return isConcerned ? { ...request, ...flags } : request;
-  });
-  return { ...environment, dlopen };
-}
+export * from './changes.ts';

@@ -34,6 +34,13 @@ export function linkFlag(fileName: string): string {
   return shellWord(stem ? `-l${stem}` : `-l:${fileName}`);
 }
 
+/** The linker argument that adds a folder to a run path. `-Wl,` would split one at its commas. */
+export function runPathFlag({ machine }: Process, folder: string): string {
+  const inside = machine.spelledInside(folder);
+  if (inside.includes(',')) return `-Xlinker -rpath -Xlinker ${shellWord(inside)}`;
+  return shellWord(`-Wl,-rpath,${inside}`);
+}
+
 /** When a failure of the loader strikes. */
 export function failure(object: LoadedObject): string {
   return object.dlopen ? 'dlopen fails' : 'The program does not start';

@@ -2,7 +2,7 @@
 // and even if it throws, all that can come of it is other advice on the same finding.
 import { distinct } from '../../base/collections.ts';
 import { reasonOf } from '../../base/errors.ts';
-import type { Finding } from '../../model/finding.ts';
+import { worstFirst, type Finding } from '../../model/finding.ts';
 import type { Fix, Trial } from '../../model/fix.ts';
 import type { Cause } from './causes.ts';
 import { isCoveredBy, isRemainderOf } from './identity.ts';
@@ -27,12 +27,9 @@ const isModelled = ({ rebuilds = [] }: Fix) => rebuilds.every(({ flags }) => !fl
 
 /** What a fix leaves of a cause, and what it brings that was not there. */
 function effectOf(before: Finding[], parts: Finding[], after: Finding[]) {
-  const isPart = (finding: Finding) => parts.some(({ id }) => id === finding.id);
-  const others = before.filter((finding) => !isPart(finding));
+  const others = before.filter((finding) => !parts.some(({ id }) => id === finding.id));
   const isAmong = (finding: Finding, known: Finding[]) =>
-    known.some(
-      (old) => isCoveredBy(finding, old) && [finding.severity, 'error'].includes(old.severity),
-    );
+    known.some((old) => isCoveredBy(finding, old) && worstFirst(old, finding) <= 0);
   const notOthers = after.filter((finding) => isLoud(finding) && !isAmong(finding, others));
   return {
     stays: notOthers.some((finding) => parts.some((part) => isRemainderOf(finding, part))),
@@ -40,78 +37,110 @@ function effectOf(before: Finding[], parts: Finding[], after: Finding[]) {
   };
 }
 
-type Verdict = { rejection: string } | { warnings: Finding[] } | 'untried' | 'exhausted';
+/** What came of one candidate. `skipped`: the trials of this check are used up. */
+type Result =
+  | { outcome: 'worked'; warning: Finding | undefined }
+  | { outcome: 'failed'; reason: string }
+  | { outcome: 'impossible' | 'skipped' };
 
-function judge(bench: Bench, { parts }: Cause, fix: Fix): Verdict {
+const failed = (reason: string): Result => ({ outcome: 'failed', reason });
+
+function tryOne(bench: Bench, { parts }: Cause, fix: Fix): Result {
   try {
     const objection = bench.objectionTo(fix);
-    if (objection) return { rejection: objection };
-    if (!isModelled(fix)) return 'untried';
+    if (objection) return failed(objection);
+    if (!isModelled(fix)) return { outcome: 'impossible' };
     const after = bench.findingsUnder(fix);
-    if (!after) return 'exhausted';
+    if (!after) return { outcome: 'skipped' };
     const { stays, brought } = effectOf(bench.findings, parts, after);
-    if (stays) return { rejection: 'the finding stays' };
-    const error = brought.find(({ severity }) => severity === 'error');
-    return error ? { rejection: `then ${error.message}` } : { warnings: brought };
+    if (stays) return failed('the finding stays');
+    const [worst] = brought.toSorted(worstFirst);
+    if (worst?.severity === 'error') return failed(`then ${worst.message}`);
+    return { outcome: 'worked', warning: worst };
   } catch (error) {
-    return {
-      rejection: `it could not be tried (${error instanceof Error ? error.message : error})`,
-    };
+    return failed(`it could not be tried (${error instanceof Error ? error.message : error})`);
   }
 }
 
-function advised(bench: Bench, finding: Finding, fix: Fix, trial: Trial): Finding {
-  const { untried, environment, rebuilds = [], target } = fix;
-  const isEnvironmentAlone = trial.outcome === 'worked' && rebuilds.length === 0 && !target;
-  return {
-    ...finding,
-    evidence: distinct([...finding.evidence, ...(fix.evidence ?? [])]),
-    fix: untried ? `${fix.fix} Not tried: ${untried.fix}` : fix.fix,
-    commands: distinct([
-      ...bench.commandsOf(fix),
-      ...(fix.commands ?? []),
-      ...(untried?.commands ?? []),
-    ]),
-    tryFix: (isEnvironmentAlone && environment) || null,
-    trial,
-    ...(fix.linkLine && { correctedLine: fix.linkLine }),
-  };
+interface Choice {
+  fix: Fix;
+  label: string;
+  result: Result;
 }
 
-function choose(bench: Bench, cause: Cause, candidates: Iterable<Fix>): Finding {
-  const { finding } = cause;
+/**
+ * The first candidate that works and brings no warning; failing that, the first that works. One
+ * that cannot be tried ends the search, since its rule prefers it to those that follow.
+ */
+function bestOf(bench: Bench, cause: Cause, candidates: Iterable<Fix>) {
   const rejected: Trial['rejected'] = [];
   const seen = new Set<string>();
-  let secondBest: Finding | undefined;
+  let best: Choice | undefined;
   for (const fix of candidates) {
     const label = bench.labelOf(fix);
     if (!label || seen.has(label)) continue;
     if (seen.add(label).size > MOST_CANDIDATES) break;
-    const verdict = judge(bench, cause, fix);
-    if (verdict === 'exhausted') {
-      return secondBest ?? { ...finding, trial: { outcome: 'skipped', label: null, rejected } };
-    }
-    if (verdict === 'untried') {
-      return (
-        secondBest ?? advised(bench, finding, fix, { outcome: 'impossible', label: null, rejected })
-      );
-    }
-    if ('rejection' in verdict) {
-      rejected.push({ label, reason: verdict.rejection });
+    const result = tryOne(bench, cause, fix);
+    if (result.outcome === 'failed') {
+      rejected.push({ label, reason: result.reason });
       continue;
     }
-    const offer = advised(bench, finding, fix, { outcome: 'worked', label, rejected });
-    const [warning] = verdict.warnings;
-    if (!warning) return offer;
-    secondBest ??= { ...offer, fix: `${offer.fix} A warning then remains: ${warning.message}.` };
+    if (result.outcome === 'worked' && !result.warning)
+      return { best: { fix, label, result }, rejected };
+    best ??= { fix, label, result };
+    if (result.outcome !== 'worked') break;
   }
-  const outcome = rejected.length > 0 ? 'failed' : 'impossible';
-  return secondBest ?? { ...finding, trial: { outcome, label: null, rejected } };
+  return { best, rejected };
+}
+
+const needsNoRebuild = ({ fix }: Choice) => !fix.rebuilds?.length && !fix.target;
+
+function sentencesOf({ fix, result }: Choice, isSecond: boolean): string[] {
+  const warning = result.outcome === 'worked' && result.warning;
+  return [
+    isSecond && result.outcome !== 'worked' ? `Not tried: ${fix.fix}` : fix.fix,
+    ...(warning ? [`A warning then remains: ${warning.message}.`] : []),
+  ];
+}
+
+/** The finding with the chosen fix, and the second way if there is one, as its advice. */
+function advised(bench: Bench, finding: Finding, choices: Choice[], trial: Trial): Finding {
+  const fixes = choices.map(({ fix }) => fix);
+  const untried = fixes.flatMap((fix) => fix.untried ?? []);
+  const worked = choices.filter(({ result }) => result.outcome === 'worked');
+  // The window can try a change of environment by itself, so `label` names that one.
+  const forWindow = worked.find(needsNoRebuild);
+  const [first, second] = distinct([...(forWindow ? [forWindow] : []), ...worked]);
+  const linkLine = fixes[0]?.linkLine;
+  return {
+    ...finding,
+    evidence: distinct([...finding.evidence, ...fixes.flatMap((fix) => fix.evidence ?? [])]),
+    fix: [
+      ...choices.flatMap((choice, index) => sentencesOf(choice, index > 0)),
+      ...untried.map(({ fix }) => `Not tried: ${fix}`),
+    ].join(' '),
+    commands: distinct([
+      ...fixes.flatMap((fix) => [...bench.commandsOf(fix), ...(fix.commands ?? [])]),
+      ...untried.flatMap(({ commands }) => commands),
+    ]),
+    tryFix: forWindow?.fix.environment ?? null,
+    trial: { ...trial, label: first?.label ?? null, ...(second && { also: second.label }) },
+    ...(linkLine && { correctedLine: linkLine }),
+  };
+}
+
+function choose(bench: Bench, cause: Cause, candidates: Iterable<Fix>): Finding {
+  const { best, rejected } = bestOf(bench, cause, candidates);
+  const outcome = best?.result.outcome ?? (rejected.length > 0 ? 'failed' : 'impossible');
+  const trial = { outcome, label: null, rejected };
+  if (!best || outcome === 'skipped') return { ...cause.finding, trial };
+  const second = outcome === 'worked' ? bestOf(bench, cause, best.fix.also ?? []).best : undefined;
+  return advised(bench, cause.finding, second ? [best, second] : [best], trial);
 }
 
 /**
- * The finding with the first candidate under which it goes and no error comes. One that brings a
- * warning is taken only if no other works. With none, the rule's suggestion stands.
+ * The finding with the best candidate under which it goes and no error comes. With none, the
+ * rule's suggestion stands. A note is left as it is: nothing is wrong that a trial could see go.
  */
 export function withChosenFix(bench: Bench, cause: Cause): Finding {
   const { finding, draft } = cause;

@@ -1,36 +1,61 @@
-// What must never be advised, even where a trial would pass: the harm lies outside this process.
+// What must never be advised, even where a trial would pass: the harm lies outside this process,
+// or the user cannot do it.
 import { basename } from 'node:path';
+import { builtWith } from '../../analysis/toolchains/built-with.ts';
 import { isWithin } from '../../machine/machine.ts';
 import type { Environment } from '../../model/environment.ts';
 import type { Change, Rebuild } from '../../model/fix.ts';
-import type { Process } from '../../model/process.ts';
+import type { LoadedObject, Process } from '../../model/process.ts';
+import type { Compiler } from '../../model/toolchain.ts';
 import * as whose from '../shared/provenance.ts';
+import { broughtForward } from './labels.ts';
 
-const added = (before: string[], after: string[]) => after.filter((each) => !before.includes(each));
+/** Flags that only some compilers know. nvcc drives a host compiler, so it may stand for either. */
+const FLAG_OWNERS: [RegExp, Compiler[]][] = [
+  [/^-(acc|gpu|mp|cuda|cudalib|stdpar|ta|M[a-z]\w+)(=|$)/, ['NVHPC', 'PGI']],
+  [/^-(gencode|rdc|dlink|dc|arch=sm_\w+)(=|\s|$)/, ['nvcc', 'GCC', 'Clang']],
+  [/^-f(no-)?(gnu-unique|openacc|offload|offload-options)(=|$)/, ['GCC', 'nvcc']],
+  [/^-(fopenmp-targets|-offload-arch)=/, ['Clang', 'Intel']],
+  [/^-f(tls-model|(no-)?semantic-interposition)(=|$)/, ['GCC', 'Clang', 'Intel', 'nvcc']],
+  [/^-qopenmp/, ['Intel']],
+];
 
 /** Why a folder may not go on a search path; null if it may. */
-export function objectionToFolder({ machine, objects }: Process, folder: string): string | null {
-  if (folder.includes(':'))
+export function objectionToFolder(process: Process, folder: string): string | null {
+  if (folder.includes(':')) {
     return `ld.so would split ${folder} at its colon, which nothing can quote`;
+  }
   if (basename(folder) === 'stubs') return `${folder} holds link-time stubs, which do nothing`;
   // LD_LIBRARY_PATH reaches every program, so a part that this one does not load counts too.
-  const ownLibc = objects.find(({ name }) => name === 'libc.so.6');
-  const isOwn = ownLibc?.path === machine.locate(`${folder}/libc.so.6`).path;
-  const hasOtherGlibc = !isOwn && whose.glibcPartsIn(machine, folder).length > 0;
-  return hasOtherGlibc ? `${folder} holds another glibc, which crashes under this ld.so` : null;
+  return whose.holdsOtherGlibc(process, folder)
+    ? `${folder} holds another glibc, which crashes under this ld.so`
+    : null;
 }
 
 function* environmentObjections(process: Process, to: Environment) {
   const from = process.environment;
-  for (const folder of added(from.libraryPath, to.libraryPath)) {
+  for (const folder of broughtForward(from.libraryPath, to.libraryPath)) {
     yield objectionToFolder(process, folder);
     if (folder.includes(';')) yield `ld.so would split ${folder} at its semicolon`;
   }
-  for (const path of added(from.preload, to.preload)) {
-    if (whose.isGlibcPart(path)) yield 'a part of glibc works only with its own ld.so and libc';
+  for (const path of broughtForward(from.preload, to.preload)) {
+    if (whose.isGlibcPart(path) && path.includes('/') && !whose.isLoadersOwn(process, path)) {
+      yield `${path} is part of another glibc, which crashes under this ld.so`;
+    }
     if (whose.isInStubsFolder(path)) yield `${path} is a link-time stub, which does nothing`;
     if (/[: ]/.test(path)) yield `ld.so would split ${path} at its colon or space`;
   }
+  if (to.dlopen.length < from.dlopen.length) yield 'the program opens that library to use it';
+}
+
+function flagObjection({ name, binary }: LoadedObject, flag: string): string | null {
+  const { compiler, others } = builtWith(binary);
+  const owners = FLAG_OWNERS.find(([pattern]) => pattern.test(flag))?.[1];
+  if (!owners || !compiler) return null;
+  // Every link takes in start-up files that GCC compiled, so its mark beside another's says nothing.
+  const used = [compiler, ...others.map((each) => each.compiler).filter((each) => each !== 'GCC')];
+  if (used.some((each) => owners.includes(each))) return null;
+  return `${name} was built by ${compiler}, which does not know ${flag}`;
 }
 
 function* rebuildObjections(process: Process, rebuild: Rebuild) {
@@ -39,6 +64,7 @@ function* rebuildObjections(process: Process, rebuild: Rebuild) {
   if (whose.isClosedLibrary(object) || whose.isGlibcPart(object.name)) {
     yield `${object.name} is its vendor's to build`;
   }
+  for (const flag of rebuild.flags ?? []) yield flagObjection(object, flag);
   for (const folder of rebuild.runPathAdded ?? []) {
     yield objectionToFolder(process, folder);
     const tree = folder.startsWith('/') ? whose.buildTreeOf(process.machine, folder) : null;

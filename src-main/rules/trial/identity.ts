@@ -1,7 +1,7 @@
 // What makes two findings the same one: in two runs, or before and after a fix.
 import { createHash } from 'node:crypto';
 import { basename } from 'node:path';
-import type { Finding } from '../../model/finding.ts';
+import { namesAtIssue, type Finding } from '../../model/finding.ts';
 import type { Draft } from '../rule.ts';
 
 /** A file's name without what changes from release to release: its version, or a wheel's hash. */
@@ -34,16 +34,18 @@ const blamedName = ({ objects }: Finding) => stableName(objects[0] ?? '');
 /** Whether `later` says nothing that `earlier` did not. */
 export function isCoveredBy(later: Finding, earlier: Finding): boolean {
   if (later.rule !== earlier.rule) return false;
-  if (later.symbols.length === 0) return later.id === earlier.id;
-  const known = new Set(earlier.symbols);
+  if (namesAtIssue(later).length === 0) return later.id === earlier.id;
   const isSameFile = later.id === earlier.id || blamedName(later) === blamedName(earlier);
-  return isSameFile && later.symbols.every((name) => known.has(name));
+  if (!isSameFile && !later.libraries) return false;
+  const known = new Set(namesAtIssue(earlier));
+  return namesAtIssue(later).every((name) => known.has(name));
 }
 
 /** Whether `later` is `earlier` still, perhaps with the blame moved to another file. */
 export function isRemainderOf(later: Finding, earlier: Finding): boolean {
   if (later.rule !== earlier.rule) return false;
-  if (later.symbols.length === 0 || earlier.symbols.length === 0) return later.id === earlier.id;
-  const known = new Set(earlier.symbols);
-  return later.symbols.some((name) => known.has(name));
+  if (namesAtIssue(later).length === 0 || namesAtIssue(earlier).length === 0)
+    return later.id === earlier.id;
+  const known = new Set(namesAtIssue(earlier));
+  return namesAtIssue(later).some((name) => known.has(name));
 }

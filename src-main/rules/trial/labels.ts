@@ -13,7 +13,7 @@ function phrase(items: string[] | undefined, words: (items: string[]) => string)
 }
 
 /** What stands in front of a list that was not there before: added, or moved up. */
-function broughtForward(before: string[], after: string[]): string[] {
+export function broughtForward(before: string[], after: string[]): string[] {
   const kept = before.filter((each) => after.includes(each));
   const isOldOrderFrom = (at: number) =>
     after.slice(at).join('\0') === without(kept, after.slice(0, at)).join('\0');

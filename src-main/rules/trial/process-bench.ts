@@ -5,7 +5,7 @@ import type { CheckReport, Finding } from '../../model/finding.ts';
 import type { Change } from '../../model/fix.ts';
 import { loadProcess } from '../../sources/ld-so/load-process.ts';
 import type { RuleInput } from '../rule.ts';
-import { exportCommands } from '../shared/wording.ts';
+import { environmentCommands } from './commands.ts';
 import type { Bench } from './choose-fix.ts';
 import { objectionTo } from './guards.ts';
 import { labelOf } from './labels.ts';
@@ -17,27 +17,35 @@ const MOST_BINDINGS_TRIED = 1_500_000;
 type Outcome = Pick<CheckReport, 'findings' | 'incomplete'>;
 
 export function processBench(
-  { process, target, except }: RuleInput,
+  input: RuleInput,
   before: Outcome,
   run: (input: RuleInput) => Outcome,
 ): Bench {
+  const { process } = input;
   const bindings = process.objects.reduce((sum, object) => sum + object.bindings.length, 1);
   const allowed = Math.min(MOST_TRIALS, Math.ceil(MOST_BINDINGS_TRIED / bindings));
   const tried = new Map<string, Outcome>();
 
+  /** Only plain data is kept: a draft would hold on to the whole changed process. */
+  function outcomeOf({ environment, rebuilds = [], target }: Change): Outcome {
+    const { machine, program } = process;
+    const isReloaded = environment !== undefined || rebuilds.length > 0;
+    const { findings, incomplete } = run({
+      ...input,
+      process: isReloaded
+        ? loadProcess(machine, program.path, environment ?? process.environment, rebuilds)
+        : process,
+      target: target ?? input.target,
+      catalog: EMPTY_CATALOG,
+      isTrial: true,
+    });
+    return { findings, incomplete };
+  }
+
   function findingsUnder(change: Change): Finding[] | null {
-    const { environment = process.environment, rebuilds = [] } = change;
-    const key = JSON.stringify([environment, rebuilds, change.target]);
+    const key = JSON.stringify([change.environment, change.rebuilds, change.target]);
     if (!tried.has(key) && tried.size >= allowed) return null;
-    const { findings, incomplete } = cached(tried, key, () =>
-      run({
-        process: loadProcess(process.machine, process.program.path, environment, rebuilds),
-        target: change.target ?? target,
-        catalog: EMPTY_CATALOG,
-        isTrial: true,
-        except,
-      }),
-    );
+    const { findings, incomplete } = cached(tried, key, () => outcomeOf(change));
     // A rule that could not run has not seen the finding go.
     const gap = incomplete.find((reason) => !before.incomplete.includes(reason));
     if (gap) throw new Error(gap);
@@ -47,7 +55,7 @@ export function processBench(
   return {
     findings: before.findings,
     labelOf: (fix) => fix.label ?? labelOf(process, fix),
-    commandsOf: ({ environment }) => (environment ? exportCommands(process, environment) : []),
+    commandsOf: ({ environment }) => (environment ? environmentCommands(process, environment) : []),
     objectionTo: (fix) => objectionTo(process, fix),
     findingsUnder,
   };

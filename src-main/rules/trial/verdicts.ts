@@ -1,5 +1,5 @@
 // From the drafts of the rules to what is shown: ids, --ignore, one finding for each cause, fixes.
-import { worstFirst, type Finding } from '../../model/finding.ts';
+import { namesAtIssue, worstFirst, type Finding } from '../../model/finding.ts';
 import { ignoredParts } from '../ignore.ts';
 import type { Draft, Drafted, Rule } from '../rule.ts';
 import { byCause } from './causes.ts';
@@ -11,7 +11,8 @@ type Declaration = Pick<Rule, 'id' | 'subject' | 'lens'>;
 function wordsOf(draft: Draft) {
   const { severity, certainty, message, symptom, evidence, fix, commands, symbols, objects } =
     draft;
-  return { severity, certainty, message, symptom, evidence, fix, commands, symbols, objects };
+  const words = { severity, certainty, message, symptom, evidence, fix, commands };
+  return { ...words, symbols, ...(draft.libraries && { libraries: draft.libraries }), objects };
 }
 
 /** All the drafts of one rule in one check, as findings whose fixes are not tried yet. */
@@ -56,16 +57,17 @@ export function verdictsOn(
     const ignored = ignoredIn(finding);
     if (!ignored) return [{ finding, draft }];
     silenced.push(finding);
-    const rest = ignored === 'whole' ? [] : finding.symbols.filter((name) => !ignored.has(name));
+    const rest =
+      ignored === 'whole' ? [] : namesAtIssue(finding).filter((name) => !ignored.has(name));
     const narrowed = rest.length > 0 && draft.narrowedTo?.(rest);
     return narrowed ? [{ finding: { ...finding, ...wordsOf(narrowed) }, draft: narrowed }] : [];
   });
-  const causes = byCause(shown);
+  const causes = new Map(byCause(shown).map((cause) => [cause.finding.id, cause]));
   return {
-    findings: causes.map(({ finding }) => finding).sort(worstFirst),
+    findings: [...causes.values()].map(({ finding }) => finding).sort(worstFirst),
     silenced,
     withTrial(finding) {
-      const cause = causes.find((each) => each.finding.id === finding.id);
+      const cause = causes.get(finding.id);
       return cause ? withChosenFix(bench, cause) : finding;
     },
   };
