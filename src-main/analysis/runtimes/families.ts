@@ -1,6 +1,8 @@
 // Kinds of library of which a process should hold one, each known by what it exports.
 import { perObject } from '../../base/collections.ts';
 import type { DynamicSymbols } from '../../formats/elf/dynamic-symbols.ts';
+import type { LoadedObject } from '../../model/process.ts';
+import { KINDS } from './implementations.ts';
 import { exportsAny, exportsName, hashedNames, importedNames, usesDlsym } from '../objects.ts';
 
 /** `partial`: it answers some calls, as serial stubs do, and matters only if it wins any. */
@@ -71,3 +73,19 @@ export const BLAS: Family = {
 };
 
 export const FAMILIES = [OPENMP, MPI, BLAS];
+
+const PROFILING_ENTRIES = hashedNames('PMPI_Init', 'PMPI_Comm_rank', 'PMPI_Comm_size');
+const FORTRAN_PROFILING_ENTRIES = hashedNames('pmpi_init_', 'pmpi_comm_rank_');
+
+/** A file with MPI's entry points that passes the calls on: Fortran bindings, or a profiler. */
+export function isMpiFront({ symbols }: LoadedObject): boolean {
+  if (!symbols || exportsAny(symbols, PROFILING_ENTRIES)) return false;
+  if (exportsAny(symbols, FORTRAN_PROFILING_ENTRIES)) return true;
+  return usesDlsym(symbols) || importedNames(symbols).some((name) => /^p?mpi_/i.test(name));
+}
+
+/** A do-nothing MPI, such as the libseq of MUMPS. The standard makes a real one define PMPI_*. */
+export function isMpiStub(object: LoadedObject): boolean {
+  if (!exportsAny(object.symbols, KINDS.MPI.entries)) return false;
+  return !exportsAny(object.symbols, PROFILING_ENTRIES) && !isMpiFront(object);
+}

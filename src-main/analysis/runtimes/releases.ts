@@ -1,0 +1,95 @@
+// The release of a runtime, as far as its file states it.
+import { basename } from 'node:path';
+import * as v from 'valibot';
+import { attempt } from '../../base/errors.ts';
+import type { Binary, Probe } from '../../formats/binary.ts';
+import { slicesOf } from '../../formats/code/slices.ts';
+import type { ElfFile } from '../../formats/elf/elf-file.ts';
+import { hashedNames } from '../objects.ts';
+import { implementationIn, type Implementation } from './implementations.ts';
+
+export interface Release {
+  version: string;
+  variant: string | null;
+  evidence: string;
+}
+
+const VERSION_VARIABLES = hashedNames('ompi_version_string', 'MPII_Version_string');
+const LONGEST_BANNER = 64;
+
+function versionVariable(elf: ElfFile): string | null {
+  const symbols = elf.dynamicSymbols;
+  const [index] = VERSION_VARIABLES.flatMap((name) => symbols?.named(name) ?? []);
+  if (!symbols || index === undefined || !symbols.table.isDefined(index)) return null;
+  const length = Math.min(symbols.table.size(index), LONGEST_BANNER);
+  const text = elf.readAt(symbols.table.value(index), length, 'version').text(0, length);
+  return /^\d[\w.]*/.exec(text)?.[0] ?? null;
+}
+
+function openBlasBanner(elf: ElfFile): string | null {
+  const constants = elf.section('.rodata');
+  for (const { buffer } of constants ? slicesOf(elf, constants.address, constants.size) : []) {
+    for (let at = -1; (at = buffer.indexOf('OpenBLAS ', at + 1)) >= 0;) {
+      const banner = /^OpenBLAS \d[ -~]*/.exec(buffer.toString('latin1', at, at + LONGEST_BANNER));
+      if (banner) return banner[0].trim();
+    }
+  }
+  return null;
+}
+
+/** The text in which an MPI or OpenBLAS states its release. */
+export const releaseText: Probe<string | null> = {
+  id: 'runtime-release',
+  schema: v.nullable(v.string()),
+  run({ elf }) {
+    if (implementationIn(elf, 'MPI')) return versionVariable(elf);
+    return implementationIn(elf, 'BLAS')?.name === 'OpenBLAS' ? openBlasBanner(elf) : null;
+  },
+};
+
+function statedRelease(binary: Binary, { kind }: Implementation): Release | null {
+  if (kind !== 'MPI' && kind !== 'BLAS' && kind !== 'LAPACK') return null;
+  const text = attempt(() => binary.probe(releaseText));
+  if (typeof text !== 'string' || text.startsWith('OpenBLAS') === (kind === 'MPI')) return null;
+  return {
+    version: /\d[\w.]*/.exec(text)?.[0] ?? text,
+    variant: text.includes('USE64BITINT') ? '64-bit integers' : null,
+    evidence: `it holds the text "${text}"`,
+  };
+}
+
+/** GCC's libraries state no release, but each release adds a symbol version. */
+const NUMBERED_VERSIONS = new Map([
+  ['GNU libstdc++', 'GLIBCXX_'],
+  ['GNU libgfortran', 'GFORTRAN_'],
+  ['GNU libgomp', 'GOMP_'],
+]);
+
+function newestSymbolVersion({ elf }: Binary, { name }: Implementation): Release | null {
+  const prefix = NUMBERED_VERSIONS.get(name ?? '');
+  if (!prefix) return null;
+  const numbersOf = (version: string) => version.replace(/\d+/g, (part) => part.padStart(4, '0'));
+  const version = [...(elf.dynamicSymbols?.versions.defined ?? [])]
+    .filter((each) => each.startsWith(prefix) && /^[\d.]+$/.test(each.slice(prefix.length)))
+    .sort((a, b) => (numbersOf(a) < numbersOf(b) ? -1 : 1))
+    .at(-1);
+  if (!version) return null;
+  return { version, variant: null, evidence: `its newest symbol version is ${version}` };
+}
+
+/** Only these name their files after the release. Elsewhere the number is that of an interface. */
+function releaseInName({ path }: Binary): Release | null {
+  const name = basename(path);
+  const version = /^lib(?:cudart|amdhip64|cuda(?=\.so\.\d+\.))[\w-]*\.so\.([\d.]+)$/.exec(
+    name,
+  )?.[1];
+  return version ? { version, variant: null, evidence: `its file is named ${name}` } : null;
+}
+
+export function releaseOf(binary: Binary, implementation: Implementation): Release | null {
+  return (
+    statedRelease(binary, implementation) ??
+    newestSymbolVersion(binary, implementation) ??
+    releaseInName(binary)
+  );
+}
