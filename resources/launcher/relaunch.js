@@ -6,9 +6,6 @@ import { exitOnSetupError } from './report.js';
 
 const RELAUNCHED = fileURLToPath(new URL('relaunched.js', import.meta.url));
 
-/** Otherwise the demangler reserves 10 GB of addresses, more than a login node's `ulimit -v`. */
-const SMALL_WASM_MEMORY = '--disable-wasm-trap-handler';
-
 /**
  * Runs the command line under the provisioned Node, and ends as it ends.
  * @param {string[]} args
@@ -19,7 +16,7 @@ export async function relaunch(args) {
   // that it may spawn need them.
   const { NODE_EXTRA_CA_CERTS, ...atStart } = others;
   const withheld = { ...loader, NODE_EXTRA_CA_CERTS };
-  const child = spawn(exitOnSetupError(condaNode), [SMALL_WASM_MEMORY, RELAUNCHED, ...args], {
+  const child = spawn(exitOnSetupError(condaNode), [RELAUNCHED, ...args], {
     env: { ...atStart, LINKSCOPE_WITHHELD_VARIABLES: JSON.stringify(withheld) },
     stdio: [...descriptorsFor(args), 'ipc'],
   });

@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
-import { nameMatcher } from '../../src-main/formats/names/pattern.ts';
+import { nameMatcher, nameRanker } from '../../src-main/formats/names/pattern.ts';
 import { readableAmong, readableName } from '../../src-main/formats/names/readable.ts';
+import { differencesFromCxxFilt } from '../support/cxxfilt.js';
 import { build, output } from '../support/workbench.js';
 
 const namesIn = (file) => output('nm', '--extern-only', '--just-symbols', file).trim().split('\n');
@@ -31,6 +32,44 @@ END
         .split('\n'),
     );
     expect(names.map(readableName)).toContain('covariant return thunk to geo::C::copy()');
+  });
+
+  it.each(['g++', 'clang++-19'])(
+    'reads the templates, packs, lambdas and expressions of %s',
+    (cxx) => {
+      const dir = build(`cat > a.cc <<'END'
+      #include <functional>
+      #include <map>
+      #include <string>
+      struct Ref { template <class T> Ref(const T &) {} template <class T> operator T *() { return 0; } };
+      template <class... A> void all(A &&...) {}
+      template <class T> auto sum(T a, T b) -> decltype(a + b * sizeof(T)) { return a; }
+      template <class... A> auto fold(A... a) -> decltype((a + ...)) { return 0; }
+      template <int N, bool B, char C> void take(const int (&)[N][2], void (Ref::*)(int) const) {}
+      void use(int (&grid)[3][2]) {
+        int *pointer = Ref(1.0);
+        all(pointer, 1, "text"), all(), sum(1, 2), fold(1, 2.0), take<3, true, 'x'>(grid, 0);
+        std::map<std::string, std::function<int(int)>> table;
+        table["a"] = [](auto x) { static int calls; return x + calls++; };
+      }
+END
+      ${cxx} -std=c++17 -c a.cc`);
+      const { compared, different } = differencesFromCxxFilt(`${dir}/a.o`);
+      expect(compared).toBeGreaterThan(100);
+      expect(different).toEqual([]);
+    },
+  );
+
+  it('reads every name of libstdc++ as c++filt does', () => {
+    const library = output('g++', '-print-file-name=libstdc++.so').trim();
+    const { compared, different } = differencesFromCxxFilt(library, '-D');
+    expect(compared).toBeGreaterThan(5000);
+    expect(different).toEqual([]);
+  });
+
+  it("reads Rust's names as c++filt does", () => {
+    const name = '_ZN4core3ptr35drop_in_place$LT$std..env..Vars$GT$17h0123456789abcdefE';
+    expect(readableName(name)).toBe(output('c++filt', name).trim());
   });
 
   it('decodes what gfortran emits, and the spellings of Intel and flang', () => {
@@ -80,6 +119,10 @@ describe('nameMatcher', () => {
     ['put(char*)', ['_ZN2ns3putEPc']],
     ['2ns3', ['_ZN2ns3putEPc']],
     ['m::p', ['__m_MOD_p']],
+    ['M::P', ['__m_MOD_p']],
+    ['DGEMM', ['dgemm_']],
+    ['ACC_INIT', []],
+    ['put(char *)', ['_ZN2ns3putEPc']],
     ['.', []],
     ['[', []],
     ['', NAMES],
@@ -93,6 +136,21 @@ describe('nameMatcher', () => {
       expect(nameMatcher(output('c++filt', name).trim())(name)).toBe(true);
     },
   );
+
+  it('finds a name by the short spelling of nm and the linker', () => {
+    const name = '_ZNSi7putbackEc';
+    expect(output('c++filt', '--no-verbose', name).trim()).toBe('std::istream::putback(char)');
+    expect(nameMatcher('std::istream::putback(char)')(name)).toBe(true);
+  });
+
+  it.each([
+    ['ns::put(char*)', '_ZN2ns3putEPc', '_ZN1a2ns3putEPc'],
+    ['ns::put', '_ZN2ns3putEPc', '_ZN2ns6putAllEv'],
+    ['DGEMM', 'dgemm_', 'dgemm_batch_'],
+    ['memcpy@GLIBC_2.14', 'memcpy', 'wmemcpy'],
+  ])('ranks the name that %s means first', (typed, meant, longer) => {
+    expect(nameRanker(typed)(meant)).toBeLessThan(nameRanker(typed)(longer));
+  });
 
   it('does not backtrack over many stars', () => {
     expect(nameMatcher(`${'*a'.repeat(40)}*b`)('a'.repeat(5000))).toBe(false);

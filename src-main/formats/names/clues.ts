@@ -2,7 +2,7 @@
 // names by what their mangled form must contain. Every word of a readable name is either copied
 // from the mangled one or is the demangler's own, standing for one of a few codes.
 import { WILDCARD } from './glob.ts';
-import { isSubstring } from './pattern.ts';
+import { fortranSpelling, isSubstring } from './pattern.ts';
 import { withoutReturnType } from './return-type.ts';
 
 /** Texts of which a matching name, as stored, contains at least one. */
@@ -13,7 +13,7 @@ const ANYWHERE = '';
 
 const OWN_WORDS: [words: string, codes: string][] = [
   ['std operator const volatile restrict void bool char wchar_t short int long', ANYWHERE],
-  ['signed unsigned float double __int128 __float128 complex imaginary true false', ANYWHERE],
+  ['signed unsigned float double __int128 __float128 _Complex _Imaginary true false', ANYWHERE],
   ['allocator', 'Sa Ss'],
   ['string basic_string', 'Sb Ss'],
   ['istream basic_istream', 'Si'],
@@ -22,6 +22,7 @@ const OWN_WORDS: [words: string, codes: string][] = [
   ['char_traits', 'Ss Si So Sd'],
   ['new', 'nw na'],
   ['delete', 'dl da'],
+  ['co_await', 'aw'],
   ['char8_t', 'Du'],
   ['char16_t', 'Ds'],
   ['char32_t', 'Di'],
@@ -54,11 +55,12 @@ const OWN_WORDS: [words: string, codes: string][] = [
   ['typeinfo name for', '_ZTS'],
   ['typeinfo fn for', '_ZTI _ZTF'],
   ['TLS init wrapper function for', '_ZTH _ZTW'],
-  ['covariant return non virtual override offset thunk to', '_ZTh _ZTv _ZTc _ZGT'],
+  ['covariant return non virtual thunk to', '_ZTh _ZTv _ZTc _ZGT'],
   ['guard variable for', '_ZGV'],
   ['reference temporary for', '_ZGR'],
   ['non transaction clone for', '_ZGT'],
-  ['java resource', '_ZGr'],
+  ['hidden alias for', '_ZGA'],
+  ['template parameter object for', '_ZTA'],
   // Words that the readable names of offloaded regions add.
   ['line reduction', '_gpu __omp_offloading_ nvkernel_'],
   ['region', '_omp_fn'],
@@ -106,5 +108,8 @@ export function cluesOf(pattern: string): Clue[] {
     });
     return [...words, ...operatorClues(fragment)];
   });
+  if (fortranSpelling(pattern)) {
+    for (const clue of clues) clue.push(clue[0]?.toLowerCase() ?? ANYWHERE);
+  }
   return clues.filter((clue) => !clue.includes(ANYWHERE)).slice(0, MOST_CLUES);
 }

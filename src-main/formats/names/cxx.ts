@@ -1,46 +1,40 @@
-import { demangle } from './demangler.ts';
+import { STANDARD_NAMES } from './itanium/codes.ts';
+import { Reader } from './itanium/expressions.ts';
+import { Printer } from './itanium/printer.ts';
+import { UNREADABLE } from './itanium/tree.ts';
+import { RUST_HASH, rustName } from './rust.ts';
 
-const OFFSET = String.raw`\{(?:virtual )?offset\([^)]*\)\}, `;
+const LONGEST_NAME = 16_384;
 
-/** The demangler has its own notation for these; people know c++filt's. */
-const RESPELLINGS: [RegExp, string][] = [
-  [/^\{vtable\((.*)\)\}/, 'vtable for $1'],
-  [/^\{vtt\((.*)\)\}/, 'VTT for $1'],
-  [
-    new RegExp(String.raw`^\{virtual override thunk\(${OFFSET}${OFFSET}(.*)\)\}`),
-    'covariant return thunk to $1',
-  ],
-  [/^\{virtual override thunk\(\{offset\([^)]*\)\}, (.*)\)\}/, 'non-virtual thunk to $1'],
-  [/^\{virtual override thunk\(\{virtual offset\([^)]*\)\}, (.*)\)\}/, 'virtual thunk to $1'],
-];
-
-const LITERAL_SUFFIXES: Record<string, string> = {
-  'unsigned int': 'u',
-  long: 'l',
-  'unsigned long': 'ul',
-  'long long': 'll',
-  'unsigned long long': 'ull',
-};
-const CAST_LITERAL = new RegExp(
-  String.raw`\((${Object.keys(LITERAL_SUFFIXES).join('|')})\)(-?\d+)`,
-  'g',
-);
-
-/** Mends the demangler's slips: a comma for an empty pack, a misplaced ABI tag, `8u` as a cast. */
-function tidied(text: string): string {
-  return text
-    .replaceAll('_GLOBAL__N_1', '(anonymous namespace)')
-    .replace(/\((\[abi:\w+\])(?:, (?:void(?=\)))?)?/, '$1(')
-    .replace(/, (?=[,)>])|(?<=[<(]), /g, '')
-    .replace(CAST_LITERAL, (_, type: string, digits: string) => digits + LITERAL_SUFFIXES[type]);
+function demangled(name: string, hasOldScopes: boolean): string | null {
+  try {
+    const { entity, clones } = new Reader(name, hasOldScopes).whole();
+    return new Printer().whole(entity) + clones.map((clone) => ` [clone ${clone}]`).join('');
+  } catch (error) {
+    // A RangeError is a name that nests deeper than the stack.
+    if (error === UNREADABLE || error instanceof RangeError) return null;
+    throw error;
+  }
 }
 
-/** The readable form of an Itanium C++ name, which may carry an `@VERSION`. */
+/**
+ * A C++ name as c++filt prints it, less a function's result type. It may carry an `@VERSION`.
+ * A name that is not understood comes back as it is.
+ */
 export function cxxName(name: string): string {
   const at = name.indexOf('@');
   if (at >= 0) return cxxName(name.slice(0, at)) + name.slice(at);
-  const text = tidied(demangle(name));
-  if (!text.startsWith('{')) return text;
-  const respelling = RESPELLINGS.find(([notation]) => notation.test(text));
-  return respelling ? text.replace(...respelling) : text;
+  if (name.length > LONGEST_NAME) return name;
+  const text = demangled(name, false) ?? demangled(name, true);
+  return text && RUST_HASH.test(name) ? rustName(text) : (text ?? name);
+}
+
+const ABBREVIATIONS = [...STANDARD_NAMES.values()].flatMap(({ name, args, short }) =>
+  short ? [{ long: `std::${name}${args}`, short: `std::${short}` }] : [],
+);
+
+/** A readable name as `nm -C` and the linker print it: `std::istream` for `std::basic_istream<...>`. */
+export function abbreviated(readable: string): string {
+  if (!readable.includes('std::basic_')) return readable;
+  return ABBREVIATIONS.reduce((text, { long, short }) => text.replaceAll(long, short), readable);
 }

@@ -1,0 +1,74 @@
+import { UNREADABLE } from './tree.ts';
+
+export const isDigit = (character: string) => character >= '0' && character <= '9';
+
+/** A place in a mangled name. Each method that reads also moves on. */
+export class Cursor {
+  protected readonly mangled: string;
+  protected at = 0;
+
+  constructor(mangled: string) {
+    this.mangled = mangled;
+  }
+
+  /** The next character, or '' at the end. */
+  protected get next(): string {
+    return this.mangled.charAt(this.at);
+  }
+
+  protected get nextTwo(): string {
+    return this.mangled.slice(this.at, this.at + 2);
+  }
+
+  protected skips(code: string): boolean {
+    const isThere = this.mangled.startsWith(code, this.at);
+    if (isThere) this.at += code.length;
+    return isThere;
+  }
+
+  protected expect(code: string): void {
+    if (!this.skips(code)) throw UNREADABLE;
+  }
+
+  /** `pattern` must be sticky. */
+  protected match(pattern: RegExp): string | null {
+    pattern.lastIndex = this.at;
+    const found = pattern.exec(this.mangled)?.[0] ?? null;
+    this.at += found?.length ?? 0;
+    return found;
+  }
+
+  /** The table's value for the code that stands next. */
+  protected coded<T>(table: Map<string, T>, length = 2): T | undefined {
+    const value = table.get(this.mangled.slice(this.at, this.at + length));
+    if (value !== undefined) this.at += length;
+    return value;
+  }
+
+  protected digits(): string {
+    const start = this.at;
+    while (isDigit(this.next)) this.at++;
+    return this.mangled.slice(start, this.at);
+  }
+
+  /** `_` is 0, `0_` is 1, and so on. */
+  protected ordinal(): number {
+    const digits = this.digits();
+    this.expect('_');
+    return digits === '' ? 0 : Number(digits) + 1;
+  }
+
+  /** A length, then that many characters. */
+  protected countedText(): string {
+    const length = Number(this.digits());
+    if (length === 0 || this.at + length > this.mangled.length) throw UNREADABLE;
+    this.at += length;
+    return this.mangled.slice(this.at - length, this.at);
+  }
+
+  protected until<T>(end: string, read: () => T): T[] {
+    const items: T[] = [];
+    while (!this.skips(end)) items.push(read());
+    return items;
+  }
+}
