@@ -1,23 +1,17 @@
-import { readFile } from 'node:fs/promises';
-import { createRequire } from 'node:module';
-import { basename, dirname, join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { svelte } from '@sveltejs/vite-plugin-svelte';
 import { defineConfig } from 'electron-vite';
 import type { Plugin } from 'vite';
+import { buildForOldGlibc } from './resources/setup/old-glibc.ts';
 
-/** Bundles the file behind each `import.meta.resolve('...')`: a worker's source, or an asset. */
-const bundleResolvedFiles: Plugin = {
-  name: 'bundle-resolved-files',
-  async transform(code, importer) {
+/** Bundles the worker behind each `import.meta.resolve('./worker.ts')`. */
+const bundleWorkers: Plugin = {
+  name: 'bundle-workers',
+  transform(code, importer) {
     const calls = [...code.matchAll(/import\.meta\.resolve\(["']([^"']+)["']\)/g)];
     if (calls.length === 0) return null;
     for (const [call, specifier = ''] of calls) {
-      const id = specifier.startsWith('.')
-        ? join(dirname(importer), specifier)
-        : createRequire(importer).resolve(specifier);
-      const reference = id.endsWith('.ts')
-        ? this.emitFile({ type: 'chunk', id })
-        : this.emitFile({ type: 'asset', name: basename(id), source: await readFile(id) });
+      const reference = this.emitFile({ type: 'chunk', id: join(dirname(importer), specifier) });
       code = code.replace(call, `import.meta.ROLLUP_FILE_URL_${reference}`);
     }
     return code;
@@ -41,9 +35,17 @@ const markAsCommonJs: Plugin = {
   },
 };
 
+const sqliteForOldGlibc: Plugin = {
+  name: 'sqlite-for-old-glibc',
+  writeBundle({ dir = '' }) {
+    const problem = buildForOldGlibc(process.cwd(), dir);
+    if (problem) this.warn(`the index will need glibc 2.34 or later: ${problem}`);
+  },
+};
+
 export default defineConfig({
   main: {
-    plugins: [bundleResolvedFiles, markAsCommonJs, svelte()],
+    plugins: [bundleWorkers, markAsCommonJs, sqliteForOldGlibc, svelte()],
     build: {
       target: 'node20',
       rollupOptions: {

@@ -5,12 +5,27 @@ import { SetupError } from './report.js';
 
 const RUNTIMES = 'linkscope/runtimes';
 
-const homeFolder = () => join(homedir(), '.cache', RUNTIMES);
+/** None for a user with no HOME and no passwd entry, as in some containers. */
+function homeFolders() {
+  try {
+    return [join(homedir(), '.cache', RUNTIMES)];
+  } catch {
+    return [];
+  }
+}
+
+function runtimeFolders() {
+  const base = process.env.XDG_CACHE_HOME;
+  return [...(base && isAbsolute(base) ? [join(base, RUNTIMES)] : []), ...homeFolders()];
+}
 
 /** Where new runtimes go. */
 export function runtimeFolder() {
-  const base = process.env.XDG_CACHE_HOME;
-  return base && isAbsolute(base) ? join(base, RUNTIMES) : homeFolder();
+  const [folder] = runtimeFolders();
+  if (folder) return folder;
+  throw new SetupError(
+    'HOME is not set, and this user has no passwd entry; set it or XDG_CACHE_HOME',
+  );
 }
 
 /**
@@ -18,7 +33,9 @@ export function runtimeFolder() {
  * @param {string} name
  */
 export function findRuntime(name) {
-  return [runtimeFolder(), homeFolder()].map((folder) => join(folder, name)).find(fs.existsSync);
+  return runtimeFolders()
+    .map((folder) => join(folder, name))
+    .find(fs.existsSync);
 }
 
 /**

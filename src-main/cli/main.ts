@@ -4,6 +4,8 @@ import { declareCommands } from './declare-commands.ts';
 import { remark } from './output.ts';
 
 const BAD_INPUT = 2;
+/** EX_SOFTWARE of sysexits.h. */
+const OWN_FAULT = 70;
 
 process.stdout.on('error', (error) => {
   // A reader that has seen enough, such as `head`, is no failure.
@@ -12,13 +14,25 @@ process.stdout.on('error', (error) => {
   process.exit(BAD_INPUT);
 });
 
-function fail(error: unknown): void {
-  if (error instanceof CommanderError) {
-    process.exitCode = error.exitCode === 0 ? 0 : BAD_INPUT;
-  } else {
-    remark(error instanceof InputError ? error.message : reasonOf(error));
-    process.exitCode = BAD_INPUT;
+/** The system refused something, such as one more open file or thread. */
+const isRefusal = (error: unknown): error is Error =>
+  error instanceof Error && ('errno' in error || errorCode(error) === 'ERR_WORKER_INIT_FAILED');
+
+function report(error: unknown): number {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : BAD_INPUT;
+  if (error instanceof InputError || isRefusal(error)) {
+    remark(error.message);
+    return BAD_INPUT;
   }
+  remark('internal error. This is a fault in linkscope, not in your files; please report it:');
+  const trace = error instanceof Error ? (error.stack ?? error.message) : String(error);
+  trace.split('\n').forEach(remark);
+  return OWN_FAULT;
 }
 
-declareCommands().parseAsync(process.argv.slice(2), { from: 'user' }).catch(fail);
+// Node would exit with 1, which here means that an error was found.
+process.on('uncaughtException', (error) => process.exit(report(error)));
+
+declareCommands()
+  .parseAsync(process.argv.slice(2), { from: 'user' })
+  .catch((error: unknown) => (process.exitCode = report(error)));

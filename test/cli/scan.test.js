@@ -149,6 +149,24 @@ describe('scanning again', () => {
     expect(definers(db, 'before')).toEqual([]);
   });
 
+  it('with --sql-index gives the same rows from an indexed table, and keeps it true', () => {
+    const dir = build(`defs x kept | so kept.so; defs x before | so changed.so
+      defs x deleted | so deleted.so; defs x member | gcc -c -xc - -o m.o; ar rc lib.a m.o
+      ln -s $(gcc -print-file-name=libm.so.6) libm.so`);
+    const [plain, quick] = [newIndexPath(), newIndexPath()];
+    const rows = (db) => query(db, 'SELECT * FROM symbols ORDER BY 1, 2, 3, 4, 5, 6');
+    scanInto(plain, dir);
+    scanInto(quick, [dir, '--sql-index']);
+    expect(rows(quick)).toEqual(rows(plain));
+
+    build('defs x after | so changed.so; rm deleted.so', dir);
+    [plain, quick].forEach((db) => scanInto(db, dir));
+    expect(rows(quick)).toEqual(rows(plain));
+    expect(column(quick, `SELECT name FROM symbol_rows WHERE name = 'before'`)).toEqual([]);
+    const plan = `EXPLAIN QUERY PLAN SELECT * FROM symbols WHERE name = 'after'`;
+    expect(output('sqlite3', quick, plan)).toContain('symbol_rows_by_name');
+  });
+
   it('takes symlinks and hard links as names of one file', () => {
     const dir = build(`defs x uno | so a/lib.so.1; ln -s lib.so.1 a/lib.so; ln a/lib.so.1 a/twin
       mkdir b; ln -s ../a/lib.so.1 b/link.so`);

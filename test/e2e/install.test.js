@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import { delimiter, dirname, join, relative } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
+import { nodeOnGlibc228 } from '../support/old-glibc.js';
 import { NODE_20, provisionedHome } from '../support/old-node.js';
 import { startProgram } from '../support/running.js';
 import { electronFolder } from '../support/window.js';
@@ -50,7 +51,7 @@ test.each([
   ['the packed tarball', tarball],
   ['a git URL', gitUrl],
 ])(
-  'installed from %s on Node 20, the commands run and the window opens',
+  'installed from %s on Node 20, the commands run, also on glibc 2.28, and the window opens',
   { timeout: 300_000 },
   async (_, source) => {
     const prefix = scratch();
@@ -69,6 +70,11 @@ test.each([
     expect((await json('search', 'answer()')).matches).toContainEqual(
       expect.objectContaining({ symbol: '_Z6answerv', path: library, defined: true }),
     );
+
+    const [loader, ...node] = nodeOnGlibc228();
+    const onRhel = { cwd: dir, env: { HOME: scratch() } };
+    await run(loader, [...node, bin, 'scan', '.'], onRhel);
+    expect(await run(loader, [...node, bin, 'search', 'answer()'], onRhel)).toContain(library);
 
     const window = startProgram(bin, ['app'], options);
     expect(await window.prints(/^linkscope: .*\n/)).toBe('linkscope: the window is open\n');

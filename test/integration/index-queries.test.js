@@ -37,6 +37,27 @@ describe('queries', () => {
         .rows.map((it) => it.path),
     );
 
+  it('puts the file of exactly that name first, and takes a glob', async () => {
+    expect(files({ filter: 'lib*.so' }, [`${dir}/sdk`])).toEqual(['sdk/liba.so.1', 'sdk/libb.so']);
+    const named =
+      build(`for name in epw.x pw.x.old z/real; do echo 'int main() {}' | exe $name; done
+      ln -s real z/pw.x`);
+    await scan({ roots: [named], indexPath: `${indexPath}-2` });
+    const { rows } = openIndex(`${indexPath}-2`).files(
+      { filter: 'pw.x', only: 'all', ...PAGE },
+      null,
+    );
+    expect(rows.map(({ path }) => path)).toEqual(
+      ['z/real', 'epw.x', 'pw.x.old'].map((name) => `${named}/${name}`),
+    );
+  });
+
+  it('gives every name that a set of libraries shares', () => {
+    const definers = ['liba.so.1', 'libb.so'].map((name) => `${dir}/sdk/${name}`);
+    const { rows } = index.namesSharedBy({ pattern: '', definers, ...PAGE }, [`${dir}/sdk`]);
+    expect(rows.map(({ name }) => name).sort()).toEqual(['acc_init', 'acc_wait']);
+  });
+
   it('lists programs first, within the roots, by any of their names', () => {
     expect(files({}, [`${dir}/sdk`])).toEqual(['sdk/program', 'sdk/liba.so.1', 'sdk/libb.so']);
     expect(files({ offset: 1, limit: 1 }, [`${dir}/sdk`])).toEqual(['sdk/liba.so.1']);

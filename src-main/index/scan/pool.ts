@@ -54,6 +54,7 @@ function runWorker<Item, Result>(work: Work<Item, Result>, queue: Item[][], end:
       try {
         batch.forEach((item, at) => work.onResult(item, results[at] as Result));
       } catch (error) {
+        stop();
         reject(error);
       }
     });

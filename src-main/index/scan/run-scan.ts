@@ -1,4 +1,4 @@
-import { dirname, resolve } from 'node:path';
+import { dirname } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 
 import { liveMachine } from '../../machine/machine.ts';
@@ -6,8 +6,9 @@ import type { Skipped } from '../../machine/walk.ts';
 import { DamagedIndexError, asIndexError } from '../store/index-error.ts';
 import { connect, discardIndex } from '../store/index-file.ts';
 import { listSkipped, totals } from '../store/listings.ts';
-import { defaultIndexPath } from '../store/location.ts';
+import { defaultIndexIfAny, isDefaultIndex } from '../store/location.ts';
 import { outermost, withinRoots } from '../store/scope.ts';
+import { addSymbolRows } from '../store/symbol-rows.ts';
 import { IndexWriter } from '../store/writer.ts';
 import { refuseInsideRoots } from './output-guard.ts';
 import { planScan } from './plan.ts';
@@ -20,16 +21,16 @@ const EVERYTHING = { offset: 0, limit: -1 };
 function walkOf(request: ScanRequest): Walk {
   const machine = liveMachine(request.sysroot);
   const roots = outermost(request.roots.map((root) => machine.require(root).path));
-  if (resolve(request.indexPath) !== defaultIndexPath()) {
+  if (!isDefaultIndex(request.indexPath)) {
     refuseInsideRoots(request.indexPath, machine.locate(request.indexPath).path, roots);
   }
-  const excluded = liveMachine().locate(dirname(defaultIndexPath())).path;
+  const cache = defaultIndexIfAny();
   return {
     machine,
     roots,
     isInside: withinRoots(roots),
-    excluded,
-    confined: request.confined ?? false,
+    excluded: cache && liveMachine().locate(dirname(cache)).path,
+    mayRead: withinRoots(request.confined ? [...roots, ...(request.served ?? [])] : null),
   };
 }
 
@@ -52,13 +53,19 @@ async function survey(walk: Walk, { signal, onProgress }: ScanControls) {
 async function update(writer: IndexWriter, request: ScanRequest, controls: ScanControls) {
   // Asked again now that the index exists, since its folder may be one to leave out.
   const walk = walkOf(request);
+  writer.addRoots(walk.roots);
   const found = await survey(walk, controls);
   if (!found) return 0;
   const plan = planScan(writer, walk.roots, found.files);
-  writer.applyWalk(walk.roots, { ...plan, unreached: found.unreached });
+  writer.applyWalk(walk.roots, {
+    ...plan,
+    unreached: found.unreached,
+    isDone: plan.toRead.length === 0,
+  });
   if (plan.toRead.length > 0) {
     const { readFiles } = await import('./read-files.ts');
     await readFiles(writer, plan.toRead, new Set(request.first), controls);
+    if (!controls.signal?.aborted) writer.markFinished(walk.roots);
   }
   return plan.unchanged;
 }
@@ -70,6 +77,7 @@ async function scanOnce(request: ScanRequest, controls: ScanControls): Promise<S
     const writer = new IndexWriter(db);
     writer.checkPages();
     const unchanged = await update(writer, request, controls);
+    if (request.sqlIndex && !controls.signal?.aborted) addSymbolRows(db);
     const { files, symbols } = totals(db, roots);
     const skipped = listSkipped(db, EVERYTHING, roots).rows;
     const cancelled = controls.signal?.aborted ?? false;

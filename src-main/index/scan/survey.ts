@@ -19,9 +19,9 @@ export interface Walk {
   roots: string[];
   isInside(path: string): boolean;
   /** A folder that is passed over. */
-  excluded: string;
-  /** Whether links to files outside the roots are refused. */
-  confined: boolean;
+  excluded: string | null;
+  /** Whether a link to this file is followed. */
+  mayRead(path: string): boolean;
 }
 
 type Sighting = FoundFile | Skipped;
@@ -50,9 +50,8 @@ function fileAt(path: string, realPath: string): Sighting {
 function linkAt(path: string, walk: Walk): Sighting | null {
   const { kind, path: target } = walk.machine.locate(path);
   if (kind !== 'file' && kind !== 'directory') return { path, reason: BROKEN_LINKS[kind] };
-  const isOutside = !walk.isInside(target);
-  if (kind === 'file' && !(isOutside && walk.confined)) return fileAt(path, target);
-  if (!isOutside) return null;
+  if (kind === 'file' && walk.mayRead(target)) return fileAt(path, target);
+  if (walk.isInside(target)) return null;
   return { path, reason: `link to ${target}, outside the scanned folders; add it to index it` };
 }
 

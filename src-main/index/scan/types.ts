@@ -9,8 +9,12 @@ export interface ScanRequest {
   first?: string[];
   /** Absolute symlinks inside this folder stay inside it. */
   sysroot?: string | null;
-  /** Do not follow links to files outside the roots. */
+  /** Do not follow links to files outside the roots and `served`. */
   confined?: boolean;
+  /** Real paths of further folders that a confined scan may follow links into. */
+  served?: string[];
+  /** Keep a table of symbols for SQL queries, from now on. */
+  sqlIndex?: boolean;
 }
 
 export interface ScanControls {

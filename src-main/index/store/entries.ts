@@ -52,6 +52,8 @@ export interface ChunkQuery {
   roots: Roots;
   source?: Source;
   defined?: boolean;
+  /** A file that it refuses is passed over. */
+  mayShow?: (place: Place) => boolean;
   /** Asked before each chunk. */
   shouldStop?: () => boolean;
 }
@@ -121,7 +123,7 @@ function slotReader(db: Database, query: ChunkQuery): (slots: number[]) => Store
       if (!places.has(content)) return [];
       const names = String(selectNames.get(id));
       const place = holdsCandidate(names, clues) && places.of(content);
-      if (!place) return [];
+      if (!place || query.mayShow?.(place) === false) return [];
       const head = { ...place, content, source, defined: defined !== 0 };
       return storedChunk(db, head, names, selectDetails.get(id));
     });

@@ -1,11 +1,19 @@
 // Opens the index's file, and never writes to or deletes one that is something else.
 import fs from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import Sqlite, { type Database } from 'better-sqlite3';
+import type { Database } from 'better-sqlite3';
 import { InputError, atPath, errorCode } from '../../base/errors.ts';
-import { DamagedIndexError, inIndex } from './index-error.ts';
-import { defaultIndexPath } from './location.ts';
+import {
+  DamagedIndexError,
+  IndexError,
+  LockedIndexError,
+  NO_LOCKS,
+  inIndex,
+  isLockFailure,
+} from './index-error.ts';
+import { isDefaultIndex } from './location.ts';
 import { INDEX_APPLICATION_ID, SCHEMA_VERSION, migrate } from './schema.ts';
+import { openSqlite } from './sqlite.ts';
 
 const LOCK_WAIT_MS = 30_000;
 
@@ -14,7 +22,7 @@ interface Header {
   version: number;
 }
 
-function headerFromBytes(path: string): Header | null {
+export function headerFromBytes(path: string): Header | null {
   const bytes = Buffer.alloc(100);
   atPath(path, () => {
     const descriptor = fs.openSync(path, 'r');
@@ -26,10 +34,10 @@ function headerFromBytes(path: string): Header | null {
 }
 
 /** SQLite is asked first: closing a descriptor of our own drops every lock this process holds. */
-export function readHeader(path: string, timeout = LOCK_WAIT_MS): Header | null {
+function readHeader(path: string, timeout: number): Header | null {
   let db: Database | undefined;
   try {
-    db = new Sqlite(path, { readonly: true, timeout });
+    db = openSqlite(path, { readonly: true, timeout });
     return {
       applicationId: Number(db.pragma('application_id', { simple: true })),
       version: Number(db.pragma('user_version', { simple: true })),
@@ -54,7 +62,7 @@ function refuseUnlessOurs(path: string, timeout = LOCK_WAIT_MS): void {
   if (!stats?.size) return;
   const header = inIndex(path, () => readHeader(path, timeout));
   // Whatever lies at the cache's own path was an index once, unless it is another database.
-  if (!header && path === defaultIndexPath()) return;
+  if (!header && isDefaultIndex(path)) return;
   if (header?.applicationId !== INDEX_APPLICATION_ID) {
     throw new InputError(path, 'not a linkscope index; it was left untouched');
   }
@@ -66,7 +74,7 @@ const tablesOf = (db: Database) =>
 
 /** Every query ends only if it meets real tables: a view in a table's place could run for ever. */
 export function checkTables(db: Database, furtherTables = ''): void {
-  const model = new Sqlite(':memory:');
+  const model = openSqlite(':memory:');
   migrate(model);
   model.exec(furtherTables);
   const found = new Set(tablesOf(db));
@@ -75,13 +83,27 @@ export function checkTables(db: Database, furtherTables = ''): void {
   if (!isWhole) throw new DamagedIndexError(db.name);
 }
 
-/** Opens the index, and makes or migrates it if need be. */
-export function connect(givenPath: string, timeout = LOCK_WAIT_MS): Database {
-  const path = resolve(givenPath);
+/** NFS without lockd makes every file look locked, even a new one that nobody else knows of. */
+function refuseWithoutLocks(path: string): void {
+  const probe = `${path}.${crypto.randomUUID()}`;
+  try {
+    const db = openSqlite(probe, { timeout: 0 });
+    try {
+      db.pragma('user_version');
+    } finally {
+      db.close();
+      fs.rmSync(probe);
+    }
+  } catch (error) {
+    if (isLockFailure(error)) throw new IndexError(path, NO_LOCKS);
+  }
+}
+
+function connectWithin(path: string, timeout: number): Database {
   refuseUnlessOurs(path, timeout);
   atPath(path, () => fs.mkdirSync(dirname(path), { recursive: true, mode: 0o700 }));
   return inIndex(path, () => {
-    const db = new Sqlite(path, { timeout });
+    const db = openSqlite(path, { timeout });
     try {
       // The default rollback journal is kept, since WAL needs shared memory that NFS cannot give.
       db.pragma('synchronous = NORMAL');
@@ -93,6 +115,20 @@ export function connect(givenPath: string, timeout = LOCK_WAIT_MS): Database {
       throw error;
     }
   });
+}
+
+/** Opens the index, and makes or migrates it if need be. */
+export function connect(givenPath: string, timeout = LOCK_WAIT_MS): Database {
+  const path = resolve(givenPath);
+  try {
+    const db = connectWithin(path, 0);
+    db.pragma(`busy_timeout = ${timeout}`);
+    return db;
+  } catch (error) {
+    if (!(error instanceof LockedIndexError)) throw error;
+    refuseWithoutLocks(path);
+    return connectWithin(path, timeout);
+  }
 }
 
 /** Deletes the index, so that the next scan builds it anew. */

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import type { Database } from 'better-sqlite3';
 import { distinct } from '../../base/collections.ts';
+import { readableName } from '../../formats/names/readable.ts';
 import type { Skipped } from '../../machine/walk.ts';
 import type { Catalog } from '../../model/catalog.ts';
 import type { KernelHolder } from '../../model/device.ts';
@@ -16,11 +17,12 @@ import {
   pathsNamed,
   scannedRoots,
   totals,
+  unfinishedRoots,
   type FileQuery,
 } from './listings.ts';
 import type { Roots } from './scope.ts';
-import { allMatches, searchPage } from './search.ts';
-import { sharedNames } from './shared-names.ts';
+import { allMatches, searchPage, type SearchQuery } from './search.ts';
+import { namesSharedBy, sharedNames } from './shared-names.ts';
 
 export { DamagedIndexError, IndexError } from './index-error.ts';
 export { discardIndex } from './index-file.ts';
@@ -41,10 +43,21 @@ function isExported({ chunk, index }: IndexedName): boolean {
   return isOffered && !chunk.isLocal(index);
 }
 
+/** Keeps the latest answer of a slow query while the index is unchanged, for its further pages. */
+function lastAnswer<A extends unknown[], T>(query: (db: Database, ...args: A) => T) {
+  let last: { db: Database; key: string; answer: T } | undefined;
+  return (db: Database, ...args: A): T => {
+    const key = JSON.stringify([args, db.pragma('data_version')]);
+    if (last?.key !== key || last.db !== db) last = { db, key, answer: query(db, ...args) };
+    return last.answer;
+  };
+}
+
 /** Queries only. Each is limited to `roots`, and throws an IndexError if locked out or damaged. */
 export class Index {
   readonly #connection: Connection;
-  #lastShared: { db: Database; key: string; found: ReturnType<typeof sharedNames> } | undefined;
+  readonly #groups = lastAnswer(sharedNames);
+  readonly #groupNames = lastAnswer(namesSharedBy);
 
   constructor(connection: Connection) {
     this.#connection = connection;
@@ -53,6 +66,11 @@ export class Index {
   /** Every folder and file that has been scanned into it. */
   roots(): string[] {
     return this.#query(scannedRoots);
+  }
+
+  /** Roots whose scan is under way, or was stopped: only some of their files are in. */
+  unfinishedRoots(): string[] {
+    return this.#query(unfinishedRoots);
   }
 
   /** Whether a search would miss kernels that `indexKernels` has yet to read. */
@@ -72,7 +90,7 @@ export class Index {
     return this.#query((db) => listSkipped(db, request, roots));
   }
 
-  search(request: NameQuery, roots: Roots): Page<SearchMatch> {
+  search(request: SearchQuery, roots: Roots): Page<SearchMatch> {
     return this.#query((db) => searchPage(db, request, roots));
   }
 
@@ -88,14 +106,21 @@ export class Index {
 
   sharedNames(request: NameQuery, roots: Roots): Page<SharedNames> {
     const { pattern, offset, limit } = request;
-    return this.#query((db) => {
-      const key = JSON.stringify([pattern, roots, db.pragma('data_version')]);
-      if (this.#lastShared?.key !== key || this.#lastShared.db !== db) {
-        this.#lastShared = { db, key, found: sharedNames(db, pattern, roots) };
-      }
-      const { groups, exact } = this.#lastShared.found;
-      return { rows: groups.slice(offset, offset + limit), total: groups.length, exact };
-    });
+    const { groups, exact } = this.#query((db) => this.#groups(db, pattern, roots));
+    return { rows: groups.slice(offset, offset + limit), total: groups.length, exact };
+  }
+
+  /** All the names of one row of `sharedNames`. */
+  namesSharedBy(
+    request: NameQuery & { definers: string[] },
+    roots: Roots,
+  ): Page<SharedNames['sample'][number]> {
+    const { pattern, definers, offset, limit } = request;
+    const names = this.#query((db) => this.#groupNames(db, pattern, definers, roots));
+    const rows = names
+      .slice(offset, offset + limit)
+      .map((name) => ({ name, readable: readableName(name) }));
+    return { rows, total: names.length, exact: true };
   }
 
   holders(kernel: string, roots: Roots): KernelHolder[] {

@@ -1,8 +1,10 @@
 import type { Database } from 'better-sqlite3';
 import * as v from 'valibot';
+import { WILDCARD } from '../../formats/names/glob.ts';
 import type { Skipped } from '../../machine/walk.ts';
 import type { FileRow } from '../../model/index-rows.ts';
 import type { PageRange, Page } from '../../model/page.ts';
+import { UNFINISHED } from './schema.ts';
 import { PLACED_CONTENTS, scopeOf, scoped, type Roots } from './scope.ts';
 import { checked, json, selectAll } from './stored.ts';
 
@@ -30,7 +32,7 @@ const ONLY = {
 };
 
 export interface FileQuery extends PageRange {
-  /** A substring of the path. */
+  /** A substring of the path, or a glob for its end. */
   filter: string;
   only: keyof typeof ONLY;
 }
@@ -39,7 +41,7 @@ function pageOf<T>(
   db: Database,
   row: v.GenericSchema<unknown, T>,
   query: { columns: string; from: string; order: string },
-  parameters: PageRange,
+  parameters: PageRange & Record<string, unknown>,
 ): Page<T> {
   const { columns, from, order } = query;
   const sql = `SELECT ${columns} FROM ${from} ORDER BY ${order} LIMIT :limit OFFSET :offset`;
@@ -47,18 +49,31 @@ function pageOf<T>(
   return { rows: selectAll(db, row, sql, parameters), total, exact: true };
 }
 
+/** Whether one of a file's names, its symlinks included, meets the condition. */
+const isNamed = (condition: string) =>
+  `EXISTS (SELECT 1 FROM paths WHERE content = id AND (${condition}))`;
+
+const endsWith = (column: string) => `substr(${column}, -length(:ending)) = :ending`;
+
+/** The file of exactly that name comes first; then programs, libraries and the rest. */
 export function listFiles(db: Database, request: FileQuery, roots: Roots): Page<FileRow> {
+  const { filter } = request;
+  const glob = WILDCARD.test(filter) ? `*${filter.replaceAll('[!', '[^')}` : null;
+  const ending = filter.startsWith('/') ? filter : `/${filter}`;
+  const matches = 'instr(path || char(10) || real_path, :filter) OR path GLOB :glob';
   const query = {
     columns: 'place AS path, kind, machine, symbols, chips',
-    from: `${PLACED_CONTENTS} WHERE ${ONLY[request.only]} AND EXISTS (
-      SELECT 1 FROM paths WHERE content = id AND instr(path || char(10) || real_path, :filter))`,
-    order: `kind NOT IN ('program', 'static-program'), kind != 'library', place`,
+    from: `${PLACED_CONTENTS} WHERE ${ONLY[request.only]} AND ${isNamed(matches)}`,
+    order: `NOT ${isNamed(`${endsWith('path')} OR ${endsWith('real_path')}`)},
+      kind NOT IN ('program', 'static-program'), kind != 'library',
+      iif(:filter = '', 0, (SELECT min(length(path)) FROM paths WHERE content = id AND (${matches}))),
+      place`,
   };
-  return pageOf(db, File, query, { ...request, ...scopeOf(roots) });
+  return pageOf(db, File, query, { ...request, glob, ending, ...scopeOf(roots) });
 }
 
 const SKIPPED = `(
-  SELECT path, reason FROM ${scoped('unreached')}
+  SELECT path, reason FROM ${scoped('unreached')} WHERE reason != '${UNFINISHED}'
   UNION ALL
   SELECT min(real_path), problem FROM ${scoped('paths')} CROSS JOIN contents ON id = content
   WHERE problem NOT NULL GROUP BY content
@@ -81,7 +96,7 @@ export function totals(db: Database, roots: Roots): v.InferOutput<typeof Totals>
 
 /** Paths with this file name, and those of files that have it as their soname. */
 export function pathsNamed(db: Database, name: string, roots: Roots): string[] {
-  const named = `substr(path, -length(:ending)) = :ending`;
+  const named = endsWith('path');
   const sql = `SELECT path FROM ${scoped('paths')} CROSS JOIN contents ON id = content
     WHERE kind NOT NULL AND (${named} OR (soname = :name AND path = real_path))
     ORDER BY ${named} DESC, path`;
@@ -91,6 +106,11 @@ export function pathsNamed(db: Database, name: string, roots: Roots): string[] {
 
 export function hasUnreadKernels(db: Database): boolean {
   return db.prepare('SELECT 1 FROM contents WHERE kernels_pending').get() !== undefined;
+}
+
+export function unfinishedRoots(db: Database): string[] {
+  const sql = 'SELECT path FROM unreached WHERE reason = :reason';
+  return selectAll(db, Path, sql, { reason: UNFINISHED }).map(({ path }) => path);
 }
 
 export function scannedRoots(db: Database): string[] {

@@ -4,6 +4,16 @@ import type { Database } from 'better-sqlite3';
 /** "LSix" */
 export const INDEX_APPLICATION_ID = 0x4c536978;
 
+/** The reason under which a root stands in `unreached` while its scan runs, or after it was stopped. */
+export const UNFINISHED = 'its scan has not finished';
+
+/** These decode the attribute codes of chunk.ts. */
+export const BINDING_NAME = `CASE attributes & 3
+    WHEN 0 THEN 'local' WHEN 1 THEN 'global' WHEN 2 THEN 'weak' ELSE 'unique' END`;
+export const TYPE_NAME = `CASE attributes >> 3
+    WHEN 1 THEN 'object' WHEN 2 THEN 'function' WHEN 3 THEN 'common' WHEN 4 THEN 'tls'
+    WHEN 5 THEN 'ifunc' ELSE 'none' END`;
+
 const VERSION_1 = `
 CREATE TABLE roots (path TEXT PRIMARY KEY) WITHOUT ROWID;
 
@@ -64,11 +74,8 @@ SELECT name, path, defined, source AS symbol_table,
   json_extract(origins, origin || '.version') AS version,
   json_extract(origins, origin || '.isDefault') AS is_default_version,
   json_extract(origins, origin || '.member') AS member,
-  CASE attributes & 3
-    WHEN 0 THEN 'local' WHEN 1 THEN 'global' WHEN 2 THEN 'weak' ELSE 'unique' END AS binding,
-  CASE attributes >> 3
-    WHEN 1 THEN 'object' WHEN 2 THEN 'function' WHEN 3 THEN 'common' WHEN 4 THEN 'tls'
-    WHEN 5 THEN 'ifunc' ELSE 'none' END AS type,
+  ${BINDING_NAME} AS binding,
+  ${TYPE_NAME} AS type,
   attributes >> 2 & 1 AS hidden
 FROM (
   SELECT value AS name, place AS path, defined, source, origins,

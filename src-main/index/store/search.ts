@@ -3,10 +3,10 @@ import { cached } from '../../base/collections.ts';
 import { InputError } from '../../base/errors.ts';
 import { readableKernel } from '../../formats/device/kernel-names.ts';
 import { cluesOf } from '../../formats/names/clues.ts';
-import { nameMatcher } from '../../formats/names/pattern.ts';
+import { nameMatcher, nameRanker, splitVersion } from '../../formats/names/pattern.ts';
 import { readableAmong } from '../../formats/names/readable.ts';
 import type { SearchMatch } from '../../model/index-rows.ts';
-import type { Page } from '../../model/page.ts';
+import type { Page, PageRange } from '../../model/page.ts';
 import {
   chunksWith,
   entriesNamed,
@@ -40,7 +40,9 @@ function readablePerFile(db: Database): (chunk: StoredChunk) => Readable {
   };
 }
 
-type Scope = Pick<ChunkQuery, 'roots' | 'shouldStop'>;
+type Scope = Pick<ChunkQuery, 'roots' | 'shouldStop' | 'mayShow'>;
+
+export type SearchQuery = PageRange & Pick<ChunkQuery, 'mayShow'> & { pattern: string };
 
 function* matchingEntries(
   db: Database,
@@ -48,16 +50,18 @@ function* matchingEntries(
   scope: Scope,
   readableIn: (chunk: StoredChunk) => Readable,
 ): Generator<IndexedName> {
-  const exact = PLAIN_NAME.test(pattern) ? pattern : null;
-  if (exact !== null) {
-    yield* entriesNamed(db, exact, { ...scope, defined: true });
-    yield* entriesNamed(db, exact, { ...scope, defined: false });
+  // The name itself, and then as a Fortran compiler spells it.
+  const exact = PLAIN_NAME.test(pattern) ? [pattern, `${pattern.toLowerCase()}_`] : [];
+  for (const name of exact.filter(nameMatcher(pattern))) {
+    yield* entriesNamed(db, name, { ...scope, defined: true });
+    yield* entriesNamed(db, name, { ...scope, defined: false });
   }
   const clues = cluesOf(pattern);
   for (const chunk of chunksWith(db, { ...scope, clues })) {
     const matches = nameMatcher(pattern, readableIn(chunk));
     for (const [index, name] of chunk.names.entries()) {
-      if (meets(clues, name) && name !== exact && matches(name)) yield { chunk, index, name };
+      if (meets(clues, name) && !exact.includes(name) && matches(name))
+        yield { chunk, index, name };
     }
   }
 }
@@ -77,14 +81,14 @@ function* withoutRepeats(entries: Iterable<IndexedName>): Generator<IndexedName>
   }
 }
 
-/** As nm prints it, a name may be followed by `@VERSION` or `@@VERSION`; its start will do. */
+/** The start of a version will do. */
 function* foundEntries(
   db: Database,
   pattern: string,
   scope: Scope,
   readableIn: (chunk: StoredChunk) => Readable,
 ): Generator<IndexedName> {
-  const [, name = pattern, version] = /^([^@]*)@@?([\w.]+)$/.exec(pattern) ?? [];
+  const { name, version } = splitVersion(pattern);
   for (const entry of withoutRepeats(matchingEntries(db, name, scope, readableIn))) {
     if (!version || entry.chunk.originOf(entry.index).version?.startsWith(version)) yield entry;
   }
@@ -104,22 +108,29 @@ export function* allMatches(db: Database, pattern: string, roots: Roots): Genera
   }
 }
 
+/** Puts a readable name that is exactly what was typed ahead of those that only contain it. */
+export function bestFirst(matches: SearchMatch[], pattern: string): SearchMatch[] {
+  const rank = nameRanker(pattern);
+  const ranked = matches.map((match) => ({ match, rank: rank(match.symbol, match.readable) }));
+  return ranked.sort((a, b) => a.rank - b.rank).map(({ match }) => match);
+}
+
 /** One page of `allMatches`. Counting goes on briefly once it is full. */
 export function searchPage(
   db: Database,
-  { pattern, offset, limit }: { pattern: string; offset: number; limit: number },
+  { pattern, offset, limit, mayShow }: SearchQuery,
   roots: Roots,
 ): Page<SearchMatch> {
   const page: Page<SearchMatch> = { rows: [], total: 0, exact: true };
   const readableIn = readablePerFile(db);
   let deadline = performance.now() + MOST_SEARCHING_MS;
   const shouldStop = () => !(page.exact &&= performance.now() < deadline);
-  for (const entry of foundEntries(db, pattern, { roots, shouldStop }, readableIn)) {
+  for (const entry of foundEntries(db, pattern, { roots, shouldStop, mayShow }, readableIn)) {
     const position = page.total++ - offset;
     if (position === limit) deadline = performance.now() + MOST_COUNTING_MS;
     if (position >= 0 && position < limit) page.rows.push(matchOf(entry, readableIn(entry.chunk)));
   }
-  if (page.exact || page.total > 0) return page;
+  if (page.exact || page.total > 0) return { ...page, rows: bestFirst(page.rows, pattern) };
   // An empty page would be read as "there is none".
   const advice =
     'add a longer part of the name, or use `linkscope search`, which has no time limit';

@@ -1,5 +1,5 @@
 import type { Database } from 'better-sqlite3';
-import { cached, distinct } from '../../base/collections.ts';
+import { cached, distinct, perObject } from '../../base/collections.ts';
 import { isLinkerMade } from '../../formats/elf/linker-made.ts';
 import { cluesOf } from '../../formats/names/clues.ts';
 import { nameMatcher } from '../../formats/names/pattern.ts';
@@ -46,6 +46,19 @@ function definersByName(db: Database, pattern: string, roots: Roots) {
     }
   }
   return byName;
+}
+
+/** Every name of one group. */
+export function namesSharedBy(
+  db: Database,
+  pattern: string,
+  definers: string[],
+  roots: Roots,
+): string[] {
+  const wanted = JSON.stringify(definers.toSorted());
+  const isWanted = perObject((chain: Definers) => JSON.stringify(pathsOf(chain)) === wanted);
+  const names = [...definersByName(db, pattern, roots)].filter(([, chain]) => isWanted(chain));
+  return names.map(([name]) => name);
 }
 
 /** Largest group first. `exact` is false if there were too many names to follow them all. */

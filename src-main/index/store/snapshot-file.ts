@@ -1,11 +1,13 @@
 // A snapshot is an index with five more tables, under an application id of its own so that
 // nothing ever scans into it. docs/index-schema.md describes them. It shares the index's version.
 import fs from 'node:fs';
-import Sqlite, { type Database } from 'better-sqlite3';
+import type { Database } from 'better-sqlite3';
 import { InputError, atPath, attempt } from '../../base/errors.ts';
-import { DamagedIndexError, inIndex } from './index-error.ts';
-import { checkTables, readHeader, refuseIfNewer } from './index-file.ts';
+import { DamagedIndexError, inIndex, isLockFailure } from './index-error.ts';
+import { checkTables, headerFromBytes, refuseIfNewer } from './index-file.ts';
 import { indexOver, type Index } from './index.ts';
+import { isDefaultIndex } from './location.ts';
+import { openSqlite } from './sqlite.ts';
 
 /** "LSsn" */
 const SNAPSHOT_APPLICATION_ID = 0x4c53736e;
@@ -27,7 +29,9 @@ const isFile = (path: string) =>
   atPath(path, () => fs.statSync(path, { throwIfNoEntry: false })?.isFile());
 
 export function isSnapshot(path: string): boolean {
-  const header = attempt(() => (isFile(path) ? inIndex(path, () => readHeader(path)) : null));
+  // Reading the window's own index here would drop the locks that a running scan holds on it.
+  if (isDefaultIndex(path)) return false;
+  const header = attempt(() => (isFile(path) ? headerFromBytes(path) : null));
   return !(header instanceof InputError) && header?.applicationId === SNAPSHOT_APPLICATION_ID;
 }
 
@@ -36,7 +40,7 @@ export class SnapshotWriter {
   readonly #db: Database;
 
   constructor(indexPath: string) {
-    this.#db = new Sqlite(indexPath);
+    this.#db = openSqlite(indexPath);
     // The file is a draft until it is copied to its place, so a crash loses nothing.
     this.#db.pragma('journal_mode = MEMORY');
     this.#db.pragma('synchronous = OFF');
@@ -75,11 +79,25 @@ function checkHeader(path: string): void {
   if (!isFile(path)) {
     throw new InputError(path, 'no such snapshot file');
   }
-  const header = inIndex(path, () => readHeader(path));
+  const header = headerFromBytes(path);
   if (header?.applicationId !== SNAPSHOT_APPLICATION_ID) {
     throw new InputError(path, 'not a linkscope snapshot');
   }
   refuseIfNewer(path, 'format', header.version);
+}
+
+/** SQLite locks even what it only reads. Where the file system cannot, it gets a copy in memory. */
+function openReadOnly(path: string): Database {
+  const db = openSqlite(path, { readonly: true, fileMustExist: true, timeout: 0 });
+  try {
+    db.pragma('user_version');
+    return db;
+  } catch (error) {
+    db.close();
+    if (!isLockFailure(error)) throw error;
+    const bytes = atPath(path, () => fs.readFileSync(path));
+    return openSqlite(bytes, { readonly: true });
+  }
 }
 
 /** Reads a file from anywhere: what it returns is unchecked, and its callers validate it. */
@@ -91,7 +109,7 @@ export class SnapshotReader {
   constructor(path: string) {
     checkHeader(path);
     this.path = path;
-    this.#db = this.#guarded(() => new Sqlite(path, { readonly: true, fileMustExist: true }));
+    this.#db = this.#guarded(() => openReadOnly(path));
     this.index = this.#guarded(() => {
       this.#db.pragma('trusted_schema = OFF');
       checkTables(this.#db, TABLES);

@@ -5,6 +5,7 @@ import type { Skipped } from '../../machine/walk.ts';
 import type { ImageGroup } from '../../model/device.ts';
 import type { Chunk } from './chunk.ts';
 import { DamagedIndexError } from './index-error.ts';
+import { UNFINISHED } from './schema.ts';
 import { PLACED_CONTENTS, scopeOf, scoped, type Roots } from './scope.ts';
 import { SieveWriter, dropEmptyBlocks } from './sieve.ts';
 
@@ -77,19 +78,33 @@ export class IndexWriter {
     return this.#sql(sql).all(JSON.stringify(stamps)) as KnownPath[];
   }
 
+  /** A root that is new counts as unfinished until its files are in. */
+  addRoots(roots: string[]): void {
+    const insert = this.#sql('INSERT OR IGNORE INTO roots VALUES (?)');
+    const mark = this.#sql('INSERT OR IGNORE INTO unreached VALUES (?, ?)');
+    this.#transaction(() => {
+      for (const root of roots) if (insert.run(root).changes > 0) mark.run(root, UNFINISHED);
+    });
+  }
+
+  markFinished(roots: string[]): void {
+    const unmark = this.#sql('DELETE FROM unreached WHERE path = ? AND reason = ?');
+    this.#transaction(() => roots.forEach((root) => unmark.run(root, UNFINISHED)));
+  }
+
   /** Records what a walk of `roots` found, short of the files that must be read. */
   applyWalk(
     roots: string[],
-    changes: { added: KnownPath[]; gone: Alias[]; unreached: Skipped[] },
+    changes: { added: KnownPath[]; gone: Alias[]; unreached: Skipped[]; isDone: boolean },
   ): void {
     this.#transaction((left) => {
-      for (const root of roots) this.#sql('INSERT OR IGNORE INTO roots VALUES (?)').run(root);
       const exists = this.#sql('SELECT 1 FROM contents WHERE id = ?');
       for (const alias of changes.added) {
         if (exists.get(alias.content)) this.#point(alias, alias.content, left);
       }
       for (const { path } of changes.gone) this.#unlink(path, left);
-      this.#replaceUnreached(roots, changes.unreached);
+      const unfinished = changes.isDone ? [] : roots.map((path) => ({ path, reason: UNFINISHED }));
+      this.#replaceUnreached(roots, [...unfinished, ...changes.unreached]);
     });
   }
 

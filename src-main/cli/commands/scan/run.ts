@@ -8,7 +8,7 @@ const INTERRUPTED = 130;
 
 export async function run(
   roots: string[],
-  options: { db?: string; sysroot?: string; json?: boolean },
+  options: { db?: string; sysroot?: string; sqlIndex?: boolean; json?: boolean },
 ): Promise<void> {
   const indexPath = options.db ?? defaultIndexPath();
   const cancel = new AbortController();
@@ -16,7 +16,7 @@ export async function run(
   process.on('SIGINT', () => cancel.abort());
   const bar = await progressBar('Scanning');
   const { cancelled, rebuilt, ...result } = await runScan(
-    { roots, indexPath, sysroot: options.sysroot },
+    { roots, indexPath, sysroot: options.sysroot, sqlIndex: options.sqlIndex },
     { signal: cancel.signal, onProgress: bar?.update },
   ).finally(bar?.stop);
 

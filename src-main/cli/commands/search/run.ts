@@ -9,6 +9,7 @@ import {
   openIndex,
   type Index,
 } from '../../../index/store/index.ts';
+import { bestFirst } from '../../../index/store/search.ts';
 import { SnapshotReader, isSnapshot } from '../../../index/store/snapshot-file.ts';
 import type { SearchMatch } from '../../../model/index-rows.ts';
 import { printLines, remark } from '../../output.ts';
@@ -42,20 +43,25 @@ class MatchPrinter {
     this.#options = options;
   }
 
-  async print(matches: Iterable<SearchMatch>): Promise<void> {
+  async print(index: Index, pattern: string): Promise<void> {
     const { json, limit = Infinity } = this.#options;
+    const unfinished = index.unfinishedRoots();
     let batch: SearchMatch[] = [];
     let truncated = false;
-    for (const match of matches) {
+    for (const match of index.matches(pattern, null)) {
       truncated = this.count + batch.length >= limit;
       if (truncated) break;
       if (batch.push(match) < MATCHES_PER_WRITE) continue;
-      await this.#flush(batch);
+      await this.#flush(bestFirst(batch, pattern));
       batch = [];
     }
-    if (batch.length > 0 || this.count === 0) await this.#flush(batch);
-    if (json) await write(`],"truncated":${truncated}}\n`);
+    if (batch.length > 0 || this.count === 0) await this.#flush(bestFirst(batch, pattern));
+    if (json)
+      await write(`],"truncated":${truncated},"unfinished":${JSON.stringify(unfinished)}}\n`);
     else if (truncated) remark(`there are more than these ${limit}`);
+    for (const root of unfinished) {
+      remark(`this answer is partial: the scan of ${root} has not finished; scan it again`);
+    }
   }
 
   async #flush(batch: SearchMatch[]): Promise<void> {
@@ -88,7 +94,7 @@ async function rebuild(indexPath: string, roots: string[]): Promise<void> {
 }
 
 async function printMatches(index: Index, pattern: string, printer: MatchPrinter): Promise<void> {
-  await printer.print(index.matches(pattern, null));
+  await printer.print(index, pattern);
   if (printer.count > 0) return;
   remark(`no name matches ${pattern} in ${counted(index.totals(null).files, 'indexed file')}`);
 }
