@@ -38,10 +38,11 @@ export function skippedAt(path: string, reason: string): Skipped {
   return { path, reason: isUndecodable(path) ? 'its name is not UTF-8' : reason };
 }
 
-/** The regular files below a folder, by real path. A file comes once for each name it has. */
+/** The regular files below a folder, by real path. A file comes once for each wanted name it has. */
 export function* filesUnder(
   machine: Machine,
   root: string,
+  isWanted: (name: string) => boolean = () => true,
 ): Generator<{ foundAt: string; path: string; identity: string } | Skipped> {
   const list = (folder: string) =>
     machine.tree.list(folder).map((name) => ({
@@ -53,6 +54,7 @@ export function* filesUnder(
       yield step;
       continue;
     }
+    if (!isWanted(step.entry.name)) continue;
     const found = machine.locate(step.path);
     const hasBadName = found.kind === 'absent' && isUndecodable(found.path);
     const reason = hasBadName ? 'its name is not UTF-8' : UNREACHABLE.get(found.kind);

@@ -38,8 +38,9 @@ describe('one program', () => {
       '            - libaccdevice.so is number 3 in load order: broken -> libaccdevice.so',
       expect.stringMatching(/^ {2}fix: {6}Drop the explicit -lnvc/),
       '                -Wl,--no-as-needed -lacchost -laccdevice',
+      expect.stringMatching(/^ {2}trial: {4}Tried in the model: Link broken with libacchost/),
       '',
-      expect.stringMatching(/^1 error\. Checked 6 objects and \d+ references against 14 rules\.$/),
+      expect.stringMatching(/^1 error\. Checked 6 objects and \d+ references against \d+ rules\.$/),
       '',
     ]);
   });

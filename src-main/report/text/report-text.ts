@@ -2,29 +2,35 @@
 import { counted, listed } from '../../base/text.ts';
 import type { Skipped } from '../../machine/walk.ts';
 import type { CheckReport, Finding } from '../../model/finding.ts';
+import type { BaselineOutcome } from '../baseline.ts';
 
-/** A check of one program, or of a folder. */
+/** A check of one program, or of an install. */
 export interface Checked extends CheckReport {
   findings: (Finding & { programs?: string[] })[];
   notices: string[];
   skipped?: Skipped[];
+  baseline?: BaselineOutcome;
 }
 
 /** "1 error and 2 warnings; 1 silenced by --ignore." */
-export function tally({ findings, silenced, incomplete, skipped }: Checked): string {
+export function tally({ findings, silenced, incomplete, skipped, baseline }: Checked): string {
   const counts = ['error', 'warning', 'note'].flatMap((severity) => {
     const { length } = findings.filter((finding) => finding.severity === severity);
     return length > 0 ? counted(length, severity) : [];
   });
   const isPartial = incomplete.length > 0 || (skipped ?? []).length > 0;
-  const found = listed(counts) || (isPartial ? 'No findings in what could be read' : 'No findings');
-  return silenced > 0 ? `${found}; ${silenced} silenced by --ignore.` : `${found}.`;
+  const none = baseline?.known.length ? 'No new findings' : 'No findings';
+  const parts = [
+    listed(counts) || (isPartial ? `${none} in what could be read` : none),
+    ...(silenced > 0 ? [`${silenced} silenced by --ignore`] : []),
+    ...(baseline?.known.length ? [`${baseline.known.length} known from the baseline`] : []),
+    ...(baseline?.gone.length ? [`${baseline.gone.length} of the baseline's gone`] : []),
+  ];
+  return `${parts.join('; ')}.`;
 }
 
-export function whereFound(programs: string[]): string {
-  return programs.length > 1
-    ? `${counted(programs.length, 'program')}: ${listed(programs)}`
-    : programs.join('');
+export function whereFound(files: string[]): string {
+  return files.length > 1 ? `${counted(files.length, 'file')}: ${listed(files)}` : files.join('');
 }
 
 /** What limits the answer, one sentence each. */

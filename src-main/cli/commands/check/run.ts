@@ -1,43 +1,85 @@
+import { version } from '../../../../package.json';
+import { isExtension } from '../../../analysis/install/python.ts';
 import { checked } from '../../../app/answers.ts';
-import type { Session } from '../../../app/session.ts';
-import type { ProcessSpec } from '../../../model/environment.ts';
+import { distinct } from '../../../base/collections.ts';
+import { InputError, attempt } from '../../../base/errors.ts';
+import { LIMITS } from '../../../base/limits.ts';
+import { inputName, readText } from '../../../base/read-text.ts';
+import { againstBaseline, parseBaseline } from '../../../report/baseline.ts';
+import { sarifLog } from '../../../report/sarif.ts';
 import { diagnosticLines } from '../../../report/text/diagnostics.ts';
 import { markdownFolderReport, markdownReport } from '../../../report/text/markdown-report.ts';
-import { checkFolder } from '../../../rules/check-folder.ts';
+import type { Checked } from '../../../report/text/report-text.ts';
 import type { ProcessOptions } from '../../options.ts';
 import { printJson, printLines } from '../../output.ts';
-import { openSession, specOf } from '../../session.ts';
+import { openSession, requireTyped, specOf, type CommandSession } from '../../session.ts';
+import { withProgress } from '../../steps.ts';
 
 interface CheckOptions extends ProcessOptions {
   ignore?: string[];
+  baseline?: string;
   failOn: 'error' | 'warning';
-  format: 'text' | 'markdown';
+  format: 'text' | 'markdown' | 'sarif';
+}
+
+interface Answer {
+  report: Checked;
+  /** `shown` is the report less what a baseline knew. */
+  markdown(shown: Checked): string;
 }
 
 const WIDEST = 110;
 const FAILING = { error: ['error'], warning: ['error', 'warning'] };
 
-function checkPath(session: Session, spec: ProcessSpec, ignore: string[]) {
-  const { machine, catalog } = session;
-  const { program: path, environment, target } = spec;
-  if (machine.requireListable(path).kind === 'directory') {
-    const report = checkFolder({ machine, environment, target, catalog }, path, ignore);
-    return {
-      report: { folder: path, ...report },
-      markdown: () => markdownFolderReport(machine, spec, report),
-    };
-  }
-  const { process, report } = checked(session, spec, ignore);
+function checkOneProcess(given: CommandSession, typed: string | undefined, ignore: string[]) {
+  const spec = specOf(given, typed);
+  const { process, report } = checked(given.session, spec, ignore);
+  const { modelled, notices } = process;
   return {
-    report: { program: path, modelled: process.modelled, ...report, notices: process.notices },
-    markdown: () => markdownReport(process, spec, report),
+    report: { program: spec.program, modelled, ...report, notices },
+    markdown: (shown: Checked) => markdownReport(process, spec, shown),
   };
 }
 
-export async function run(path: string, options: CheckOptions) {
+async function checkWholeInstall(given: CommandSession, typed: string[], ignore: string[]) {
+  const { checkInstall } = await import('../../../rules/install/check-install.ts');
+  const { environment, target } = given;
+  const { machine, catalog } = given.session;
+  const found = typed.map((path) => machine.requireListable(requireTyped(machine, path).path));
+  const paths = distinct(found.map(({ path }) => path));
+  const [first = ''] = paths;
+  const steps = checkInstall({ machine, environment, target, catalog }, paths, ignore);
+  const report = await withProgress('Checking', steps);
+  const subject =
+    found[0]?.kind === 'file'
+      ? { program: first, modelled: !report.unmodelled.includes(first) }
+      : { folder: first };
+  return {
+    report: { ...subject, paths, ...report },
+    markdown: (shown: Checked) =>
+      markdownFolderReport(machine, { program: first, environment, target }, shown as never),
+  };
+}
+
+/** One program or library is one process. An extension needs its interpreter found first. */
+function isOneProcess({ session: { machine } }: CommandSession, typed: string): boolean {
+  const { kind, path } = requireTyped(machine, typed);
+  return kind === 'file' && attempt(() => isExtension(path, machine.open(path).elf)) !== true;
+}
+
+function answerFor(given: CommandSession, paths: string[], ignore: string[]) {
+  const [first, ...others] = paths;
+  if (given.source && others[0]) throw new InputError(others[0], 'a run has only one program');
+  const isOne = given.source || !first || (others.length === 0 && isOneProcess(given, first));
+  return isOne ? checkOneProcess(given, first, ignore) : checkWholeInstall(given, paths, ignore);
+}
+
+export async function run(paths: string[], options: CheckOptions) {
+  const { baseline: file, format } = options;
+  const baseline = file && parseBaseline(readText(file, LIMITS.tableBytes), inputName(file));
   const given = await openSession(options);
-  const spec = specOf(given, path);
-  const { report, markdown } = checkPath(given.session, spec, options.ignore ?? []);
+  const { report: whole, markdown }: Answer = await answerFor(given, paths, options.ignore ?? []);
+  const report = baseline ? { ...whole, ...againstBaseline(baseline, whole.findings) } : whole;
   const failing = FAILING[options.failOn];
   if (report.findings.some(({ severity }) => failing.includes(severity))) process.exitCode = 1;
 
@@ -45,7 +87,10 @@ export async function run(path: string, options: CheckOptions) {
   const width = process.stdout.isTTY
     ? Math.min(process.stdout.columns || WIDEST, WIDEST)
     : Infinity;
-  if (options.json) printJson(report);
-  else if (options.format === 'markdown') process.stdout.write(markdown());
+  if (format === 'sarif') {
+    const log = sarifLog(report, { version, cwd: given.session.machine.cwd });
+    process.stdout.write(`${JSON.stringify(log, null, 2)}\n`);
+  } else if (options.json) printJson(report);
+  else if (format === 'markdown') process.stdout.write(markdown(report));
   else printLines(diagnosticLines(report, width));
 }

@@ -1,0 +1,48 @@
+// EasyBuild software is meant to run with its module loaded, and may have no run paths at all. So
+// it is checked with the LD_LIBRARY_PATH that its module, and those which that one loads, would set.
+import { basename, dirname, join } from 'node:path';
+import { cached, distinct, perObject } from '../../base/collections.ts';
+import type { Machine } from '../../machine/machine.ts';
+import { isFolder, textOf } from './folders.ts';
+
+const LOADS = /^\s*(?:(?:load|depends_on)\("|module load |depends-on )([^\s")]+)/gm;
+const LIBRARY_FOLDERS =
+  /^\s*prepend[-_]path[\s(]+"?LD_LIBRARY_PATH"?[\s,]+(?:pathJoin\(root, "([^"]*)"\)|\$root\/?(\S*)|root\))/gm;
+
+export interface LoadedModule {
+  /** False if the module file was not found, and only the prefix's own folders are assumed. */
+  isRead: boolean;
+  /** Its own prefix, then those of the modules that it loads. */
+  prefixes: string[];
+  libraryPath: string[];
+}
+
+/** `TOP/software/NAME/VERSION` has its module in `TOP/modules/all/NAME/VERSION`, Lua or Tcl. */
+function moduleText(machine: Machine, prefix: string): string {
+  const name = `${basename(dirname(prefix))}/${basename(prefix)}`;
+  const file = join(prefix, '../../../modules/all', name);
+  return textOf(machine, `${file}.lua`) || textOf(machine, file);
+}
+
+function load(machine: Machine, top: string): LoadedModule {
+  const prefixes: string[] = [];
+  const libraryPath: string[] = [];
+  const visit = (prefix: string) => {
+    if (prefixes.includes(prefix)) return;
+    prefixes.push(prefix);
+    const text = moduleText(machine, prefix);
+    for (const [, name = ''] of text.matchAll(LOADS)) visit(join(prefix, '../..', name));
+    const folders = text
+      ? [...text.matchAll(LIBRARY_FOLDERS)].map(([, lua, tcl]) => lua ?? tcl ?? '')
+      : ['lib', 'lib64'].filter((folder) => isFolder(machine, `${prefix}/${folder}`));
+    for (const folder of folders) libraryPath.unshift(join(prefix, folder));
+  };
+  visit(top);
+  return { isRead: moduleText(machine, top) !== '', prefixes, libraryPath: distinct(libraryPath) };
+}
+
+const modulesOn = perObject<Machine, Map<string, LoadedModule>>(() => new Map());
+
+export function loadedModule(machine: Machine, prefix: string): LoadedModule {
+  return cached(modulesOn(machine), prefix, () => load(machine, prefix));
+}

@@ -1,0 +1,120 @@
+// What else an install holds for one of its files: the libraries that its search misses, and the
+// program or library that defines the names which it leaves open.
+import { basename, dirname } from 'node:path';
+import { cached, distinct, perObject } from '../../base/collections.ts';
+import { attempt } from '../../base/errors.ts';
+import type { HashedName } from '../../formats/elf/hash.ts';
+import { isWithin } from '../../machine/machine.ts';
+import type { Member } from '../../model/install.ts';
+import type { MissingLibrary, Process } from '../../model/process.ts';
+import { examine } from '../../sources/ld-so/candidate.ts';
+import { exportsName } from '../objects.ts';
+import { isFolder } from './folders.ts';
+import { prefixOf } from './prefixes.ts';
+import { siteFolderOf } from './python.ts';
+import { surveyInstall, type Survey } from './survey.ts';
+
+const PROGRAM_FOLDERS = ['bin', 'sbin', 'libexec'];
+
+const surveysBeside = perObject<Survey, Map<string, Survey>>(() => new Map());
+
+/** A survey that takes in a folder: the install's own, if that does. */
+function surveyOf(install: Survey, folder: string): Survey {
+  if (install.paths.some((path) => isWithin(path, folder))) return install;
+  return cached(surveysBeside(install), folder, () => surveyInstall(install.machine, [folder]));
+}
+
+/** The whole environment of a file counts, even when only a part of it is being checked. */
+function environmentOf({ machine }: Survey, { foundAt }: Member): string | null {
+  return prefixOf(machine, foundAt)?.folder ?? siteFolderOf(machine, foundAt);
+}
+
+export function isInPythonEnvironment({ machine }: Survey, { foundAt }: Member): boolean {
+  return prefixOf(machine, foundAt)?.kind === 'conda' || siteFolderOf(machine, foundAt) !== null;
+}
+
+function sharedLength(a: string, b: string): number {
+  const parts = b.split('/');
+  return a.split('/').findIndex((part, at) => part !== parts[at]);
+}
+
+/**
+ * The install's own copy of a library that a search missed, where something else may well load it
+ * first. A program has nobody to do that, unless it lies in a Python package that starts it. Outside
+ * Python, a library can count only on its own folder, which whoever found it has on a search path.
+ */
+export function heldCopyOf(install: Survey, member: Member, missing: MissingLibrary) {
+  const { machine } = install;
+  const { name, neededBy, role, state } = missing;
+  if (role !== 'needed' || state !== 'missing') return undefined;
+  if (member.kind === 'program' && !siteFolderOf(machine, member.foundAt)) return undefined;
+  const home = environmentOf(install, member);
+  const mayLookAround = member.kind !== 'library' || isInPythonEnvironment(install, member);
+  const around = mayLookAround ? (home ? surveyOf(install, home) : install).files.get(name) : [];
+  const beside = name.includes('/') ? [] : [`${dirname(neededBy.foundAt)}/${name}`];
+  return [...beside, ...(around ?? []).filter((path) => !home || isWithin(home, path))]
+    .filter((path) => basename(dirname(path)) !== 'stubs')
+    .toSorted((a, b) => sharedLength(b, neededBy.foundAt) - sharedLength(a, neededBy.foundAt))
+    .find((path) => examine(machine, path, neededBy.binary.elf.header).verdict === 'library');
+}
+
+/** Of `names`, those that a file exports. A file that cannot be read exports none. */
+function exportedBy({ machine }: Survey, path: string, names: HashedName[]): HashedName[] {
+  const symbols = attempt(() => machine.open(path).elf.dynamicSymbols);
+  return symbols instanceof Error ? [] : names.filter((name) => exportsName(symbols, name));
+}
+
+/** The other files of the environment, and for a folder below `lib` the programs of its prefix. */
+export function neighboursOf(install: Survey, member: Member): Member[] {
+  const { machine } = install;
+  const home = environmentOf(install, member);
+  const prefix = /^(.*?)\/lib(64|exec)?\//.exec(member.foundAt)?.[1];
+  const programFolders = prefix ? PROGRAM_FOLDERS.map((name) => `${prefix}/${name}`) : [];
+  const folders = home ? [home] : programFolders.filter((folder) => isFolder(machine, folder));
+  const surveys = folders.map((folder) => surveyOf(install, machine.locate(folder).path));
+  return distinct([install, ...surveys])
+    .flatMap(({ members }) => members)
+    .filter(({ path }) => path !== member.path && basename(dirname(path)) !== 'stubs');
+}
+
+/** `libhdf5` for libhdf5.so.310 and for a wheel's libhdf5-1a2b3c4d.so.310. */
+export const libraryStem = (path: string) => basename(path).replace(/(-[\da-f]{8})*\.so\b.*/, '');
+
+/** Libraries often leave out `-lm`, and get away with it because most programs do not. */
+function mathLibraryOf({ machine, objects }: Process): Member[] {
+  const libc = objects.find(({ name }) => name === 'libc.so.6');
+  const foundAt = `${dirname(libc?.foundAt ?? '')}/libm.so.6`;
+  const { kind, path } = machine.locate(foundAt);
+  return libc && kind === 'file' ? [{ kind: 'library', path, foundAt }] : [];
+}
+
+export interface Definer {
+  member: Member;
+  names: HashedName[];
+}
+
+/**
+ * The neighbours that define names which a process leaves open, the likeliest host first: by most
+ * names, then a program, then the nearest. Another build of a loaded library is no host: if it has
+ * the names, the wrong build was loaded.
+ */
+export function definersAround(
+  install: Survey,
+  member: Member,
+  process: Process,
+  wanted: HashedName[],
+): Definer[] {
+  const loaded = new Set(process.objects.map(({ name }) => libraryStem(name)));
+  const isProgram = ({ kind }: Member) => Number(kind === 'program');
+  const nearness = ({ path }: Member) => sharedLength(path, member.path);
+  return [...neighboursOf(install, member), ...mathLibraryOf(process)]
+    .filter(({ path }) => !loaded.has(libraryStem(path)))
+    .map((other) => ({ member: other, names: exportedBy(install, other.path, wanted) }))
+    .filter(({ names }) => names.length > 0)
+    .sort(
+      (a, b) =>
+        b.names.length - a.names.length ||
+        isProgram(b.member) - isProgram(a.member) ||
+        nearness(b.member) - nearness(a.member),
+    );
+}

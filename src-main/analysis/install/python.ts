@@ -1,0 +1,106 @@
+// Python extension modules: which files they are, what Python calls them, and which Python loads them.
+import { basename, dirname, relative } from 'node:path';
+import { attempt } from '../../base/errors.ts';
+import type { ElfFile } from '../../formats/elf/elf-file.ts';
+import { hashedName } from '../../formats/elf/hash.ts';
+import type { Machine } from '../../machine/machine.ts';
+import { exportsName } from '../objects.ts';
+import { loadedModule } from './easybuild.ts';
+import { foldersAbove, isFile } from './folders.ts';
+import { prefixOf, spackDependencies } from './prefixes.ts';
+
+const TAGGED = /\.(cpython-\d+[a-z]*(-[\w-]+)?|abi3t?|pypy[\w-]+)\.so$/;
+const MODULE_FOLDER = /^(site-packages|dist-packages|lib-dynload)$/;
+
+/** The names that an interpreter gives its extensions. */
+export const PYTHON_API = /^_?Py[A-Z_]/;
+
+const stemOf = (path: string) => basename(path).replace(/\..*/, '');
+
+/** A name that only an extension has, so that even a damaged file is known to be one. */
+export const hasExtensionTag = (path: string) => TAGGED.test(path);
+
+export function isExtension(path: string, elf: ElfFile): boolean {
+  if (hasExtensionTag(path)) return true;
+  const isImportable = basename(path) === `${stemOf(path)}.so`;
+  return isImportable && exportsName(elf.dynamicSymbols, hashedName(`PyInit_${stemOf(path)}`));
+}
+
+/** The site-packages folder that a file lies in, or its like. */
+export function siteFolderOf(machine: Machine, path: string): string | null {
+  return foldersAbove(machine, path).find((folder) => MODULE_FOLDER.test(basename(folder))) ?? null;
+}
+
+export interface PythonModule {
+  /** `numpy._core._multiarray_umath` */
+  name: string;
+  /** The folder on `sys.path` that it is imported from. */
+  site: string;
+  /** What a user imports first: `numpy`. For a module outside any package, itself. */
+  top: string;
+}
+
+export function moduleOf(machine: Machine, path: string): PythonModule {
+  const isPackage = (folder: string) => isFile(machine, `${folder}/__init__.py`);
+  const site =
+    siteFolderOf(machine, path) ?? dirname(foldersAbove(machine, path).findLast(isPackage) ?? path);
+  const parts = [...relative(site, dirname(path)).split('/').filter(Boolean), stemOf(path)];
+  return { name: parts.join('.'), site, top: parts[0] ?? '' };
+}
+
+/** "3.12", or "3.13t" without the GIL: by the file's own tag, else by its `lib/python3.12`. */
+export function pythonVersionOf(path: string): string | null {
+  const [, major, minor] =
+    /\.(?:cpython-|pypy)(\d)(\d+t?)[^/]*$/.exec(path) ??
+    /.*\/lib(?:64)?\/(?:python|pypy)(\d)\.(\d+t?)\//.exec(path) ??
+    [];
+  return major ? `${major}.${minor}` : null;
+}
+
+/** Spack and EasyBuild install each Python package into a prefix of its own, apart from Python's. */
+function dependencyPrefixes(machine: Machine, path: string): string[] {
+  const prefix = prefixOf(machine, path);
+  if (prefix?.kind === 'spack') return spackDependencies(machine, prefix);
+  return prefix?.kind === 'easybuild' ? loadedModule(machine, prefix.folder).prefixes : [];
+}
+
+function runPathPrefixes(machine: Machine, path: string): string[] {
+  const dynamic = attempt(() => machine.open(machine.locate(path).path).elf.dynamic);
+  const entries = dynamic instanceof Error ? '' : (dynamic?.runpath ?? dynamic?.rpath ?? '');
+  return entries
+    .split(':')
+    .filter((entry) => entry.startsWith('/'))
+    .map((entry) => machine.root + dirname(entry));
+}
+
+function isProgram(machine: Machine, path: string): boolean {
+  const found = machine.locate(path);
+  const kind = found.kind === 'file' && attempt(() => machine.open(found.path).elf.kind);
+  return kind === 'program';
+}
+
+export interface Interpreter {
+  /** The real path. */
+  path: string;
+  /** False for this machine's Python of the same version, which stands in for one not found. */
+  isOwn: boolean;
+}
+
+/** The Python that would import the extension at `path`; null if none of its version is known. */
+export function interpreterOf(machine: Machine, path: string): Interpreter | null {
+  const version = pythonVersionOf(path);
+  const name = `${/pypy[^/]*$/.test(path) ? 'pypy' : 'python'}${version ?? '3'}`;
+  const inBin = (prefix: string) => `${prefix}/bin/${name}`;
+  const prefix = prefixOf(machine, path);
+  const isOfVenv = prefix?.kind === 'venv' && pythonVersionOf(`${dirname(path)}/`) === version;
+  const own = [
+    ...foldersAbove(machine, path).map(inBin),
+    ...(isOfVenv ? [`${prefix.folder}/bin/python`] : []),
+    ...dependencyPrefixes(machine, path).map(inBin),
+    ...runPathPrefixes(machine, path).map(inBin),
+  ].find((candidate) => isProgram(machine, candidate));
+  if (own) return { path: machine.locate(own).path, isOwn: true };
+  const system = inBin(`${machine.root}/usr`);
+  if (!version || !isProgram(machine, system)) return null;
+  return { path: machine.locate(system).path, isOwn: false };
+}

@@ -1,0 +1,81 @@
+// A check as SARIF 2.1.0, which GitHub, GitLab and most editors can show.
+import { relative } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import type { ArtifactLocation, Log, Notification, Result } from 'sarif';
+import { distinct } from '../base/collections.ts';
+import { isWithin } from '../machine/machine.ts';
+import type { Finding } from '../model/finding.ts';
+import { trialSentence } from '../model/fix.ts';
+import { caveats, type Checked } from './text/report-text.ts';
+
+const BASE = 'WORKDIR';
+/** GitHub refuses a result with more. */
+const MOST_RELATED_FILES = 1000;
+
+/** A viewer can link only a path that is relative to the checkout, which CI runs in. */
+function artifactAt(path: string, cwd: string): ArtifactLocation {
+  if (!isWithin(cwd, path)) return { uri: pathToFileURL(path).href };
+  return { uri: relative(cwd, path).split('/').map(encodeURIComponent).join('/'), uriBaseId: BASE };
+}
+
+/** In SARIF's messages, square brackets make links. */
+const plain = (text: string) => ({ text: text.replace(/[\\[\]]/g, '\\$&') });
+
+function textOf(finding: Finding): string {
+  const { message, symptom, evidence, fix, commands, severity, trial } = finding;
+  return [
+    `${message}.`,
+    `Symptom: ${symptom}`,
+    ...evidence.map((line) => `- ${line}`),
+    `Fix: ${fix}`,
+    ...commands,
+    ...(severity === 'note' ? [] : [trialSentence(trial)]),
+  ].join('\n');
+}
+
+export function sarifLog(report: Checked, tool: { version: string; cwd: string }): Log {
+  const { baseline } = report;
+  const known = baseline?.known ?? [];
+  const rules = distinct([...report.findings, ...known].map(({ rule }) => rule));
+  const locationAt = (path: string) => ({
+    physicalLocation: { artifactLocation: artifactAt(path, tool.cwd) },
+  });
+  const resultOf = (finding: Finding, isKnown: boolean): Result => {
+    const { id, rule, severity, certainty, symbols, libraries, objects } = finding;
+    return {
+      ruleId: rule,
+      ruleIndex: rules.indexOf(rule),
+      level: severity,
+      message: plain(textOf(finding)),
+      locations: objects.slice(0, 1).map(locationAt),
+      relatedLocations: distinct(objects).slice(1, MOST_RELATED_FILES).map(locationAt),
+      partialFingerprints: { 'linkscope/v1': id },
+      ...(baseline && {
+        baselineState: isKnown ? 'unchanged' : 'new',
+        suppressions: isKnown ? [{ kind: 'external', justification: 'In the baseline.' }] : [],
+      }),
+      properties: { certainty, symbols, libraries },
+    };
+  };
+  const notifications: Notification[] = [
+    { level: 'note', message: plain(report.checked) },
+    ...caveats(report).map((text): Notification => ({ level: 'warning', message: plain(text) })),
+  ];
+  return {
+    $schema: 'https://json.schemastore.org/sarif-2.1.0.json',
+    version: '2.1.0',
+    runs: [
+      {
+        tool: {
+          driver: { name: 'linkscope', version: tool.version, rules: rules.map((id) => ({ id })) },
+        },
+        originalUriBaseIds: { [BASE]: { uri: pathToFileURL(`${tool.cwd}/`).href } },
+        invocations: [{ executionSuccessful: true, toolExecutionNotifications: notifications }],
+        results: [
+          ...report.findings.map((finding) => resultOf(finding, false)),
+          ...known.map((finding) => resultOf(finding, true)),
+        ],
+      },
+    ],
+  };
+}

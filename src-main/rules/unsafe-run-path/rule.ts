@@ -1,0 +1,178 @@
+// A program works on the day that it is installed, and stops when its build folder is cleaned. Or it
+// works from one folder only, or loads whatever library lies in the folder that a job starts in.
+// The cause is an entry of its run path: one that leads into the build tree, or an empty or relative
+// one, which ld.so takes from the working directory. A trailing colon or an unquoted $ORIGIN makes one.
+import { liveObjects } from '../../analysis/objects.ts';
+import { distinct, groupBy } from '../../base/collections.ts';
+import { listed, shellWord } from '../../base/text.ts';
+import { isWithin } from '../../machine/machine.ts';
+import type { Fix } from '../../model/fix.ts';
+import type { LoadedObject, Process } from '../../model/process.ts';
+import { runPathsOf } from '../../sources/ld-so/relink.ts';
+import type { Draft, Rule, RuleInput } from '../rule.ts';
+import { noLens } from '../shared/declarations.ts';
+import { buildTreeOf, isGlibcPart } from '../shared/provenance.ts';
+import { stableName } from '../trial/identity.ts';
+import { dirname, relative } from 'node:path';
+
+/** Where Spack, conda, pip and EasyBuild build. These are known by name even once they are gone. */
+const STAGING_FOLDER =
+  /^.*?\/(spack-stage|conda-bld|easybuild\/build|eb-\w{6,8}|pip-(req-build|build-env|install|wheel)-[\w-]+)(?=\/|$)/;
+
+interface BadEntry {
+  /** As the file spells it. */
+  entry: string;
+  /** The build tree that it leads into; null for an entry that depends on the working directory. */
+  tree: string | null;
+  /** The libraries that were found through it. */
+  serves: LoadedObject[];
+  /** The needs that are looked for in it, and found later or not at all. */
+  isAskedFor: string[];
+}
+
+function entriesOf(object: LoadedObject): string[] {
+  const { rpath, runpath } = runPathsOf(object);
+  return runpath ?? rpath;
+}
+
+function strangeTreeOf({ machine }: Process, object: LoadedObject, folder: string): string | null {
+  const tree = STAGING_FOLDER.exec(folder)?.[0] ?? buildTreeOf(machine, folder);
+  // A file that is itself still in a build tree is meant to find its libraries there.
+  const isAtHome = (top: string) =>
+    isWithin(top, object.path) || buildTreeOf(machine, dirname(object.path)) !== null;
+  return tree && !isAtHome(tree) ? tree : null;
+}
+
+function badEntriesOf(process: Process, object: LoadedObject): BadEntry[] {
+  const { machine } = process;
+  const places = object.searchPath.filter(({ owner }) => owner === object);
+  return distinct(entriesOf(object)).flatMap((entry): BadEntry[] => {
+    if (/^\$(ORIGIN\b|\{ORIGIN\})/.test(entry)) return [];
+    const written = (entry || '.').replace(/(?<=[^/])\/+$/, '');
+    const isAbsolute = entry.startsWith('/');
+    const at = places.findIndex(({ directory }) => machine.spelledInside(directory) === written);
+    const folder = places[at]?.directory ?? written;
+    const tree = isAbsolute ? strangeTreeOf(process, object, folder) : null;
+    if (isAbsolute && !tree) return [];
+    const serves = process.objects.filter(
+      ({ place }) => place.owner === object && place.directory === folder,
+    );
+    const isFoundEarlier = (name: string) =>
+      places
+        .slice(0, Math.max(at, 0))
+        .some(({ directory }) => machine.locate(`${directory}/${name}`).kind === 'file');
+    // By the time that a library's needs are looked for, its program has loaded glibc.
+    const isAskedFor = object.needs
+      .map(({ name }) => name)
+      .filter((name) => object.binary.elf.kind === 'program' || !isGlibcPart(name))
+      .filter((name) => !name.includes('/') && !isFoundEarlier(name));
+    return [{ entry, tree, serves, isAskedFor }];
+  });
+}
+
+/** Without the entries; and if they served, with the folder of another copy in their place. */
+function* fixesFor({ catalog }: RuleInput, object: LoadedObject, bad: BadEntry[]): Iterable<Fix> {
+  const runPathDropped = bad.map(({ entry }) => entry);
+  const kept = entriesOf(object).filter((entry) => !runPathDropped.includes(entry));
+  const fixWith = (runPathAdded: string[]): Fix => {
+    const value = [...runPathAdded, ...kept].join(':');
+    const keepsKind = runPathsOf(object).runpath === null ? '--force-rpath ' : '';
+    const edit = value ? `${keepsKind}--set-rpath ${shellWord(value)}` : '--remove-rpath';
+    return {
+      fix: `Link ${object.name} ${value ? `with the run path ${value}` : 'with no run path'}, or edit the installed file.`,
+      commands: [`patchelf ${edit} ${shellWord(object.path)}`],
+      rebuilds: [{ file: object.path, runPathAdded, runPathDropped }],
+    };
+  };
+  const needed = distinct([
+    ...bad.flatMap(({ serves }) => serves.map(({ name }) => name)),
+    ...object.needs.flatMap((need) => (need.object ? [] : need.name)),
+  ]);
+  const folders = needed.flatMap((name) => {
+    const copies = catalog.filesNamed(name).map((path) => dirname(path));
+    const lasting = copies.find((copy) => bad.every(({ tree }) => !tree || !isWithin(tree, copy)));
+    const found = bad
+      .flatMap(({ tree, serves }) => (tree ? [] : serves))
+      .find((each) => each.name === name);
+    return lasting ?? (found ? dirname(found.path) : []);
+  });
+  const fromOrigin = (folder: string) =>
+    ['$ORIGIN', relative(dirname(object.path), folder)].filter(Boolean).join('/');
+  if (folders.length > 0) yield fixWith(distinct(folders).map(fromOrigin));
+  yield fixWith([]);
+}
+
+function intoBuildTree(object: LoadedObject, bad: BadEntry[]) {
+  const trees = distinct(bad.flatMap(({ tree }) => tree ?? []));
+  const served = bad.flatMap(({ serves }) => serves.map(({ name }) => name));
+  return {
+    severity: served.length > 0 ? 'warning' : 'note',
+    message:
+      served.length > 0
+        ? `${object.name} loads ${listed(served)} from the build tree ${listed(trees)}`
+        : `the run path of ${object.name} leads into the build tree ${listed(trees)}`,
+    symptom:
+      served.length > 0
+        ? 'It works until that tree is cleaned or built again. Then it does not start, or runs other code.'
+        : 'None today. Whatever is put into that folder later will be loaded.',
+    fix: `Install ${object.name} with its build system, which replaces the run path (CMAKE_INSTALL_RPATH), and not by copying it.`,
+  } satisfies Partial<Draft>;
+}
+
+function fromWorkingDirectory(object: LoadedObject, bad: BadEntry[]) {
+  const entries = bad.map(({ entry }) =>
+    entry ? `the relative entry "${entry}"` : 'an empty entry',
+  );
+  const asked = distinct(bad.flatMap(({ isAskedFor }) => isAskedFor));
+  const served = bad.flatMap(({ serves }) => serves.map(({ name }) => name));
+  const symptom =
+    served.length > 0
+      ? `${listed(served)} is found only when the working directory is this one.`
+      : `A file named ${asked[0]} in or below the working directory is loaded in place of the real one.`;
+  // In a shell $O is empty, and in a Makefile it eats the first letter.
+  const lostOrigin = bad.some(({ entry }) => /^O?RIGIN/.test(entry));
+  return {
+    severity: asked.length > 0 ? 'warning' : 'note',
+    message: `the run path of ${object.name} has ${listed(entries)}, so ld.so searches the working directory`,
+    symptom: asked.length > 0 ? symptom : 'None for its needs. A dlopen by it would look there.',
+    fix: lostOrigin
+      ? `Quote $ORIGIN where ${object.name} is linked: '$ORIGIN' in a shell, '$$ORIGIN' in a Makefile.`
+      : `Link ${object.name} with absolute entries, or ones that start with $ORIGIN, and no stray colon.`,
+  } satisfies Partial<Draft>;
+}
+
+function draftsFor(input: RuleInput, object: LoadedObject): Draft[] {
+  const byKind = groupBy(badEntriesOf(input.process, object), ({ tree }) => tree !== null);
+  const tag = runPathsOf(object).runpath === null ? 'RPATH' : 'RUNPATH';
+  return [...byKind].map(([isBuildTree, bad]) => ({
+    ...(isBuildTree ? intoBuildTree(object, bad) : fromWorkingDirectory(object, bad)),
+    certainty: 'certain',
+    evidence: [`its ${tag} is "${entriesOf(object).join(':')}"`],
+    commands: [],
+    symbols: [],
+    objects: [object.path],
+    identity: [stableName(object.path), isBuildTree ? 'build tree' : 'working directory'],
+    fixes: () => fixesFor(input, object, bad),
+  }));
+}
+
+export const unsafeRunPath = {
+  id: 'unsafe-run-path',
+  side: 'host',
+  subject: 'symbols',
+  explainedBy: ['file'],
+  lens: noLens,
+  // One slip in a build system marks all the files that it makes.
+  mergeKey: ({ severity, message }) => [
+    severity === 'note'
+      ? String(message.includes('build tree'))
+      : message.replace(/^.*? (has|from) /, ''),
+  ],
+  check(input) {
+    const { process, installed } = input;
+    const judged = installed
+      ? process.objects.filter(({ path }) => installed.has(path))
+      : liveObjects(process);
+    return judged.flatMap((object) => draftsFor(input, object));
+  },
+} as const satisfies Rule;

@@ -1,0 +1,82 @@
+// A file names a library that nothing uses. It runs, but loads that library and all behind it at each
+// start, and stops on the day that the library is retired. Nearly every install has some, so this is
+// a note, and only a check of a whole install gives it.
+import { dependencyTree, exportsName, isNamed, namesOf } from '../../analysis/objects.ts';
+import { shellWord } from '../../base/text.ts';
+import type { LoadedObject } from '../../model/process.ts';
+import type { Draft, Rule } from '../rule.ts';
+import { noLens } from '../shared/declarations.ts';
+import { isGlibcPart } from '../shared/provenance.ts';
+import { stableName } from '../trial/identity.ts';
+
+/** The compiler adds the first unasked. The others do their work just by being loaded. */
+const EXEMPT =
+  /^lib(gcc_s|stdc\+\+|c\+\+(abi)?|gfortran|quadmath|atomic|[almt]san|ubsan|\w*malloc\w*|profiler)[.-]/;
+
+const offersTo = (library: LoadedObject, { bindings }: LoadedObject) =>
+  bindings.some(
+    ({ to, reference }) =>
+      to === library || (to !== null && exportsName(library.symbols, reference)),
+  );
+
+/** A library that only gathers others, such as libtorch.so, calls nothing but glibc. */
+const isUmbrella = ({ binary, bindings }: LoadedObject) =>
+  binary.elf.kind === 'library' && bindings.every(({ to }) => !to || isGlibcPart(to.name));
+
+/**
+ * A need is in use if it, or a library that comes only through it, has a name that is wanted: by the
+ * file itself, or by another of its libraries that was not linked against it.
+ */
+function isUsed(object: LoadedObject, library: LoadedObject): boolean {
+  if (object.bindings.some(({ to }) => to === library)) return true;
+  const others = object.needs.flatMap((need) =>
+    need.object && need.object !== library ? [...dependencyTree(need.object)] : [],
+  );
+  const brought = [...dependencyTree(library)].filter(
+    (each) => each === library || !(others.includes(each) || isGlibcPart(each.name)),
+  );
+  const underlinked = new Set(others.filter((other) => !dependencyTree(other).has(library)));
+  return [object, ...underlinked].some((user) => brought.some((each) => offersTo(each, user)));
+}
+
+function unusedNeedsOf(object: LoadedObject) {
+  const kinds = object.binary.elf.dynamic?.dependencies.map(({ kind }) => kind) ?? [];
+  const isIncomplete = object.needs.some((need) => !need.object);
+  if (isIncomplete || kinds.some((kind) => kind !== 'needed') || isUmbrella(object)) return [];
+  return object.needs.flatMap(({ name, object: library }) => {
+    if (!library || isGlibcPart(library.name) || isNamed(library, EXEMPT)) return [];
+    return isUsed(object, library) ? [] : [{ name, library }];
+  });
+}
+
+function describe(object: LoadedObject): Draft[] {
+  const unused = unusedNeedsOf(object);
+  if (unused.length === 0) return [];
+  const libraries = unused.map(({ library }) => library);
+  const removals = unused.map(({ name }) => `--remove-needed ${shellWord(name)}`);
+  return [
+    {
+      severity: 'note',
+      certainty: 'likely',
+      message: `${object.name} needs ${namesOf(libraries)}, and uses no symbol from there`,
+      symptom: 'None today. It loads more than it uses, and will not start once that is removed.',
+      evidence: [],
+      fix: 'Link with --as-needed before the libraries, unless one is there for its constructors, or for dlsym or plug-ins to find.',
+      commands: ['-Wl,--as-needed', `patchelf ${removals.join(' ')} ${shellWord(object.path)}`],
+      symbols: [],
+      objects: [object.path],
+      identity: [stableName(object.path)],
+    },
+  ];
+}
+
+export const unusedNeed = {
+  id: 'unused-need',
+  side: 'host',
+  subject: 'symbols',
+  explainedBy: ['file'],
+  lens: noLens,
+  mergeKey: () => [],
+  check: ({ process, installed, isTrial }) =>
+    isTrial ? [] : process.objects.filter(({ path }) => installed?.has(path)).flatMap(describe),
+} as const satisfies Rule;
