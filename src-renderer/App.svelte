@@ -1,4 +1,5 @@
 <script lang="ts">
+  import { untrack } from 'svelte';
   import Panes from './panes/Panes.svelte';
   import StatusBar from './panes/StatusBar.svelte';
   import Dialogs from './panes/dialogs/Dialogs.svelte';
@@ -6,26 +7,35 @@
   import Welcome from './panes/start/Welcome.svelte';
   import Strips from './panes/strips/Strips.svelte';
   import Toolbar from './panes/toolbar/Toolbar.svelte';
+  import { activity } from './state/activity.svelte.ts';
   import { bridge } from './state/api.ts';
   import { COMMANDS } from './state/commands.ts';
   import { baseName } from './state/format.ts';
   import { inspection } from './state/inspection.svelte.ts';
   import { handleKey } from './state/keys.ts';
   import { messages } from './state/messages.svelte.ts';
+  import { place } from './state/place.svelte.ts';
   import { workspace } from './state/workspace.svelte.ts';
 
   const isOpen = $derived(workspace.roots.length > 0);
   const subject = $derived(inspection.program ?? workspace.roots[0]);
   const title = $derived(subject ? `${baseName(subject)} – linkscope` : 'linkscope');
 
-  void workspace.connect();
+  const opened = $derived(JSON.stringify(place.now.opened));
+
+  workspace.listen();
+  // At the start, and when Back or Forward leads to other folders.
+  $effect(() => {
+    void opened;
+    untrack(() => workspace.view ?? workspace.catchUp());
+  });
   bridge.desktop?.onMenu((command) => COMMANDS[command]());
 </script>
 
 <svelte:head><title>{title}</title></svelte:head>
-<svelte:window onkeydown={handleKey} onfocus={() => isOpen && workspace.checkFiles()} />
+<svelte:window onkeydown={handleKey} onfocus={() => isOpen && workspace.catchUp()} />
 
-<div class="window">
+<div class="window" data-busy={activity.isBusy}>
   {#if isOpen}
     <Toolbar />
     <Strips />

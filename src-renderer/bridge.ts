@@ -39,11 +39,8 @@ async function call<M extends Method>(method: M, request: Request<M>): Promise<R
 function onEvent(listener: (event: WorkspaceEvent) => void): void {
   const events = new EventSource('events');
   events.addEventListener('message', ({ data }) => listener(JSON.parse(data)));
-  // Events sent before the stream opened, or while it was down, are lost: catch up.
-  events.addEventListener('open', async () => {
-    const current = await call('workspace.get', {});
-    if (current.ok) listener({ type: 'workspace', workspace: current.value });
-  });
+  events.addEventListener('open', () => listener({ type: 'connection' }));
+  events.addEventListener('error', () => listener({ type: 'connection' }));
 }
 
 async function saveSvg(name: string, svg: string): Promise<Reply<string>> {
@@ -55,6 +52,6 @@ async function saveSvg(name: string, svg: string): Promise<Reply<string>> {
   return { ok: true, value: name };
 }
 
-function copy(text: string): Promise<void> {
+async function copy(text: string): Promise<void> {
   return navigator.clipboard.writeText(text);
 }

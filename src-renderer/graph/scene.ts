@@ -14,6 +14,10 @@ export interface Scene {
   lens: LensView | null;
   trace: TraceView | null;
   toggledFolds: string[];
+  selected?: ObjectNumber | null;
+  allNeeds?: boolean;
+  /** The label of the trial that the process is under. */
+  trial?: string;
 }
 
 export type LensCount = LensView['counts'][number];

@@ -1,7 +1,6 @@
 <script lang="ts">
   import { inspection } from '../state/inspection.svelte.ts';
   import { layout } from '../state/layout.svelte.ts';
-  import { messages } from '../state/messages.svelte.ts';
   import Splitter from '../widgets/Splitter.svelte';
   import Drawer from './drawer/Drawer.svelte';
   import EnvironmentEditor from './environment/EnvironmentEditor.svelte';
@@ -10,13 +9,11 @@
   import LoadOrder from './order/LoadOrder.svelte';
   import Views from './views/Views.svelte';
 
-  const isStale = $derived(
-    messages.failure?.kind === 'disconnected' || inspection.load.failure !== null,
-  );
+  const currency = $derived(inspection.process ? inspection.currency : 'current');
 </script>
 
-<main class={{ stale: isStale && inspection.process }}>
-  <div class="fill">
+<main class={{ stale: currency === 'stale' }}>
+  <div class={['fill', { pending: inspection.process && inspection.load.pending }]}>
     <div class="upper">
       {#if layout.orderOpen}
         <section

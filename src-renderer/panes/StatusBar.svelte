@@ -1,11 +1,13 @@
 <script lang="ts">
   import { counted } from '../../src-main/base/text.ts';
+  import { activity } from '../state/activity.svelte.ts';
   import { baseName } from '../state/format.ts';
   import { inspection } from '../state/inspection.svelte.ts';
   import { layout } from '../state/layout.svelte.ts';
   import { workspace } from '../state/workspace.svelte.ts';
 
   const view = $derived(workspace.view);
+  const isObserved = $derived(inspection.process?.run?.isWhatIf === false);
 </script>
 
 {#if view}
@@ -37,13 +39,15 @@
       {/if}
       <span class="grow"></span>
     {/if}
-    {#if inspection.load.pending}<span role="status">Working out the bindings…</span>{/if}
+    {#if activity.slow}
+      <span class="row" role="status"><progress aria-label="Work"></progress>{activity.slow}</span>
+    {/if}
     {#if view.snapshot}<span class="tag">snapshot {baseName(view.snapshot)}</span>{/if}
     {#if view.sysroot}<span class="tag" title={view.sysroot}>
         sysroot {baseName(view.sysroot)}
       </span>{/if}
     {#if view.isExample}<span class="tag">example: the libraries are stand-ins</span>{/if}
-    <span>Predicted from files; nothing is run</span>
+    <span>{isObserved ? 'Rebuilt from a real run' : 'Predicted from files; nothing is run'}</span>
   </footer>
 {/if}
 

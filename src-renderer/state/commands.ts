@@ -4,6 +4,8 @@ import { baseName } from './format.ts';
 import { inspection } from './inspection.svelte.ts';
 import { layout } from './layout.svelte.ts';
 import { copy, messages } from './messages.svelte.ts';
+import { place } from './place.svelte.ts';
+import { refresh } from './refresh.svelte.ts';
 import { search } from './search.svelte.ts';
 import { workspace } from './workspace.svelte.ts';
 
@@ -13,9 +15,11 @@ async function choose(what: 'folder' | 'file', add: boolean): Promise<void> {
 }
 
 async function exportSvg(): Promise<void> {
-  const { lensName: lens, traced: trace, toggledFolds } = inspection;
-  const request = inspection.about({ options: { lens, trace, toggledFolds } });
-  if (!request) return messages.say('Choose a program to export its graph');
+  const { lensName: lens, traced: trace, library, trial, spec } = inspection;
+  if (!spec) return messages.say('Choose a program to export its graph');
+  const { toggledFolds, allNeeds } = place.now;
+  const options = { lens, trace, toggledFolds, allNeeds, selected: library?.number };
+  const request = { spec, options, trial: trial?.label };
   const picture = messages.unwrap(await call('process.svg', request));
   if (!picture) return;
   const name = `${baseName(request.spec.program)}.svg`;
@@ -24,8 +28,9 @@ async function exportSvg(): Promise<void> {
 }
 
 async function copyReport(): Promise<void> {
-  const request = inspection.about({});
-  if (!request) return messages.say('Choose a program to copy its report');
+  const { realSpec, spec, trial } = inspection;
+  if (!realSpec || !spec) return messages.say('Choose a program to copy its report');
+  const request = { spec: realSpec, trial: trial ? { label: trial.label, spec } : undefined };
   const report = messages.unwrap(await call('process.report', request));
   if (report) await copy(report.markdown, 'the report as Markdown');
 }
@@ -44,7 +49,7 @@ export const COMMANDS: Record<MenuCommand, () => unknown> = {
   compare,
   'export-svg': exportSvg,
   'copy-report': copyReport,
-  refresh: () => workspace.refresh(inspection.process?.spec ?? null),
+  refresh: () => refresh.run(),
   search: () => search.focus(),
   help: () => (layout.dialog = 'help'),
 };

@@ -19,15 +19,22 @@ export function shortPath(path: string, roots: readonly string[]): string {
 
 /** Short enough for a toolbar: "2 paths, 1 preload". */
 export function environmentLabel(environment: Environment): string {
-  const { libraryPath, preload, dlopen, linkOrder, hwcaps } = environment;
+  const { libraryPath, preload, dlopen, hwcaps } = environment;
   const parts = [
     libraryPath.length > 0 && counted(libraryPath.length, 'path'),
     preload.length > 0 && counted(preload.length, 'preload'),
     dlopen.length > 0 && counted(dlopen.length, 'dlopen'),
-    linkOrder.length > 0 && 'reordered',
     hwcaps.length > 0 && 'other CPU',
   ];
   return parts.filter(Boolean).join(', ') || 'as linked';
+}
+
+/** The engine's sentences name the command line's flags. The window has fields for them. */
+export function inWindowWords(sentence: string): string {
+  return sentence
+    .replace(/with --(dlopen|library-path|preload|env|hwcaps)\b/g, 'under Environment')
+    .replace(/with --(gpu|driver)\b/g, 'under Target')
+    .replace('--hwcaps describes another', 'describe another under Environment');
 }
 
 export function isUnchanged({ changes, findings, unknown }: DiffReport): boolean {
@@ -42,8 +49,10 @@ export function findingChanges({ findings: { added, removed } }: DiffReport): st
   return parts.filter(Boolean).join(' ');
 }
 
-export function winnerChanges({ changes }: DiffReport): string {
+export function winnerChanges({ changes, unknown }: DiffReport): string {
   const [first, ...rest] = changes.filter(({ kind }) => kind === 'winner');
-  if (!first) return 'No winner changes.';
+  const others = changes.length > 0 ? `${counted(changes.length, 'other change')}. ` : '';
+  if (!first)
+    return `${others}No winner changes${unknown.length > 0 ? ' in what could be compared' : ''}.`;
   return `${first.summary}${rest.length > 0 ? `; and ${counted(rest.length, 'more change')}` : ''}.`;
 }

@@ -1,28 +1,53 @@
 import type { ProcessSpec } from '../../src-main/model/environment.ts';
 import type { Finding } from '../../src-main/model/finding.ts';
 import type { ObjectNumber, ObjectView } from '../../src-main/report/data/process.ts';
-import { same } from './api.ts';
-import { findingId, symbolOf } from './findings.ts';
+import { symbolOf } from './findings.ts';
+import { messages } from './messages.svelte.ts';
 import { place } from './place.svelte.ts';
 import { Query } from './query.svelte.ts';
+import { trialOver, underTrial } from './trial.ts';
 import { workspace } from './workspace.svelte.ts';
 
 /** The process at the current place, and all that follows from the selection in it. */
 class Inspection {
-  readonly environment = $derived(place.now.environment ?? workspace.baseline);
-  readonly isWhatIf = $derived(!same(this.environment, workspace.baseline));
   readonly program = $derived(workspace.roots.length > 0 ? place.now.program : null);
+  readonly trial = $derived(trialOver(workspace.environment, place.now.trial));
+  /** Yours, with the trial on top. */
+  readonly environment = $derived(underTrial(workspace.environment, this.trial));
+
+  /** The real build in your environment: what Refresh compares, and what a report describes. */
+  readonly realSpec: ProcessSpec | null = $derived.by(() => {
+    const { view, environment, target } = workspace;
+    const source = this.program === view?.program ? view.source : undefined;
+    return this.program === null ? null : { program: this.program, environment, target, source };
+  });
+  /** What is shown. */
   readonly spec: ProcessSpec | null = $derived(
-    this.program === null
-      ? null
-      : { program: this.program, environment: this.environment, target: workspace.target },
+    this.realSpec && {
+      ...this.realSpec,
+      environment: this.environment,
+      source: this.trial?.source ?? this.realSpec.source,
+    },
   );
 
-  readonly load = new Query('process.load', () => this.spec && { spec: this.spec });
-  /** The last picture of this program stays while another environment loads, or fails to. */
-  readonly process = $derived(
-    this.load.answer?.request.spec.program === this.program ? this.load.value : null,
+  readonly load = new Query('process.outline', () => this.spec && { spec: this.spec });
+  /** The findings of a process that is large enough to come without them at first. */
+  readonly check = new Query('process.load', () =>
+    this.load.fresh?.isOutline && this.spec ? { spec: this.spec } : null,
   );
+  readonly failure = $derived(this.load.failure ?? this.check.failure);
+  /** The last picture of this program stays while the next is on its way, but not if it is refused. */
+  readonly process = $derived.by(() => {
+    const isRefused = this.load.failure?.kind === 'input' || this.load.failure?.kind === 'refused';
+    if (isRefused || this.load.answer?.request.spec.program !== this.program) return null;
+    return this.check.value ?? this.load.value;
+  });
+  /** Whether `process` answers the present question, about the files as they are now. */
+  readonly currency = $derived.by(() => {
+    const isCutOff = this.failure !== null || messages.failure?.kind === 'disconnected';
+    if (isCutOff || workspace.stale.length > 0) return 'stale';
+    return this.load.pending || this.process?.isOutline ? 'pending' : 'current';
+  });
   /** The file is no program or library, though its symbols and device code may be indexed. */
   readonly isUnloadable = $derived(!this.process && this.load.failure !== null);
   readonly objects = $derived(this.process?.objects ?? []);
@@ -34,7 +59,7 @@ class Inspection {
       return this.findings.find(({ severity }) => severity !== 'note') ?? null;
     }
     if (selection?.kind !== 'finding') return null;
-    return this.findings.find((finding) => findingId(finding) === selection.id) ?? null;
+    return this.findings.find((finding) => finding.id === selection.id) ?? null;
   });
 
   readonly library = $derived(this.objectAt(this.selected('library')));
@@ -57,15 +82,11 @@ class Inspection {
     this.traced === null ? null : this.about({ symbol: this.traced }),
   );
 
-  /** Ids of the graph's folds that the user toggled; each program starts with none. */
-  toggledFolds: string[] = $derived.by(() => {
-    void this.program;
-    return [];
-  });
-
   /** A request about the process on show, or null while there is none. */
   about<T extends object>(fields: T): (T & { spec: ProcessSpec }) | null {
-    return this.process && { spec: this.process.spec, ...fields };
+    return this.process && this.load.answer?.reading === workspace.reading
+      ? { spec: this.process.spec, ...fields }
+      : null;
   }
 
   objectAt(path: string | null): ObjectView | null {

@@ -8,6 +8,8 @@ const TOAST_MS = 4000;
 class Messages {
   failure = $state.raw<Failure | null>(null);
   toast = $state('');
+  /** Text that the browser would not put on the clipboard, for the user to copy by hand. */
+  uncopied = $state<string | null>(null);
   #timer: ReturnType<typeof setTimeout> | undefined;
 
   say(text: string): void {
@@ -32,6 +34,10 @@ class Messages {
 export const messages = new Messages();
 
 export async function copy(text: string, what: string): Promise<void> {
-  await bridge.copy(text);
-  messages.say(`Copied ${what}`);
+  try {
+    await bridge.copy(text);
+    messages.say(`Copied ${what}`);
+  } catch {
+    messages.uncopied = text;
+  }
 }

@@ -1,5 +1,6 @@
 import * as v from 'valibot';
-import { EnvironmentSchema } from '../../src-main/model/environment.ts';
+import { OpenedSchema } from '../../src-main/app/protocol/opened.ts';
+import { TrialSchema } from './trial.ts';
 
 const SelectionSchema = v.object({
   /** `opening` stands for the worst finding, until the user chooses something. */
@@ -9,15 +10,27 @@ const SelectionSchema = v.object({
 });
 
 const PlaceSchema = v.object({
+  /** Null until the workspace has said what it started with. */
+  opened: v.nullable(OpenedSchema),
   program: v.nullable(v.string()),
   view: v.picklist(['graph', 'contested', 'device', 'compare']),
   selection: v.nullable(SelectionSchema),
   /** Null for the one that the process suggests. */
   lens: v.nullable(v.string()),
   trace: v.nullable(v.string()),
-  /** Null for the folder's own. */
-  environment: v.nullable(EnvironmentSchema),
+  trial: v.nullable(TrialSchema),
   compareWith: v.nullable(v.string()),
+  search: v.object({
+    text: v.string(),
+    wholeIndex: v.boolean(),
+    /** A search looks at every name, unless a lens is chosen while it is under way. */
+    withinLens: v.boolean(),
+  }),
+  /** Ids of the graph's folds that the user toggled. */
+  toggledFolds: v.array(v.string()),
+  allNeeds: v.boolean(),
+  /** Libraries lined up by the user, in a folder with no program. */
+  handMadeOrder: v.array(v.string()),
 });
 
 const HashSchema = v.pipe(v.string(), v.parseJson(), PlaceSchema);
@@ -26,15 +39,22 @@ export type Place = v.InferOutput<typeof PlaceSchema>;
 export type Selection = v.InferOutput<typeof SelectionSchema>;
 export type View = Place['view'];
 
-export const START: Place = {
+export const NO_SEARCH: Place['search'] = { text: '', wholeIndex: false, withinLens: false };
+
+/** Where a program opens. */
+export const START: Omit<Place, 'opened' | 'handMadeOrder' | 'allNeeds'> = {
   program: null,
   view: 'graph',
   selection: { kind: 'opening', id: '' },
   lens: null,
   trace: null,
-  environment: null,
+  trial: null,
   compareWith: null,
+  search: NO_SEARCH,
+  toggledFolds: [],
 };
+
+export const NOWHERE: Place = { ...START, opened: null, handMadeOrder: [], allNeeds: false };
 
 function readHash(): Place | null {
   const text = new URLSearchParams(location.hash.slice(1)).get('at');
@@ -44,15 +64,14 @@ function readHash(): Place | null {
 
 /** Where the user is. It lives in the URL hash, so Back, Forward and reload all work. */
 class Navigation {
-  readonly restored = readHash() !== null;
-  now = $state.raw<Place>(readHash() ?? START);
+  now = $state.raw<Place>(readHash() ?? NOWHERE);
 
   /** Entries that we pushed are marked, so that Back never offers to leave the page. */
   canGoBack = $state(history.state === true);
 
   constructor() {
     addEventListener('popstate', ({ state }) => {
-      this.now = readHash() ?? START;
+      this.now = readHash() ?? NOWHERE;
       this.canGoBack = state === true;
     });
   }

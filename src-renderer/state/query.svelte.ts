@@ -1,49 +1,55 @@
 import { untrack } from 'svelte';
 import type { Method, Replies, Request } from '../../src-main/app/protocol/requests.ts';
 import type { Failure } from '../../src-main/app/protocol/workspace.ts';
-import { send } from './api.ts';
+import { call } from './api.ts';
 import { messages } from './messages.svelte.ts';
 import { workspace } from './workspace.svelte.ts';
 
-interface Answer<M extends Method> {
+/** A request as JSON, and the reading of the files that it is about. */
+interface Question {
   json: string;
+  reading: string;
+}
+
+interface Answer<M extends Method> extends Question {
   request: Request<M>;
   value: Replies[M];
 }
 
-/** Object numbers mean something only in their own process, so its answers must not outlive it. */
-function subjectOf(method: Method, request: object): string {
-  if (method === 'process.load' || !('spec' in request)) return '';
-  return JSON.stringify(request.spec);
-}
-
 /**
  * The reply to a request that follows reactive state. The last answer stays until the next one
- * arrives, so nothing flickers. One request is in flight at a time and only the newest waits, so
- * fast typing builds no queue. Construct it inside a component or an effect root.
+ * arrives, so nothing flickers: whoever shows `value` must also show `pending`. One request is in
+ * flight at a time and only the newest waits, so fast typing builds no queue. Construct it inside a
+ * component or an effect root.
  */
 export class Query<M extends Method> {
   readonly #method: M;
   readonly #request: () => Request<M> | null;
-  readonly #json = $derived.by(() => JSON.stringify(this.#request()));
+  readonly #json = $derived.by(() => JSON.stringify(workspace.view && this.#request()));
+  readonly #revision = $derived.by(() => workspace.revisionFor(this.#method));
   #answer = $state.raw<Answer<M> | null>(null);
-  #failed = $state.raw<{ json: string; failure: Failure } | null>(null);
+  #failed = $state.raw<(Question & { failure: Failure }) | null>(null);
   #inFlight = false;
-  #waiting: string | null = null;
+  #waiting: Question | null = null;
 
+  /** Object numbers mean something only in their own process, so its answers do not outlive it. */
   readonly answer = $derived.by(() => {
     const [request, answer] = [this.#request(), this.#answer];
     if (!request || !answer) return null;
-    const subject = subjectOf(this.#method, request);
-    return subject === subjectOf(this.#method, answer.request) ? answer : null;
+    if (this.#method === 'process.outline' || !('spec' in request && 'spec' in answer.request)) {
+      return answer;
+    }
+    const isSameSpec = JSON.stringify(request.spec) === JSON.stringify(answer.request.spec);
+    return isSameSpec && answer.reading === workspace.reading ? answer : null;
   });
 
   constructor(method: M, request: () => Request<M> | null) {
     this.#method = method;
     this.#request = request;
     $effect(() => {
-      workspace.revisionFor(method);
-      this.#waiting = this.#json === 'null' ? null : this.#json;
+      void this.#revision;
+      const question = { json: this.#json, reading: workspace.reading };
+      this.#waiting = question.json === 'null' ? null : question;
       untrack(() => void this.#drain());
     });
   }
@@ -52,28 +58,33 @@ export class Query<M extends Method> {
     return this.answer?.value ?? null;
   }
 
-  /** The value, but never that of an earlier request. */
+  /** The value, but never that of an earlier request, or of files that have been read again. */
   get fresh(): Replies[M] | null {
-    return this.answer?.json === this.#json ? this.answer.value : null;
+    return this.#isCurrent(this.answer) ? this.value : null;
   }
 
   get failure(): Failure | null {
-    return this.#failed?.json === this.#json ? this.#failed.failure : null;
+    return this.#isCurrent(this.#failed) ? (this.#failed?.failure ?? null) : null;
   }
 
   get pending(): boolean {
-    return this.#json !== 'null' && this.answer?.json !== this.#json && !this.failure;
+    return this.#json !== 'null' && !this.#isCurrent(this.answer) && !this.failure;
+  }
+
+  #isCurrent(question: Question | null): boolean {
+    return question?.json === this.#json && question.reading === workspace.reading;
   }
 
   async #drain(): Promise<void> {
     if (this.#inFlight) return;
     this.#inFlight = true;
     while (this.#waiting !== null) {
-      const json = this.#waiting;
+      const question = this.#waiting;
+      const request: Request<M> = JSON.parse(question.json);
       this.#waiting = null;
-      const outcome = await send(this.#method, json);
-      this.#failed = outcome.ok ? null : { json, failure: outcome.failure };
-      if (outcome.ok) this.#answer = { json, request: JSON.parse(json), value: outcome.value };
+      const outcome = await call(this.#method, request);
+      this.#failed = outcome.ok ? null : { ...question, failure: outcome.failure };
+      if (outcome.ok) this.#answer = { ...question, request, value: outcome.value };
       else messages.escalate(outcome.failure);
     }
     this.#inFlight = false;

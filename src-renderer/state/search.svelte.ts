@@ -1,27 +1,29 @@
 import { layout } from './layout.svelte.ts';
+import { NO_SEARCH, place, type Place } from './place.svelte.ts';
 
 /** The search field, whose results fill the drawer. */
 class Search {
-  text = $state('');
-  wholeIndex = $state(false);
-  /** A search looks at every name, unless a lens is chosen while it is under way. */
-  withinLens = $state(false);
+  readonly text = $derived(place.now.search.text);
+  readonly wholeIndex = $derived(place.now.search.wholeIndex);
+  readonly withinLens = $derived(place.now.search.withinLens);
+  readonly pattern = $derived(this.text.trim());
   /** Enter or Down in the field, for the results to act on once they have arrived. */
   request = $state<'open-first' | 'focus' | null>(null);
   field = $state.raw<HTMLInputElement | null>(null);
-  readonly pattern = $derived(this.text.trim());
+
+  change(changes: Partial<Place['search']>): void {
+    place.go({ search: { ...place.now.search, ...changes } }, 'replace');
+  }
 
   type(text: string): void {
-    this.text = text;
     this.request = null;
-    if (this.pattern === '') return this.clear(text);
+    if (text.trim() === '') return this.change({ ...NO_SEARCH, text });
+    this.change({ text });
     layout.showDrawer('symbols');
   }
 
-  clear(text = ''): void {
-    this.text = text;
-    this.wholeIndex = false;
-    this.withinLens = false;
+  clear(): void {
+    this.change(NO_SEARCH);
   }
 
   focus(): void {

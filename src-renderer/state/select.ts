@@ -1,18 +1,15 @@
-import type { Environment } from '../../src-main/model/environment.ts';
 import type { Finding } from '../../src-main/model/finding.ts';
 import type { FileRow } from '../../src-main/model/index-rows.ts';
 import type { ObjectNumber } from '../../src-main/report/data/process.ts';
-import { findingId } from './findings.ts';
 import { inspection } from './inspection.svelte.ts';
 import { layout } from './layout.svelte.ts';
-import { place, START, type Place, type Selection } from './place.svelte.ts';
-import { search } from './search.svelte.ts';
-import { workspace } from './workspace.svelte.ts';
+import { NO_SEARCH, place, START, type Place, type Selection } from './place.svelte.ts';
+import { linkOrderTrial } from './trial.ts';
 
 type History = 'push' | 'replace';
 
 /** Moves on, keeping the lens and trace that a finding had only implied. */
-function move(changes: Partial<Place>, history: History = 'push'): void {
+export function move(changes: Partial<Place>, history: History = 'push'): void {
   const implied = inspection.process ? { lens: inspection.lensName, trace: inspection.traced } : {};
   place.go({ ...implied, ...changes }, history);
 }
@@ -43,9 +40,9 @@ export function traceSymbol(name: string, history: History = 'push'): void {
 }
 
 export function selectFinding(finding: Finding): void {
-  search.clear();
   inspect({
-    selection: { kind: 'finding', id: findingId(finding) },
+    search: NO_SEARCH,
+    selection: { kind: 'finding', id: finding.id },
     lens: finding.lens ?? inspection.lensName,
     trace: null,
   });
@@ -74,35 +71,16 @@ export function isLoadable({ kind }: FileRow): boolean {
 
 export function openProgram(program: string | null): void {
   layout.editingEnvironment = false;
-  search.clear();
-  place.go({ ...START, program, environment: workspace.remembered });
+  place.go({ ...START, program });
 }
 
 /** A load order made by hand: the first library stands as the program, and needs the others. */
 export function openInOrder([program, ...linkOrder]: string[], trace: string | null = null): void {
   if (program === undefined) return;
-  search.clear();
-  const environment = { ...workspace.remembered, linkOrder };
-  place.go({ ...START, program, environment, trace, selection: null, lens: 'contested' });
+  const trial = linkOrderTrial('A load order made by hand', linkOrder);
+  place.go({ ...START, program, trial, trace, selection: null, lens: 'contested' });
 }
 
 export function compareWith(program: string): void {
   place.go({ view: 'compare', compareWith: program });
-}
-
-/** Shows the process in another environment, without keeping it for the folder. */
-export function tryEnvironment(environment: Environment): void {
-  const selection = inspection.finding ? null : place.now.selection;
-  move({ environment, selection });
-}
-
-export function editEnvironment(changes: Partial<Environment>): void {
-  const environment = { ...inspection.environment, ...changes };
-  tryEnvironment(environment);
-  void workspace.rememberEnvironment(environment);
-}
-
-export function resetEnvironment(): void {
-  move({ environment: null });
-  void workspace.rememberEnvironment(workspace.baseline);
 }

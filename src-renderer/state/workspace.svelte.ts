@@ -1,69 +1,109 @@
-import type { Method, Reply } from '../../src-main/app/protocol/requests.ts';
+import { isSameOpened } from '../../src-main/app/protocol/opened.ts';
+import type { Method, Reply, Request } from '../../src-main/app/protocol/requests.ts';
 import type { Failure, WorkspaceView } from '../../src-main/app/protocol/workspace.ts';
-import type { DiffReport } from '../../src-main/model/change.ts';
 import {
   AS_LINKED,
   NO_TARGET,
   type Environment,
-  type ProcessSpec,
   type Target,
 } from '../../src-main/model/environment.ts';
-import { bridge, call, same } from './api.ts';
+import { bridge, call } from './api.ts';
 import { layout } from './layout.svelte.ts';
 import { messages } from './messages.svelte.ts';
-import { place, START } from './place.svelte.ts';
-import { search } from './search.svelte.ts';
+import { NOWHERE, place, type Place } from './place.svelte.ts';
+import { same } from './same.ts';
+import { linkOrderTrial, withoutLinkOrder } from './trial.ts';
 
 const LIST_UPDATE_MS = 1000;
 
-/** The open folders, their scan, and what is remembered for them. */
+/** The open folders, their scan, and what is remembered for them. Other tabs may change these too. */
 class Workspace {
-  view = $state.raw<WorkspaceView | null>(null);
+  #latest = $state.raw<WorkspaceView | null>(null);
+  /** Null while the page's address names other folders than the last view did. */
+  readonly view = $derived(isSameOpened(this.#latest, place.now.opened) ? this.#latest : null);
   /** What is being opened, while it is. */
   opening = $state<string | null>(null);
-  /** The environment that the folder opened with: what a what-if is measured against. */
-  baseline = $state.raw<Environment>(AS_LINKED);
-  /** The baseline with the edits made since, but not the fixes merely tried. */
-  remembered = AS_LINKED;
-  target = $state.raw<Target>(NO_TARGET);
-  /** Libraries lined up by the user, in a folder with no program. */
-  handMadeOrder = $state.raw<string[]>([]);
-  stale = $state.raw<string[]>([]);
-  refreshed = $state.raw<DiffReport | null>(null);
+
   readonly roots = $derived(this.view?.roots ?? []);
   readonly scanning = $derived(this.view?.scan.state === 'scanning');
+  readonly stale = $derived(this.view?.stale ?? []);
+  readonly reading = $derived(this.view?.reading ?? '');
+  readonly target = $derived(this.view?.target ?? NO_TARGET);
+  /** Your environment. See trial.ts. */
+  readonly environment = $derived(withoutLinkOrder(this.view?.environment ?? AS_LINKED));
+  /** What your environment was before its last change, and where the user then stood. */
+  lastEdit = $state.raw<{ before: Environment; at: Place; reading: string } | null>(null);
 
-  #filesRevision = $state(0);
-  #indexRevision = $state(0);
-  #indexReadAt = 0;
+  #retries = $state(0);
+  #scanTicks = $state(0);
+  #tickedAt = 0;
 
-  /** Reading this in an effect makes it run again when the method's answer may have changed. */
-  revisionFor(method: Method): number {
-    return this.#filesRevision + (method.startsWith('index.') ? this.#indexRevision : 0);
+  /** Changes when the answer to this method may have, though the files were not read anew. */
+  revisionFor(method: Method): string {
+    const { index, findings } = this.view?.revisions ?? {};
+    if (method.startsWith('index.')) return `${this.#retries} ${index} ${this.#scanTicks}`;
+    return `${this.#retries} ${method.startsWith('device.') ? index : findings}`;
   }
 
-  async connect(): Promise<void> {
+  listen(): void {
     bridge.onEvent((event) => {
-      if (event.type === 'stale') this.stale = event.paths;
-      else if (this.opening === null) this.#accept(event.workspace);
+      if (event.type === 'connection') void this.catchUp();
+      else if (event.type === 'workspace' && this.view) this.#accept(event.workspace);
     });
-    await this.retry();
+  }
+
+  /** Asks what the folders in the address have become, and whether their files have changed. */
+  async catchUp(): Promise<void> {
+    const { opened } = place.now;
+    if (opened) await call('workspace.checkFiles', {});
+    const reply = await call('workspace.get', {});
+    if (!isSameOpened(opened, place.now.opened)) return;
+    if (reply.ok && messages.failure?.kind === 'disconnected') {
+      messages.failure = null;
+      this.#retries++;
+    }
+    const view = messages.unwrap(reply);
+    if (view && !opened) this.#begin(view, 'replace');
+    if (view) this.#accept(view);
+    else if (opened && !this.view && messages.failure?.kind !== 'disconnected') {
+      place.go(NOWHERE, 'replace');
+    }
   }
 
   async retry(): Promise<void> {
     messages.failure = null;
-    await this.#update(call('workspace.get', {}));
-    this.#filesRevision++;
+    await this.catchUp();
+    this.#retries++;
   }
 
-  async open(paths: string[], add = false): Promise<boolean> {
-    if (paths.length === 0) return false;
+  /** Null once they are open; otherwise why they are not. */
+  async tryToOpen(paths: string[], add = false): Promise<Failure | null> {
     const reply = call('workspace.open', { paths, add });
-    return this.#open(paths.join(', '), reply, add && this.roots.length > 0);
+    return this.enter(paths.join(', '), reply, add && this.roots.length > 0);
   }
 
-  openExample(): Promise<boolean> {
-    return this.#open('the example', call('workspace.openExample', {}), false);
+  async open(paths: string[], add = false): Promise<void> {
+    if (paths.length > 0) messages.failure = await this.tryToOpen(paths, add);
+  }
+
+  async openExample(): Promise<void> {
+    messages.failure = await this.enter('the example', call('workspace.openExample', {}));
+  }
+
+  /** Goes to the folders that a request opens. `stay` keeps the place in them. */
+  async enter(what: string, reply: Promise<Reply<WorkspaceView>>, stay = false) {
+    this.opening = what;
+    messages.failure = null;
+    const outcome = await reply;
+    this.opening = null;
+    if (!outcome.ok) return outcome.failure;
+    const { roots, snapshot, source } = outcome.value;
+    if (stay) place.go({ opened: { roots, snapshot, source } });
+    else this.#begin(outcome.value, 'push');
+    this.#accept(outcome.value);
+    // The scan may have ended while the reply was on its way.
+    await this.catchUp();
+    return messages.failure;
   }
 
   cancelScan(): Promise<void> {
@@ -73,49 +113,18 @@ class Workspace {
   async rebuildIndex(): Promise<void> {
     messages.failure = null;
     await this.#update(call('workspace.rebuildIndex', {}));
-    this.#filesRevision++;
   }
 
-  async checkFiles(): Promise<void> {
-    const outcome = await call('workspace.checkFiles', {});
-    if (outcome.ok) this.stale = outcome.value.stale;
-    else messages.escalate(outcome.failure);
+  /** Null once the change is in force, saved or not; otherwise why it is refused. */
+  async remember(edits: Partial<Request<'workspace.remember'>>): Promise<Failure | null> {
+    const outcome = await call('workspace.remember', { environment: {}, target: {}, ...edits });
+    if (outcome.ok) this.#accept(outcome.value);
+    else await this.catchUp();
+    return outcome.ok || outcome.failure.message === this.view?.unsaved ? null : outcome.failure;
   }
 
-  async refresh(spec: ProcessSpec | null): Promise<void> {
-    this.refreshed = messages.unwrap(await call('workspace.refresh', { spec })) ?? null;
-    this.stale = [];
-    this.#filesRevision++;
-  }
-
-  /** A link order belongs to one program, so it is not kept for the folder. */
-  async rememberEnvironment(edited: Environment): Promise<void> {
-    const environment = { ...edited, linkOrder: [] };
-    if (same(environment, this.remembered)) return;
-    this.remembered = environment;
-    messages.unwrap(await call('workspace.remember', { environment, target: this.target }));
-  }
-
-  /** Null once it is in force; otherwise why it is no GPU or driver. */
-  async setTarget(target: Target): Promise<Failure | null> {
-    const outcome = await call('workspace.remember', { environment: this.remembered, target });
-    if (!outcome.ok) return outcome.failure;
-    this.target = target;
-    return null;
-  }
-
-  async #open(what: string, reply: Promise<Reply<WorkspaceView>>, add: boolean) {
-    this.opening = what;
-    messages.failure = null;
-    const view = messages.unwrap(await reply);
-    this.opening = null;
-    if (!view) return false;
-    if (!add) this.#begin(view);
-    this.view = view;
-    this.#filesRevision++;
-    // The scan may have ended while the reply was on its way.
-    await this.#update(call('workspace.get', {}));
-    return true;
+  setTarget(target: Partial<Target>): Promise<Failure | null> {
+    return this.remember({ target });
   }
 
   async #update(reply: Promise<Reply<WorkspaceView>>): Promise<void> {
@@ -125,31 +134,23 @@ class Workspace {
 
   #accept(view: WorkspaceView): void {
     const before = this.view;
-    if (!before || before.roots[0] !== view.roots[0]) this.#begin(view);
-    this.view = view;
+    if (!isSameOpened(view, place.now.opened) || (before && view.madeAt < before.madeAt)) return;
+    if (before && !same(before.environment, view.environment)) {
+      this.lastEdit = { before: this.environment, at: place.now, reading: view.reading };
+    }
+    this.#latest = view;
     if (view.problem && !same(view.problem, before?.problem)) messages.failure = view.problem;
-    if (view.scan.state === 'scanning') this.#showScanSoFar();
-    else if (before?.scan.state === 'scanning') this.#filesRevision++;
+    if (view.scan.state === 'scanning' && performance.now() - this.#tickedAt > LIST_UPDATE_MS) {
+      this.#tickedAt = performance.now();
+      this.#scanTicks++;
+    }
   }
 
-  #showScanSoFar(): void {
-    if (performance.now() - this.#indexReadAt < LIST_UPDATE_MS) return;
-    this.#indexReadAt = performance.now();
-    this.#indexRevision++;
-  }
-
-  #begin(view: WorkspaceView): void {
-    this.baseline = this.remembered = { ...view.environment, linkOrder: [] };
-    this.target = view.target;
-    this.handMadeOrder = [];
-    this.stale = [];
-    this.refreshed = null;
-    search.clear();
+  #begin(view: WorkspaceView, history: 'push' | 'replace'): void {
+    const { roots, snapshot, source, program, environment } = view;
+    const trial = linkOrderTrial('The link order that was given', environment.linkOrder);
     layout.editingEnvironment = false;
-    const isReload = this.view === null && place.restored;
-    if (isReload) return;
-    const environment = view.environment.linkOrder.length > 0 ? view.environment : null;
-    place.go({ ...START, program: view.program, environment }, 'replace');
+    place.go({ ...NOWHERE, opened: { roots, snapshot, source }, program, trial }, history);
   }
 }
 

@@ -3,16 +3,22 @@
   import { layout } from '../state/layout.svelte.ts';
   import IconButton from './IconButton.svelte';
 
-  const { title, children }: { title: string; children: Snippet } = $props();
+  interface Props {
+    title: string;
+    onclose?: () => void;
+    children: Snippet;
+  }
+
+  const { title, onclose = () => (layout.dialog = null), children }: Props = $props();
 
   let dialog: HTMLDialogElement;
   $effect(() => {
     dialog.showModal();
-    dialog.querySelector('input')?.focus();
+    dialog.querySelector<HTMLElement>('input, textarea')?.focus();
   });
 </script>
 
-<dialog aria-label={title} closedby="any" bind:this={dialog} onclose={() => (layout.dialog = null)}>
+<dialog aria-label={title} closedby="any" bind:this={dialog} {onclose}>
   <div class="stack">
     <div class="row">
       <h2 class="grow">{title}</h2>

@@ -1,4 +1,5 @@
 <script lang="ts">
+  import type { Snippet } from 'svelte';
   import Icon from './Icon.svelte';
   import IconButton from './IconButton.svelte';
   import PathText from './PathText.svelte';
@@ -8,9 +9,11 @@
     items: string[];
     removable: (item: string) => boolean;
     onchange: (items: string[]) => void;
+    /** Put after an item's name. */
+    mark?: Snippet<[string]>;
   }
 
-  const { label, items, removable, onchange }: Props = $props();
+  const { label, items, removable, onchange, mark }: Props = $props();
 
   const rows: HTMLElement[] = $state([]);
   let dragged = $state<number | null>(null);
@@ -65,10 +68,11 @@
           <Icon name="grip" />
         </button>
         <span class="grow">
-          {#if item === ''}<span class="muted">the current folder</span>{:else}<PathText
-              path={item}
-            />{/if}
+          {#if item === '' || item === '.'}<span class="muted">
+              the current folder
+            </span>{:else}<PathText path={item} />{/if}
         </span>
+        {@render mark?.(item)}
         {#if index > 0}
           <IconButton
             icon="up"

@@ -140,17 +140,17 @@ describe('the -lnvc example', () => {
   test('Try this fix changes the winner and clears the finding; Reset undoes it', async () => {
     await ui.trace('acc_init');
     await ui.button('Try this fix', ui.banner).click();
-    await textOf(ui.region('What if')).toContain('1 finding fixed');
+    await textOf(ui.region('Trial')).toContain('1 finding fixed');
     await textOf(ui.banner).toMatch(/^No findings/);
     await textOf(winningStep()).toMatch(/libaccdevice\.so wins/);
     await ui.button('Changes').click();
-    await textOf(ui.region('What if')).toMatch(/Fixed error .*libnvc\.so/);
+    await textOf(ui.region('Trial')).toMatch(/Fixed error .*libnvc\.so/);
     await ui.button('Edit').click();
     expect(await accessibilityFaults(page)).toEqual([]);
 
     await ui.button('Reset').click();
     await textOf(ui.banner).toMatch(/^Error/);
-    expect(await ui.region('What if').count()).toBe(0);
+    expect(await ui.region('Trial').count()).toBe(0);
   });
 
   test('the link order moves by drag and by Alt+arrows', async () => {

@@ -109,14 +109,14 @@ describe('the environment', () => {
     await textOf(ui.banner).toMatch(/libnowhere\.so.*2 of 2/);
     await page.keyboard.press('Shift+N');
     await textOf(ui.inspector).toMatch(/^Finding .*libfar\.so/);
-    await ui.button('Reset').click();
+    await ui.button('Undo').click();
   });
 
   test('the inherited LD_LIBRARY_PATH is offered, and applied in one click', async () => {
     await ui.button('Use it', ui.region('Inherited variables')).click();
     await textOf(ui.loadOrder.nth(1)).toBe('1 libfar.so');
-    await textOf(ui.region('What if')).toContain('1 finding fixed');
-    await ui.button('Reset').click();
+    await textOf(ui.region('Environment changed')).toContain('1 finding fixed');
+    await ui.button('Undo').click();
     await textOf(ui.banner).toMatch(/^Error .*libfar\.so/);
   });
 
@@ -234,6 +234,7 @@ test('a program dropped on the window opens', async () => {
 });
 
 test('a scan shows its progress, and can be cancelled', async () => {
+  await ui.scanned();
   const large = scratch();
   const library = fs.readFileSync(join(modules, 'libfar.so'));
   for (let copy = 0; copy < 3000; copy++) fs.writeFileSync(join(large, `lib${copy}.so`), library);

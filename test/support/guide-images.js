@@ -29,7 +29,7 @@ try {
   await page.setViewportSize({ width: 1280, height: 520 });
 
   await ui.button('Try this fix').click();
-  await ui.region('What if').getByText('fixed').waitFor();
+  await ui.region('Trial').getByText('fixed').waitFor();
   await take('what-if');
 
   await ui.openProgram('shapes-broken');

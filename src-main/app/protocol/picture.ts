@@ -6,4 +6,8 @@ export const PictureOptionsSchema = v.object({
   trace: v.nullable(v.string()),
   /** Ids of the folds that the user toggled away from their default. */
   toggledFolds: v.array(v.string()),
+  /** The object whose other needs and users are drawn. */
+  selected: v.optional(v.nullable(v.number())),
+  /** Draws every need, and not only the first that led to each library. */
+  allNeeds: v.optional(v.boolean()),
 });

@@ -13,6 +13,7 @@ import type {
   LensView,
   LibraryView,
   Name,
+  ObjectNumber,
   ProcessView,
   SymbolRow,
   TraceView,
@@ -39,7 +40,11 @@ export const REQUESTS = {
   /** Looks for rebuilt files now, for NFS sends no notice. Call it when the window gains focus. */
   'workspace.checkFiles': v.object({}),
   'workspace.rebuildIndex': v.object({}),
-  'workspace.remember': v.object({ environment: EnvironmentSchema, target: TargetSchema }),
+  /** Changes the fields given, and leaves the rest as they are: another window may have set them. */
+  'workspace.remember': v.object({
+    environment: v.partial(EnvironmentSchema),
+    target: v.partial(TargetSchema),
+  }),
   'workspace.browse': v.object({ path: text }),
   /** The output of `env`, or `export` lines. Only the loader's variables come back. */
   'environment.parse': v.object({ text: v.pipe(v.string(), v.maxLength(1 << 22)) }),
@@ -55,6 +60,12 @@ export const REQUESTS = {
   'index.sharedNames': v.object({ pattern: text, ...page }),
 
   'process.load': v.object({ spec }),
+  /** As `process.load`, but a large process comes at once, without its findings and device code. */
+  'process.outline': v.object({ spec }),
+  /** The libraries whose names match, as numbers: that very name first. */
+  'process.libraries': v.object({ spec, pattern: text }),
+  /** The names that one object gets from another. */
+  'process.taken': v.object({ spec, user: count, library: count, ...page }),
   'process.library': v.object({ spec, object: count }),
   'process.lens': v.object({ spec, lens: text }),
   'process.symbols': v.object({ spec, lens: text, pattern: text, ...page }),
@@ -63,8 +74,10 @@ export const REQUESTS = {
   'process.trace': v.object({ spec, symbol: text }),
   /** Two builds, or one build in two environments. */
   'process.diff': v.object({ a: spec, b: spec }),
-  'process.report': v.object({ spec }),
-  'process.svg': v.object({ spec, options: PictureOptionsSchema }),
+  /** `spec` is the real build. What a trial changes in it is said at the end. */
+  'process.report': v.object({ spec, trial: v.optional(v.object({ label: text, spec })) }),
+  /** `trial` is the label of the trial that `spec` includes. */
+  'process.svg': v.object({ spec, options: PictureOptionsSchema, trial: v.optional(text) }),
 
   ...DEVICE_REQUESTS,
 };
@@ -79,12 +92,15 @@ export interface Replies extends DeviceReplies {
   'workspace.rebuildIndex': WorkspaceView;
   'workspace.remember': WorkspaceView;
   'workspace.browse': FolderListing;
-  'environment.parse': Pick<Environment, 'libraryPath' | 'preload'>;
+  'environment.parse': Pick<Environment, 'libraryPath' | 'preload'> & { remarks: string[] };
   'index.files': Page<FileRow>;
   'index.skipped': Page<{ path: string; reason: string }>;
   'index.search': Page<SearchMatch>;
   'index.sharedNames': Page<SharedNames>;
   'process.load': ProcessView;
+  'process.outline': ProcessView;
+  'process.libraries': ObjectNumber[];
+  'process.taken': Page<Name>;
   'process.library': LibraryView;
   'process.lens': LensView;
   'process.symbols': Page<SymbolRow>;

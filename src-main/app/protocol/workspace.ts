@@ -1,18 +1,28 @@
 import type { KnownGpu } from '../../model/device.ts';
 import type { Environment, Target } from '../../model/environment.ts';
 import type { ScanProgress } from '../../model/index-rows.ts';
+import type { OpenedPaths } from './opened.ts';
 
-export interface WorkspaceView {
+export interface WorkspaceView extends OpenedPaths {
   /** Real paths of the open folders and files; empty on first run. */
   roots: string[];
   /** The program to show first: the file that was opened, or the example's first failure. */
   program: string | null;
-  snapshot: string | null;
   sysroot: string | null;
   isExample: boolean;
-  /** Remembered for this folder, or given on the command line. */
+  /** Remembered for this folder, given on the command line, or that of the run in `source`. */
   environment: Environment;
   target: Target;
+  /** Why the last change to those two could not be saved. It is in force all the same. */
+  unsaved: string | null;
+  /** Replies and events travel apart, so an older view may arrive after a newer one. */
+  madeAt: number;
+  /** Names one reading of the files. After a Refresh it is another, and no earlier answer holds. */
+  reading: string;
+  /** Grows when a scan has changed the index, and when that may change findings, which quote it. */
+  revisions: { index: number; findings: number };
+  /** Files that have changed since this reading. */
+  stale: string[];
   /** LD_* values of linkscope's own environment, which are offered but not applied. */
   inherited: Pick<Environment, 'libraryPath' | 'preload'>;
   recent: string[];
@@ -37,7 +47,9 @@ export interface Failure {
 }
 
 export type WorkspaceEvent =
-  /** Sent on opening, during a scan and at its end. */
+  /** Made by the page itself, when its stream of events opens or breaks: some may have been lost. */
+  | { type: 'connection' }
+  /** Sent during a scan, and whenever the view has changed. It may be about another tab's folder. */
   | { type: 'workspace'; workspace: WorkspaceView }
   /** Files of a shown process were rebuilt. `workspace.refresh` reads them again. */
   | { type: 'stale'; paths: string[] };

@@ -60,7 +60,8 @@ export class WorkspaceProxy {
   private report(problem: Failure): void {
     this.thread = null;
     if (!this.lastView) return;
-    const workspace: WorkspaceView = { ...this.lastView, scan: { state: 'idle' }, problem };
+    const madeAt = performance.timeOrigin + performance.now();
+    const workspace: WorkspaceView = { ...this.lastView, scan: { state: 'idle' }, problem, madeAt };
     this.emit({ type: 'workspace', workspace });
   }
 }

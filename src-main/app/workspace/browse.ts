@@ -3,8 +3,6 @@ import type { Machine } from '../../machine/machine.ts';
 import type { FolderListing } from '../protocol/workspace.ts';
 import type { Confinement } from './confinement.ts';
 
-const MOST_ENTRIES = 5000;
-
 /** One folder, for the browser mode's picker. '' lists the roots. */
 export function browse(
   machine: Machine,
@@ -30,6 +28,6 @@ export function browse(
   return {
     path: folder,
     parent: folder !== '/' && isAllowed(dirname(folder)) ? dirname(folder) : '',
-    entries: entries.sort((a, b) => Number(b.isFolder) - Number(a.isFolder)).slice(0, MOST_ENTRIES),
+    entries: entries.sort((a, b) => Number(b.isFolder) - Number(a.isFolder)),
   };
 }

@@ -1,8 +1,8 @@
-import { dirname } from 'node:path';
+import { basename, dirname } from 'node:path';
 import { InputError } from '../../base/errors.ts';
 import { isWithin, type Machine } from '../../machine/machine.ts';
-import type { Environment, ProcessSpec } from '../../model/environment.ts';
-import type { Process } from '../../model/process.ts';
+import type { Environment, ProcessSpec, RunSource } from '../../model/environment.ts';
+import type { LoadedObject, Process, SearchRule } from '../../model/process.ts';
 
 export class RefusedError extends InputError {
   constructor(path: string) {
@@ -10,29 +10,44 @@ export class RefusedError extends InputError {
   }
 }
 
-/** A token makes a path even of a name with no slash. */
-const pathsIn = ({
-  libraryPath = [],
-  preload = [],
-  dlopen = [],
-  linkOrder = [],
-}: Partial<Environment>) => [
-  ...libraryPath,
-  ...[...preload, ...dlopen.map(({ name }) => name), ...linkOrder].filter((name) =>
-    /[/$]/.test(name),
-  ),
+const librariesIn = ({ preload = [], dlopen = [], linkOrder = [] }: Partial<Environment>) => [
+  ...preload,
+  ...dlopen.map(({ name }) => name),
+  ...linkOrder,
 ];
+
+/** A name with a token such as $ORIGIN is a path too, even with no slash. */
+const pathsIn = (environment: Partial<Environment>) => [
+  ...(environment.libraryPath ?? []),
+  ...librariesIn(environment).filter((name) => /[/$]/.test(name)),
+  ...(environment.corrections ?? []).flatMap(({ observed }) => observed ?? []),
+];
+
+export const entriesIn = (environment: Partial<Environment>) => [
+  ...pathsIn(environment),
+  ...librariesIn(environment),
+];
+
+const SYSTEM_RULES: SearchRule[] = ['cache', 'default', 'interpreter'];
+
+/** Whether the file that loaded it names it as a need, rather than a what-if. */
+function isRealNeed({ role, name, loadedBy }: LoadedObject): boolean {
+  const needs = loadedBy?.binary.elf.dynamic?.dependencies ?? [];
+  return role !== 'preload' && needs.some((need) => basename(need.name) === name);
+}
 
 /** What `serve` may show: files under its roots, and those that their programs load. */
 export class Confinement {
   readonly roots: string[];
-  readonly #givenPaths: Set<string>;
+  readonly #given: Set<string>;
+  readonly #givenSource: RunSource | undefined;
   readonly #loaded = new Set<string>();
 
-  /** The paths in `given` come from whoever started the server, and so may lead anywhere. */
-  constructor(roots: string[], given: Partial<Environment>[]) {
+  /** `given` and `source` come from whoever started the server, and so may lead anywhere. */
+  constructor(roots: string[], given: Partial<Environment>[], source?: RunSource) {
     this.roots = roots;
-    this.#givenPaths = new Set(given.flatMap(pathsIn));
+    this.#given = new Set(given.flatMap(entriesIn));
+    this.#givenSource = source;
   }
 
   allows(machine: Machine, path: string): boolean {
@@ -44,19 +59,49 @@ export class Confinement {
     if (!this.allows(machine, path)) throw new RefusedError(path);
   }
 
-  /** A what-if must not become a way to read the symbols of any file at all. */
-  checkSpec(machine: Machine, { program, environment }: ProcessSpec): void {
-    this.check(machine, program);
-    const origin = dirname(machine.require(program).path);
-    for (const written of pathsIn(environment)) {
-      if (this.#givenPaths.has(written)) continue;
-      const path = written.replace(/\$ORIGIN\b|\$\{ORIGIN\}/g, () => origin);
-      if (/\$\{?(LIB|PLATFORM)\b/.test(path)) throw new RefusedError(written);
-      if (!this.allows(machine, path)) throw new RefusedError(written);
+  checkSource(machine: Machine, source: RunSource): void {
+    const given = this.#givenSource;
+    if (source.kind === 'recording') {
+      if (given?.kind !== 'recording' || given.path !== source.path)
+        this.check(machine, source.path);
+    } else if (JSON.stringify(source) !== JSON.stringify(given)) {
+      throw new RefusedError(`that ${source.kind}`);
     }
   }
 
-  admit({ objects }: Process): void {
+  /** The paths in the environment that lead outside, as they are written. */
+  outsideIn(machine: Machine, { program, environment }: ProcessSpec): string[] {
+    this.check(machine, program);
+    const origin = dirname(machine.locateTyped(program).path);
+    return pathsIn(environment).filter((written) => {
+      if (this.#given.has(written)) return false;
+      const path = written.replace(/\$ORIGIN\b|\$\{ORIGIN\}/g, () => origin);
+      return /\$\{?(LIB|PLATFORM)\b/.test(path) || !this.allows(machine, path);
+    });
+  }
+
+  /** A what-if must not become a way to read the symbols of any file at all. */
+  checkSpec(machine: Machine, spec: ProcessSpec): void {
+    if (spec.source) this.checkSource(machine, spec.source);
+    const [outside] = this.outsideIn(machine, spec);
+    if (outside !== undefined) throw new RefusedError(outside);
+  }
+
+  /**
+   * Lets the files of a process be shown from now on. A library that a what-if names without a
+   * folder is checked only here: where the search leads, through any symlinks, is not known before.
+   */
+  admit({ objects, environment, machine }: Process): void {
+    const isShowable = (object: LoadedObject) =>
+      this.allows(machine, object.path) ||
+      SYSTEM_RULES.includes(object.place.rule) ||
+      this.#given.has(object.place.directory) ||
+      isRealNeed(object);
+    const refused = librariesIn(environment).find(
+      (entry) =>
+        !this.#given.has(entry) && objects.some((each) => each.name === entry && !isShowable(each)),
+    );
+    if (refused !== undefined) throw new RefusedError(refused);
     for (const { path } of objects) this.#loaded.add(path);
   }
 }

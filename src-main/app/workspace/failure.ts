@@ -5,7 +5,8 @@ import { RefusedError } from './confinement.ts';
 
 export function failureOf(error: unknown): Failure {
   if (!(error instanceof InputError)) return { kind: 'internal', message: reasonOf(error) };
-  const { message } = error;
+  // The window has fields where the command line has flags.
+  const message = error.message.replace(/^--[a-z-]+ /, '');
   if (error instanceof RefusedError) return { kind: 'refused', message };
   return { kind: error instanceof IndexError ? 'index' : 'input', message };
 }

@@ -1,15 +1,17 @@
 import type { Method, Replies, Request } from '../protocol/requests.ts';
+import type { OpenedPaths } from '../protocol/opened.ts';
 import type { WorkspaceView } from '../protocol/workspace.ts';
-import type { Confinement } from './confinement.ts';
 import type { OpenedFiles } from './opened-files.ts';
+import type { Opener } from './opener.ts';
 
-/** What a handler may do with the workspace. */
+/** What a handler may do with the workspace, for the page that sent the request. */
 export interface WorkspaceControls {
-  readonly files: OpenedFiles;
-  readonly confinement: Confinement | null;
+  files: OpenedFiles;
+  readonly opener: Opener;
   view(): WorkspaceView;
-  open(paths: string[], add: boolean): void;
-  openExample(): Promise<void>;
+  /** If they cannot be opened, what was open stays. */
+  open(paths: OpenedPaths): void;
+  announceAll(): void;
 }
 
 export type Handlers<Methods extends Method = Method> = {

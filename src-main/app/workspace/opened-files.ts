@@ -1,18 +1,23 @@
+import { randomUUID } from 'node:crypto';
 import { KNOWN_GPUS } from '../../analysis/device/summary.ts';
 import { distinct } from '../../base/collections.ts';
 import { InputError, attempt } from '../../base/errors.ts';
 import { defaultIndexPath, discardIndex } from '../../index/store/index.ts';
 import type { Machine } from '../../machine/machine.ts';
 import { catalogOn, type Catalog } from '../../model/catalog.ts';
+import type { RunSource } from '../../model/environment.ts';
+import type { OpenedPaths } from '../protocol/opened.ts';
 import type { WorkspaceEvent, WorkspaceView } from '../protocol/workspace.ts';
-import { Session } from '../session.ts';
 import { filesLoadedBy, type Site } from '../site.ts';
 import type { Startup } from '../startup.ts';
 import { BackgroundScan } from './background-scan.ts';
 import type { Confinement } from './confinement.ts';
 import { failureOf } from './failure.ts';
-import { currentSettings, remember, type Remembered } from './settings.ts';
-import { RelinkWatcher } from './watcher.ts';
+import { RelinkWatcher } from './relink-watcher.ts';
+import { currentSettings } from './settings.ts';
+import { TreeWatcher } from './tree-watcher.ts';
+import { WindowSession } from './window-session.ts';
+import type { YourSettings } from './your-settings.ts';
 
 const NOTHING_INDEXED = { files: 0, symbols: 0, skipped: 0 };
 
@@ -21,22 +26,31 @@ export interface Opened {
   /** Real paths of folders and files. */
   roots: string[];
   program: string | null;
+  source?: RunSource;
   isExample: boolean;
   /** Null for a snapshot, which holds nothing but what it may show. */
   confinement: Confinement | null;
+  settings: YourSettings;
 }
 
-/** What one Open gave: its files, their scan, and the processes made of them. */
+/**
+ * What one Open gave: its files, their scan, and the processes made of them. The index follows the
+ * disk by itself. Processes stay as they were read until `refresh`, so that builds can be compared.
+ */
 export class OpenedFiles {
   readonly opened: Opened;
-  session: Session;
-  watcher: RelinkWatcher;
+  session: WindowSession;
   /** The roots, and the libraries of those that are programs. */
   indexed: string[];
   readonly #startup: Startup;
   readonly #emit: (event: WorkspaceEvent) => void;
   readonly #scan = new BackgroundScan(() => this.#onScanChange());
-  #remembered: Remembered;
+  readonly #tree = new TreeWatcher(() => this.#onTreeChange());
+  readonly #revisions = { index: 0, findings: 0 };
+  #watcher = this.#newWatcher();
+  #reading = randomUUID();
+  #findingsQuoteIndex = false;
+  #wantsAnotherScan = false;
   #isClosed = false;
 
   constructor(opened: Opened, startup: Startup, emit: (event: WorkspaceEvent) => void) {
@@ -44,33 +58,34 @@ export class OpenedFiles {
     this.indexed = opened.roots;
     this.#startup = startup;
     this.#emit = emit;
-    const { environment, target } = currentSettings().folders[this.#settingsKey] ?? opened.site;
-    this.#remembered = {
-      environment: { ...environment, ...startup.environment },
-      target: {
-        gpu: startup.target.gpu ?? target.gpu,
-        driver: startup.target.driver ?? target.driver,
-      },
-    };
-    this.watcher = this.#newWatcher();
     this.session = this.#newSession();
     this.#startScan();
   }
 
+  get paths(): OpenedPaths {
+    const { roots, site, source } = this.opened;
+    return { roots, snapshot: site.snapshot, source };
+  }
+
   view(): WorkspaceView {
-    const { site, roots, program, isExample, confinement } = this.opened;
+    const { site, roots, program, isExample, confinement, settings } = this.opened;
     const { machine } = this.session;
     const { libraryPath = [], preload = [] } = this.#startup.inherited;
     const totals =
       roots.length > 0 ? attempt(() => site.index().totals(this.indexed)) : NOTHING_INDEXED;
+    const isElsewhere = site.snapshot !== null || this.opened.source !== undefined;
     return {
-      roots,
+      ...this.paths,
       program,
-      snapshot: site.snapshot,
       sysroot: machine.root || null,
       isExample,
-      ...this.#remembered,
-      inherited: site.snapshot ? { libraryPath: [], preload: [] } : { libraryPath, preload },
+      ...settings.current(),
+      unsaved: settings.unsaved,
+      madeAt: performance.timeOrigin + performance.now(),
+      reading: this.#reading,
+      revisions: { ...this.#revisions },
+      stale: this.#watcher.stale,
+      inherited: isElsewhere ? { libraryPath: [], preload: [] } : { libraryPath, preload },
       recent: currentSettings().recent.filter((path) => confinement?.allows(machine, path) ?? true),
       gpus: KNOWN_GPUS,
       scan: this.#scan.state,
@@ -79,17 +94,25 @@ export class OpenedFiles {
     };
   }
 
-  remember(remembered: Remembered): void {
-    this.#remembered = remembered;
-    if (this.#settingsKey) remember(this.#settingsKey, remembered);
+  /** Tells every page that has these files open what they have become. */
+  announce(): void {
+    if (!this.#isClosed) this.#emit({ type: 'workspace', workspace: this.view() });
+  }
+
+  /** The files that have changed since they were read. */
+  checkFiles(): string[] {
+    this.#tree.look();
+    return this.#watcher.look();
   }
 
   /** From now on, files are read as they are now. */
   refresh(): void {
-    this.watcher.close();
-    this.watcher = this.#newWatcher();
+    this.#watcher.close();
+    this.#watcher = this.#newWatcher();
+    this.#reading = randomUUID();
     this.session = this.#newSession();
     this.#startScan();
+    this.announce();
   }
 
   cancelScan(): Promise<void> {
@@ -106,48 +129,53 @@ export class OpenedFiles {
 
   async close(): Promise<void> {
     this.#isClosed = true;
-    this.watcher.close();
+    this.#watcher.close();
+    this.#tree.close();
     await this.#scan.stop();
     this.opened.site.close();
   }
 
-  get #settingsKey(): string {
-    return this.opened.site.snapshot ?? this.opened.roots[0] ?? '';
-  }
-
   #newWatcher(): RelinkWatcher {
-    return new RelinkWatcher((paths) => this.#emit({ type: 'stale', paths }));
+    return new RelinkWatcher(() => {
+      this.#emit({ type: 'stale', paths: this.#watcher.stale });
+      this.announce();
+    });
   }
 
   #newCatalog(machine: Machine): Catalog {
-    return catalogOn(machine, () => this.opened.site.index().catalog(this.indexed));
+    this.#findingsQuoteIndex = false;
+    return catalogOn(machine, () => {
+      this.#findingsQuoteIndex = true;
+      return this.opened.site.index().catalog(this.indexed);
+    });
   }
 
-  #newSession(): Session {
-    const { site, confinement } = this.opened;
-    const machine = site.newMachine();
-    return new Session(machine, this.#newCatalog(machine), {
-      beforeLoad: (spec) => confinement?.checkSpec(machine, spec),
-      afterLoad: (process) => {
-        confinement?.admit(process);
-        this.watcher.follow(process);
-      },
+  #newSession(): WindowSession {
+    const { site, confinement, settings } = this.opened;
+    const watcher = site.snapshot ? null : this.#watcher;
+    const machine = watcher?.watching(site.newMachine()) ?? site.newMachine();
+    return new WindowSession(machine, this.#newCatalog(machine), {
+      confinement,
+      watcher,
+      isYours: (entry) => settings.hasHeld(entry),
     });
   }
 
   #startScan(): void {
-    const { site, roots, confinement } = this.opened;
-    const { machine } = this.session;
+    const { site, roots, confinement, settings } = this.opened;
     if (site.snapshot) this.indexed = ['/'];
     if (site.snapshot || roots.length === 0) return;
+    const machine = site.newMachine();
     const present = roots.filter((root) => machine.locate(root).kind !== 'absent');
     const programs = present.filter((root) => machine.locate(root).kind === 'file');
     // What is remembered may have come from the page, so it must not widen what is served.
     const environment = confinement
       ? { ...site.environment, ...this.#startup.environment }
-      : this.#remembered.environment;
+      : settings.current().environment;
     const first = filesLoadedBy(machine, programs, environment);
     this.indexed = distinct([...present, ...first]);
+    this.#wantsAnotherScan = false;
+    void this.#tree.follow(roots.filter((root) => !programs.includes(root)));
     this.#scan.start({
       roots: this.indexed,
       first,
@@ -157,10 +185,23 @@ export class OpenedFiles {
     });
   }
 
+  /** A scan that the user cancelled stays cancelled. */
+  #onTreeChange(): void {
+    this.#wantsAnotherScan = true;
+    if (this.#scan.state.state !== 'idle') return;
+    this.#startScan();
+    this.announce();
+  }
+
   #onScanChange(): void {
     if (this.#isClosed) return;
-    if (this.#scan.state.state !== 'scanning')
+    const { state } = this.#scan.state;
+    if (state !== 'scanning') this.#revisions.index++;
+    if (state !== 'scanning' && this.#findingsQuoteIndex) {
       this.session.catalog = this.#newCatalog(this.session.machine);
-    this.#emit({ type: 'workspace', workspace: this.view() });
+      this.#revisions.findings++;
+    }
+    if (state === 'idle' && this.#wantsAnotherScan) this.#startScan();
+    this.announce();
   }
 }

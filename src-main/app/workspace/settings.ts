@@ -5,11 +5,17 @@ import { distinct } from '../../base/collections.ts';
 import { InputError, atPath, attempt } from '../../base/errors.ts';
 import { configFolder } from '../../base/user-folders.ts';
 import { EnvironmentSchema, TargetSchema } from '../../model/environment.ts';
+import type { OpenedPaths } from '../protocol/opened.ts';
 
 const FORMAT_VERSION = 1;
 const RECENT_ITEMS = 10;
 
-const RememberedSchema = v.object({ environment: EnvironmentSchema, target: TargetSchema });
+const RememberedSchema = v.object({
+  environment: EnvironmentSchema,
+  target: TargetSchema,
+  /** Which snapshot this was saved for, since another may be taken under the same name. */
+  snapshot: v.optional(v.string()),
+});
 const SettingsSchema = v.object({
   version: v.literal(FORMAT_VERSION),
   recent: v.array(v.string()),
@@ -51,10 +57,12 @@ export function currentSettings(): Settings {
   return settings instanceof InputError ? blank() : settings;
 }
 
-export function noteRecent(path: string): void {
+export function noteOpened({ roots, snapshot }: OpenedPaths): void {
+  const paths = snapshot ? [snapshot] : roots;
+  if (paths.length === 0) return;
   attempt(() =>
     update((settings) => {
-      settings.recent = distinct([path, ...settings.recent]).slice(0, RECENT_ITEMS);
+      settings.recent = distinct([...paths, ...settings.recent]).slice(0, RECENT_ITEMS);
     }),
   );
 }

@@ -3,6 +3,7 @@ import type { DeviceSummary, KernelHolder } from '../../model/device.ts';
 import type { ProcessSpec } from '../../model/environment.ts';
 import type { CheckReport } from '../../model/finding.ts';
 import type { Role, SearchRule } from '../../model/process.ts';
+import type { RunEvidence } from '../../model/run.ts';
 
 /** A library's place in the load order: the same in every view. The program is 0. */
 export type ObjectNumber = number;
@@ -49,6 +50,13 @@ export interface DlopenView {
   unknown: boolean;
 }
 
+/** An entry of the environment that does not do what it seems to. */
+export interface EntryMark {
+  entry: string;
+  /** `outside`: `serve` may not read it. `relative`: it depends on the folder that a job starts in. */
+  state: 'outside' | 'absent' | 'relative';
+}
+
 export interface ProcessView {
   spec: ProcessSpec;
   objects: ObjectView[];
@@ -56,13 +64,20 @@ export interface ProcessView {
   dlopens: DlopenView[];
   /** The program's DT_NEEDED names in the order in force: what a link order rearranges. */
   directNeeds: string[];
+  /** Those that the file really has, in its own order. */
+  linkedNeeds: string[];
   /** Plain statements of what is not modelled: a static program, musl, another architecture. */
   notices: string[];
   /** A link order was given by hand. */
   hypothetical: boolean;
   /** One line for a caption: "as linked", or the options in force. */
   environmentSummary: string;
+  /** Set if the process comes from a real run. */
+  run: RunEvidence | null;
   bindingCount: number;
+  entryMarks: EntryMark[];
+  /** The findings and the device code are still to come. */
+  isOutline: boolean;
   report: CheckReport;
   /** The lens to open on: `acc_*` where such names are defined, else ''. */
   suggestedLens: string;

@@ -1,8 +1,10 @@
 // A check as Markdown, to paste into a ticket.
 import { printable } from '../../base/text.ts';
 import type { Machine } from '../../machine/machine.ts';
+import type { DiffReport } from '../../model/change.ts';
 import type { ProcessSpec } from '../../model/environment.ts';
 import type { CheckReport } from '../../model/finding.ts';
+import { trialSentence } from '../../model/fix.ts';
 import type { Process } from '../../model/process.ts';
 import type { FolderReport } from '../../rules/check-folder.ts';
 import { checkCommand } from './environment-text.ts';
@@ -33,6 +35,7 @@ function findingBlocks(finding: Checked['findings'][number]): string[] {
     bullets(evidence),
     `**Fix.** ${text(fix)}`,
     codeBlock(finding.commands),
+    fix && text(trialSentence(finding.trial)),
   ];
 }
 
@@ -58,6 +61,21 @@ export function markdownReport(process: Process, spec: ProcessSpec, report: Chec
   const order = process.objects.map(({ number, path }) => `${String(number).padStart(3)}  ${path}`);
   const appendix = process.modelled ? ['### Load order', codeBlock(order)] : [];
   return document(process.machine, spec, { ...report, notices: process.notices }, appendix);
+}
+
+/** To follow the report of the real build. */
+export function markdownTrial(label: string, { findings, changes }: DiffReport): string {
+  const effects = [
+    ...findings.removed.map(({ message }) => `Goes: ${message}`),
+    ...findings.added.map(({ severity, message }) => `New ${severity}: ${message}`),
+    ...changes.filter(({ kind }) => kind === 'winner').map(({ summary }) => summary),
+  ];
+  const blocks = [
+    `### Tried in the model: ${text(label)}`,
+    'The report above is of the real build, without this change.',
+    bullets(effects) || 'No finding and no winner changes.',
+  ];
+  return `\n${blocks.join('\n\n')}\n`;
 }
 
 /** `spec.program` is the folder. */

@@ -1,6 +1,8 @@
 import { basename } from 'node:path';
+import { namesIn } from '../../analysis/objects.ts';
 import { distinct } from '../../base/collections.ts';
 import { machineName } from '../../formats/elf/constants.ts';
+import { WILDCARD, globMatcher } from '../../formats/names/glob.ts';
 import { readableName } from '../../formats/names/readable.ts';
 import type { Catalog } from '../../model/catalog.ts';
 import type { LoadedObject, Process } from '../../model/process.ts';
@@ -11,10 +13,26 @@ const SYMBOLS_SHOWN_PER_USER = 50;
 
 export const nameOf = (name: string): Name => ({ name, readable: readableName(name) });
 
+export function namesTaken(user: LoadedObject, library: LoadedObject): string[] {
+  return namesIn(user.bindings.filter(({ to }) => to === library)).sort();
+}
+
+/** By substring or glob, whatever the case. A whole name, or one less its version, comes first. */
+export function librariesMatching({ objects }: Process, pattern: string): LoadedObject[] {
+  const wanted = pattern.toLowerCase();
+  const fits = WILDCARD.test(wanted) ? globMatcher(wanted) : () => false;
+  const rankOf = (object: LoadedObject) => {
+    const name = object.name.toLowerCase();
+    if (name === wanted) return 0;
+    if (name.startsWith(`${wanted}.`)) return 1;
+    return name.includes(wanted) || fits(name) ? 2 : Infinity;
+  };
+  return objects.filter((each) => rankOf(each) < Infinity).sort((a, b) => rankOf(a) - rankOf(b));
+}
+
 function usersOf(process: Process, library: LoadedObject): LibraryView['users'] {
   return process.objects.flatMap((user) => {
-    const taken = user.bindings.filter(({ to }) => to === library);
-    const names = distinct(taken.map(({ reference }) => reference.name)).sort();
+    const names = namesTaken(user, library);
     const needsIt = user.needs.some(({ object }) => object === library);
     if (user === library || (!needsIt && names.length === 0)) return [];
     const symbols = names.slice(0, SYMBOLS_SHOWN_PER_USER).map(nameOf);

@@ -11,11 +11,19 @@ import {
   type LoadedObject,
   type Process,
 } from '../../model/process.ts';
-import type { ObjectView, ProcessView } from '../data/process.ts';
+import type { EntryMark, ObjectView, ProcessView } from '../data/process.ts';
 import { environmentSummary } from '../text/environment-text.ts';
 import { placesTried } from '../text/search-text.ts';
 
 const OPENACC_NAMES = ['acc_init', 'acc_get_device_type', 'acc_get_num_devices', 'acc_on_device'];
+
+const NOT_CHECKED: CheckReport = {
+  findings: [],
+  silenced: 0,
+  checked: '',
+  unknowable: '',
+  incomplete: ['No rule has been run yet.'],
+};
 
 function deviceOf({ binary }: LoadedObject, target: Target): DeviceSummary | null {
   const summary = attempt(() => summaryOf(binary, target));
@@ -27,7 +35,7 @@ function deviceOf({ binary }: LoadedObject, target: Target): DeviceSummary | nul
   };
 }
 
-function objectView(process: Process, object: LoadedObject, target: Target): ObjectView {
+function objectView(process: Process, object: LoadedObject): ObjectView {
   const { number, name, path, role, place, dlopen } = object;
   return {
     number,
@@ -40,7 +48,7 @@ function objectView(process: Process, object: LoadedObject, target: Target): Obj
     system: ['cache', 'default', 'interpreter'].includes(place.rule),
     dlopen: dlopen && process.dlopens.indexOf(dlopen),
     unloaded: isUnloaded(object),
-    device: deviceOf(object, target),
+    device: null,
   };
 }
 
@@ -49,11 +57,21 @@ function definesOpenAcc({ symbols }: LoadedObject): boolean {
   return OPENACC_NAMES.some((name) => symbols?.named(hashedName(name)).some(isDefined));
 }
 
-export function processView(process: Process, spec: ProcessSpec, report: CheckReport): ProcessView {
+function entryMarksOf({ machine, environment }: Process): EntryMark[] {
+  return environment.libraryPath.flatMap((entry): EntryMark | [] => {
+    if (entry.includes('$')) return [];
+    if (!entry.startsWith('/')) return { entry, state: 'relative' };
+    return machine.locateTyped(entry).kind === 'absent' ? { entry, state: 'absent' } : [];
+  });
+}
+
+/** What is known as soon as the process is loaded. */
+export function outlineView(process: Process, spec: ProcessSpec): ProcessView {
   const { objects, environment } = process;
+  const dependencies = process.program.binary.elf.dynamic?.dependencies ?? [];
   return {
     spec,
-    objects: objects.map((object) => objectView(process, object, spec.target)),
+    objects: objects.map((object) => objectView(process, object)),
     missing: process.missing.map(({ name, neededBy, after, state, error, tried }) => ({
       name,
       neededBy: neededBy.number,
@@ -69,11 +87,25 @@ export function processView(process: Process, spec: ProcessSpec, report: CheckRe
       unknown: isUnpredictable(process, call),
     })),
     directNeeds: distinct(process.program.needs.map(({ name }) => name)),
+    linkedNeeds: distinct(dependencies.map(({ name }) => name)),
+    run: process.run ?? null,
     notices: process.notices,
     hypothetical: environment.linkOrder.length > 0,
-    environmentSummary: environmentSummary(environment),
+    environmentSummary: environmentSummary(spec.environment),
     bindingCount: objects.reduce((sum, { bindings }) => sum + bindings.length, 0),
-    report,
+    entryMarks: entryMarksOf(process),
+    isOutline: true,
+    report: NOT_CHECKED,
     suggestedLens: objects.some(definesOpenAcc) ? 'acc_*' : '',
   };
+}
+
+export function processView(process: Process, spec: ProcessSpec, report: CheckReport): ProcessView {
+  const outline = outlineView(process, spec);
+  const devices = process.objects.map((object) => deviceOf(object, spec.target));
+  const objects = outline.objects.map((view) => ({
+    ...view,
+    device: devices[view.number] ?? null,
+  }));
+  return { ...outline, objects, isOutline: false, report };
 }

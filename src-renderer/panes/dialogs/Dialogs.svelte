@@ -1,11 +1,15 @@
 <script lang="ts">
   import { layout } from '../../state/layout.svelte.ts';
+  import { messages } from '../../state/messages.svelte.ts';
   import FolderPicker from './FolderPicker.svelte';
   import Help from './Help.svelte';
   import SkippedFiles from './SkippedFiles.svelte';
+  import Uncopied from './Uncopied.svelte';
 </script>
 
-{#if layout.dialog === 'help'}
+{#if messages.uncopied !== null}
+  <Uncopied text={messages.uncopied} />
+{:else if layout.dialog === 'help'}
   <Help />
 {:else if layout.dialog === 'skipped'}
   <SkippedFiles />

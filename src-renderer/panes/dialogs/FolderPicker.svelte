@@ -1,4 +1,5 @@
 <script lang="ts">
+  import type { Failure } from '../../../src-main/app/protocol/workspace.ts';
   import { layout } from '../../state/layout.svelte.ts';
   import { rowsOf } from '../../state/pages.svelte.ts';
   import { Query } from '../../state/query.svelte.ts';
@@ -11,18 +12,23 @@
 
   const { add }: { add: boolean } = $props();
 
-  let folder = $state('');
   let typed = $state('');
+  let refusal = $state.raw<Failure | null>(null);
+  // The folder that is typed so far is listed, and what follows its last slash narrows the list.
+  const folder = $derived(typed.trim().slice(0, typed.trim().lastIndexOf('/') + 1));
+  const begun = $derived(typed.trim().slice(folder.length));
   const listing = new Query('workspace.browse', () => ({ path: folder }));
+  const entries = $derived(listing.value?.entries.filter(({ name }) => name.includes(begun)) ?? []);
 
   function enter(path: string): void {
-    folder = typed = path;
+    typed = path === '' || path === '/' ? path : `${path}/`;
+    refusal = null;
   }
 
-  function onsubmit(event: SubmitEvent): void {
+  async function onsubmit(event: SubmitEvent): Promise<void> {
     event.preventDefault();
-    void workspace.open([typed.trim()], add);
-    layout.dialog = null;
+    refusal = await workspace.tryToOpen([typed.trim()], add);
+    if (!refusal) layout.dialog = null;
   }
 </script>
 
@@ -43,15 +49,16 @@
     />
     <button class="button primary" disabled={typed.trim() === ''}>{add ? 'Add' : 'Open'}</button>
   </form>
+  {#if refusal}<Waiting failure={refusal} />{/if}
   <div class="entries">
     {#if listing.failure || !listing.value}
       <Waiting failure={listing.failure} />
-    {:else if listing.value.entries.length === 0}
-      <p class="hint">This folder is empty.</p>
+    {:else if entries.length === 0}
+      <p class="hint">{begun ? `No name here contains “${begun}”.` : 'This folder is empty.'}</p>
     {:else}
       <VirtualList
         label="Folders and files"
-        rows={{ ...rowsOf(listing.value.entries), key: listing.value.path }}
+        rows={{ ...rowsOf(entries), key: listing.value.path }}
         isSelected={({ path }) => path === typed}
         onpick={({ path, isFolder }) => (isFolder ? enter(path) : (typed = path))}
       >

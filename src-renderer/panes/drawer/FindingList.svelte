@@ -1,6 +1,7 @@
 <script lang="ts">
   import { counted } from '../../../src-main/base/text.ts';
   import type { CheckReport } from '../../../src-main/model/finding.ts';
+  import { inWindowWords } from '../../state/format.ts';
   import { inspection } from '../../state/inspection.svelte.ts';
   import { selectFinding } from '../../state/select.ts';
   import SeverityLabel from '../../widgets/SeverityLabel.svelte';
@@ -11,7 +12,7 @@
 
 <div class="fill scroll">
   <ul aria-label="Findings">
-    {#each report.findings as finding (finding)}
+    {#each report.findings as finding (finding.id)}
       <li class={['row', { current: finding === inspection.finding }]}>
         <button class="finding" onclick={() => selectFinding(finding)}>
           <SeverityLabel severity={finding.severity} />
@@ -27,7 +28,7 @@
       <p class="tone-warning">Incomplete: {reason}</p>
     {/each}
     {#if report.silenced > 0}<p>{counted(report.silenced, 'finding')} silenced.</p>{/if}
-    <p>{report.checked} {report.unknowable}</p>
+    <p>{report.checked} {inWindowWords(report.unknowable)}</p>
   </div>
 </div>
 

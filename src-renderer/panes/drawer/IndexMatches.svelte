@@ -31,7 +31,7 @@
 
 {#snippet backToProcess()}
   {#if inspection.process}
-    <button class="link" onclick={() => (search.wholeIndex = false)}>
+    <button class="link" onclick={() => search.change({ wholeIndex: false })}>
       Search this process only
     </button>
   {/if}

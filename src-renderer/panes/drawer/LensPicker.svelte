@@ -15,14 +15,12 @@
     unresolved: 'Names that nothing defines',
   };
 
-  const current = $derived(search.pattern && !search.withinLens ? '' : inspection.lensName);
   const lenses = $derived([
     ...new Set(['', process.suggestedLens, ...Object.keys(BUILT_IN), inspection.lensName]),
   ]);
 
   function choose(lens: string): void {
-    search.withinLens = search.pattern !== '';
-    search.wholeIndex = false;
+    search.change({ withinLens: search.pattern !== '', wholeIndex: false });
     layout.showDrawer('symbols');
     setLens(lens);
   }
@@ -32,7 +30,7 @@
   <span class="caption">Lens</span>
   {#each lenses as lens (lens)}
     <button
-      aria-pressed={lens === current}
+      aria-pressed={lens === inspection.lensName}
       title={BUILT_IN[lens] ?? `Names that match ${lens}`}
       onclick={() => choose(lens)}
     >

@@ -38,7 +38,7 @@
   {#if pattern}
     <button
       class={['button', { primary: indexed.total > 0 }]}
-      onclick={() => (search.wholeIndex = true)}
+      onclick={() => search.change({ wholeIndex: true })}
     >
       Search the whole index
     </button>

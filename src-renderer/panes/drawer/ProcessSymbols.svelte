@@ -53,12 +53,17 @@
 >
   {#snippet heading()}
     <span class="row name">
-      {counted(symbols.total, 'symbol')}
+      {counted(symbols.total, 'symbol')}{lens === inspection.lensName ? '' : ' under any lens'}
       {#if pattern}
+        {#if lens !== inspection.lensName}
+          <button class="link" onclick={() => search.change({ withinLens: true })}>
+            Only under the lens
+          </button>
+        {/if}
         <button class="link" title="Count these names on the graph" onclick={keepAsLens}>
           Use as lens
         </button>
-        <button class="link" onclick={() => (search.wholeIndex = true)}>
+        <button class="link" onclick={() => search.change({ wholeIndex: true })}>
           Search the whole index
         </button>
       {/if}

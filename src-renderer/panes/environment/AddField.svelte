@@ -1,12 +1,19 @@
 <script lang="ts">
-  const { label, onadd }: { label: string; onadd: (text: string) => void } = $props();
+  interface Props {
+    label: string;
+    /** False keeps the text, so that a refused value can be corrected. */
+    onadd: (text: string) => unknown;
+  }
+
+  const { label, onadd }: Props = $props();
 
   let text = $state('');
 
-  function onsubmit(event: SubmitEvent): void {
+  async function onsubmit(event: SubmitEvent): Promise<void> {
     event.preventDefault();
-    onadd(text.trim());
+    const typed = text;
     text = '';
+    if ((await onadd(typed.trim())) === false) text ||= typed;
   }
 </script>
 

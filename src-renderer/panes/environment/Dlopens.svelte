@@ -1,22 +1,26 @@
 <script lang="ts">
   import type { Dlopen } from '../../../src-main/model/environment.ts';
   import { inspection } from '../../state/inspection.svelte.ts';
-  import { editEnvironment } from '../../state/select.ts';
+  import { editor } from '../../state/what-if.svelte.ts';
   import IconButton from '../../widgets/IconButton.svelte';
   import PathText from '../../widgets/PathText.svelte';
-  import Section from '../../widgets/Section.svelte';
   import AddField from './AddField.svelte';
+  import EntryMarkTag from './EntryMarkTag.svelte';
+  import FieldSection from './FieldSection.svelte';
 
   const FLAGS = ['global', 'deepbind'] as const;
-  const calls = $derived(inspection.environment.dlopen);
-  const change = (dlopen: Dlopen[]) => editEnvironment({ dlopen });
+  const calls = $derived(editor.environment.dlopen);
+  const change = (dlopen: Dlopen[]) => editor.edit({ dlopen });
 </script>
 
-<Section title="Opened with dlopen">
+<FieldSection field="dlopen" title="Opened with dlopen">
   {#each calls as call, index (index)}
-    {const error = $derived(inspection.process?.dlopens[index]?.error)}
+    {const error = $derived(
+      inspection.process?.dlopens.find(({ name }) => name === call.name)?.error,
+    )}
     <div class="row">
       <span class="grow"><PathText path={call.name} /></span>
+      <EntryMarkTag entry={call.name} />
       {#each FLAGS as flag (flag)}
         <label class="row">
           <input
@@ -39,7 +43,7 @@
     label="A plug-in or Python extension"
     onadd={(name) => change([...calls, { name, global: false, deepbind: false }])}
   />
-</Section>
+</FieldSection>
 
 <style>
   label {

@@ -1,42 +1,48 @@
 <script lang="ts">
   import { AS_LINKED } from '../../../src-main/model/environment.ts';
-  import { same } from '../../state/api.ts';
   import { inspection } from '../../state/inspection.svelte.ts';
   import { layout } from '../../state/layout.svelte.ts';
-  import { editEnvironment } from '../../state/select.ts';
+  import { same } from '../../state/same.ts';
+  import { editor } from '../../state/what-if.svelte.ts';
+  import { workspace } from '../../state/workspace.svelte.ts';
   import IconButton from '../../widgets/IconButton.svelte';
   import OrderedList from '../../widgets/OrderedList.svelte';
   import Section from '../../widgets/Section.svelte';
   import AddField from './AddField.svelte';
   import Dlopens from './Dlopens.svelte';
+  import EntryMarkTag from './EntryMarkTag.svelte';
+  import FieldSection from './FieldSection.svelte';
   import LinkOrder from './LinkOrder.svelte';
   import PasteBox from './PasteBox.svelte';
 
   type ListField = 'libraryPath' | 'preload' | 'hwcaps';
 
-  const { environment, process } = $derived(inspection);
+  const { process } = $derived(inspection);
+  const { environment } = $derived(editor);
 
-  function append(field: ListField, text: string): void {
-    editEnvironment({ [field]: [...environment[field], ...text.split(':').filter(Boolean)] });
+  function append(field: ListField, text: string): Promise<boolean> {
+    return editor.edit({ [field]: [...environment[field], ...text.split(':').filter(Boolean)] });
   }
 </script>
 
 {#snippet list(field: ListField, title: string, prompt: string)}
-  <Section {title}>
+  <FieldSection {field} {title}>
     <OrderedList
       label={title}
       items={environment[field]}
       removable={() => true}
-      onchange={(items) => editEnvironment({ [field]: items })}
-    />
+      onchange={(items) => editor.edit({ [field]: items })}
+    >
+      {#snippet mark(entry)}<EntryMarkTag {entry} />{/snippet}
+    </OrderedList>
     <AddField label={prompt} onadd={(text) => append(field, text)} />
-  </Section>
+  </FieldSection>
 {/snippet}
 
 <div class="bar">
-  <h2 class="caption grow">Environment</h2>
+  <h2 class="caption grow">Your environment</h2>
   {#if !same(environment, AS_LINKED)}
-    <button class="tool" onclick={() => editEnvironment(AS_LINKED)}>Clear all</button>
+    <button class="tool" onclick={() => editor.edit(AS_LINKED)}>Clear all</button>
   {/if}
   <IconButton
     icon="close"
@@ -48,7 +54,10 @@
 <div class="fill scroll">
   <Section>
     <p class="muted">
-      Changes show at once and touch no file. All but the link order are remembered for this folder.
+      Changes show at once and touch no file.
+      {workspace.view?.source
+        ? 'They last until this run is closed.'
+        : 'They are remembered for this folder.'}
     </p>
     <PasteBox />
   </Section>

@@ -1,23 +1,24 @@
 <script lang="ts">
   import { counted } from '../../../src-main/base/text.ts';
   import { call } from '../../state/api.ts';
-  import { messages } from '../../state/messages.svelte.ts';
-  import { editEnvironment } from '../../state/select.ts';
+  import { editor } from '../../state/what-if.svelte.ts';
 
   let text = $state('');
   let result = $state('');
+  let remarks = $state.raw<string[]>([]);
 
   async function apply(): Promise<void> {
-    const parsed = messages.unwrap(await call('environment.parse', { text }));
-    if (!parsed) return;
-    const { libraryPath, preload } = parsed;
+    const reply = await call('environment.parse', { text });
+    result = '';
+    remarks = reply.ok ? reply.value.remarks : [reply.failure.message];
+    if (!reply.ok) return;
+    const { libraryPath, preload } = reply.value;
     if (libraryPath.length + preload.length === 0) {
       result = 'This text sets neither LD_LIBRARY_PATH nor LD_PRELOAD.';
-      return;
+    } else if (await editor.edit({ libraryPath, preload })) {
+      result = `Kept ${counted(libraryPath.length, 'folder')} and ${counted(preload.length, 'preload')}.`;
+      text = '';
     }
-    editEnvironment({ libraryPath, preload });
-    result = `Kept ${counted(libraryPath.length, 'folder')} and ${counted(preload.length, 'preload')}.`;
-    text = '';
   }
 </script>
 
@@ -34,6 +35,7 @@
       <button class="button" disabled={text.trim() === ''} onclick={apply}>Apply</button>
       <p class="muted" role="status">{result}</p>
     </div>
+    {#each remarks as remark (remark)}<p class="tone-warning" role="alert">{remark}</p>{/each}
   </div>
 </details>
 

@@ -1,5 +1,6 @@
 <script lang="ts">
   import type { Snippet } from 'svelte';
+  import type { Failure } from '../../../src-main/app/protocol/workspace.ts';
   import type { DiffReport } from '../../../src-main/model/change.ts';
   import { findingChanges, isUnchanged, winnerChanges } from '../../state/format.ts';
   import Icon from '../../widgets/Icon.svelte';
@@ -8,14 +9,15 @@
 
   interface Props {
     word: string;
-    icon: 'what-if' | 'refresh';
+    icon: 'what-if' | 'refresh' | 'note';
     /** Said before the changes. */
     lead: string;
     diff: DiffReport | null;
+    failure?: Failure | null;
     buttons: Snippet;
   }
 
-  const { word, icon, lead, diff, buttons }: Props = $props();
+  const { word, icon, lead, diff, failure, buttons }: Props = $props();
 
   let open = $state(false);
   const hasChanges = $derived(diff && !isUnchanged(diff));
@@ -23,7 +25,9 @@
 
 <Strip label={word} tone={icon === 'what-if' ? 'what-if' : 'note'} {icon} {word}>
   {lead}
-  {#if diff}<strong>{findingChanges(diff)}</strong> {winnerChanges(diff)}{/if}
+  {#if diff}<strong>{findingChanges(diff)}</strong> {winnerChanges(diff)}
+  {:else if failure}<span class="muted">What changed is not known: {failure.message}</span>
+  {:else}<span class="muted">Comparing…</span>{/if}
   {#snippet actions()}
     {#if hasChanges}
       <button class="tool" aria-expanded={open} onclick={() => (open = !open)}>

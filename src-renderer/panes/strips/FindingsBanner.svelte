@@ -19,25 +19,33 @@
     workspace.target.gpu === null && inspection.objects.some(({ device }) => device !== null),
   );
   const symbol = $derived(symbolOf(inspection.finding));
+  const { currency } = $derived(inspection);
 </script>
 
-{#snippet incompleteMark()}
-  {#if incomplete.length > 0}
-    <button
-      class="button tone-warning"
-      title={incomplete.join('\n')}
-      onclick={() => layout.showDrawer('findings')}
-    >
-      Incomplete
-    </button>
-  {/if}
-{/snippet}
-
-{#if finding}
-  <Strip label="Top finding" tone={finding.severity} word={WORDS[finding.severity]}>
+{#if inspection.process?.isOutline || (currency !== 'current' && !finding)}
+  <Strip label="Top finding" tone="note" word={currency === 'stale' ? 'Out of date' : 'Checking'}>
+    <span class="muted">
+      {currency === 'stale' ? 'The findings are not known.' : 'The findings are on their way…'}
+    </span>
+  </Strip>
+{:else if finding}
+  <Strip
+    label="Top finding"
+    tone={currency === 'stale' ? 'note' : finding.severity}
+    word="{WORDS[finding.severity]}{currency === 'stale' ? ', out of date' : ''}"
+    pending={currency === 'pending'}
+  >
     {finding.message}
     {#snippet actions()}
-      {@render incompleteMark()}
+      {#if incomplete.length > 0}
+        <button
+          class="button tone-warning"
+          title={incomplete.join('\n')}
+          onclick={() => layout.showDrawer('findings')}
+        >
+          Incomplete
+        </button>
+      {/if}
       {#if finding !== inspection.finding}
         <button class="button" onclick={() => selectFinding(finding)}>Explain</button>
       {:else if symbol !== null}
@@ -61,11 +69,22 @@
       {/if}
     {/snippet}
   </Strip>
-{:else}
-  <Strip label="Top finding" tone={incomplete.length > 0 ? 'note' : 'good'} word="No findings">
-    <span class="muted">{report.checked}</span>
+{:else if incomplete.length > 0}
+  <Strip label="Top finding" tone="warning" word="Incomplete">
+    Nothing was found in what could be checked. {incomplete[0]}
     {#snippet actions()}
-      {@render incompleteMark()}
+      <button class="button" onclick={() => layout.showDrawer('findings')}>Details</button>
+    {/snippet}
+  </Strip>
+{:else}
+  <Strip
+    label="Top finding"
+    tone={inspection.trial ? 'what-if' : 'good'}
+    icon="good"
+    word="No findings"
+  >
+    <span class="muted">{inspection.trial ? 'Under the trial.' : ''} {report.checked}</span>
+    {#snippet actions()}
       {#if launchUnchecked}<button class="button" onclick={() => (layout.menu = 'target')}>
           Check the device code on a GPU…
         </button>{/if}

@@ -1,6 +1,5 @@
 <script lang="ts">
-  import { inspection } from '../../state/inspection.svelte.ts';
-  import { editEnvironment } from '../../state/select.ts';
+  import { editor } from '../../state/what-if.svelte.ts';
   import { workspace } from '../../state/workspace.svelte.ts';
   import IconButton from '../../widgets/IconButton.svelte';
   import Strip from './Strip.svelte';
@@ -13,14 +12,13 @@
   const inherited = $derived(workspace.view?.inherited ?? { libraryPath: [], preload: [] });
   const unused = $derived(
     VARIABLES.filter(([field]) =>
-      inherited[field].some((entry) => !inspection.environment[field].includes(entry)),
+      inherited[field].some((entry) => !editor.environment[field].includes(entry)),
     ),
   );
   let dismissed = $state(false);
 
   function apply(): void {
-    dismissed = true;
-    editEnvironment(Object.fromEntries(unused.map(([field]) => [field, inherited[field]])));
+    void editor.edit(Object.fromEntries(unused.map(([field]) => [field, inherited[field]])));
   }
 </script>
 

@@ -1,27 +1,42 @@
 <script lang="ts">
+  import { untrack } from 'svelte';
+  import { distinct } from '../../../src-main/base/collections.ts';
   import { listed } from '../../../src-main/base/text.ts';
-  import { COMMANDS } from '../../state/commands.ts';
   import { baseName } from '../../state/format.ts';
+  import { inspection } from '../../state/inspection.svelte.ts';
+  import { refresh } from '../../state/refresh.svelte.ts';
   import { workspace } from '../../state/workspace.svelte.ts';
   import IconButton from '../../widgets/IconButton.svelte';
   import ChangesStrip from './ChangesStrip.svelte';
   import Strip from './Strip.svelte';
 
-  const { stale, refreshed } = $derived(workspace);
+  const names = $derived(distinct(workspace.stale.map(baseName)));
+
+  // With no picture there is nothing to keep, or to compare with.
+  $effect(() => {
+    if (names.length > 0 && inspection.isUnloadable) untrack(() => refresh.run());
+  });
 </script>
 
-{#if stale.length > 0}
+{#if names.length > 0}
   <Strip label="Files changed" tone="warning" icon="refresh">
-    {listed(stale.map(baseName))}
-    {stale.length > 1 ? 'were' : 'was'} rebuilt. The picture is of the earlier build.
+    <span title={workspace.stale.join('\n')}>{listed(names)}</span>
+    {names.length > 1 ? 'were' : 'was'} rebuilt, added or removed. What is shown is of the earlier files.
     {#snippet actions()}
-      <button class="button primary" onclick={COMMANDS.refresh}>Refresh</button>
+      <button class="button primary" disabled={refresh.isUnderWay} onclick={() => refresh.run()}>
+        Refresh
+      </button>
     {/snippet}
   </Strip>
-{:else if refreshed}
-  <ChangesStrip word="Refreshed" icon="refresh" lead="" diff={refreshed}>
+{:else if refresh.changes}
+  <ChangesStrip word="Refreshed" icon="refresh" lead="" diff={refresh.changes}>
     {#snippet buttons()}
-      <IconButton icon="close" label="Dismiss" onclick={() => (workspace.refreshed = null)} />
+      <!-- It appears under the pointer, where the second click of a double click would land. -->
+      <IconButton
+        icon="close"
+        label="Dismiss"
+        onclick={({ detail }) => detail < 2 && refresh.dismiss()}
+      />
     {/snippet}
   </ChangesStrip>
 {/if}

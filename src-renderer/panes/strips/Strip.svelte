@@ -8,16 +8,18 @@
     icon?: IconName;
     /** The word beside the icon. */
     word?: string;
+    /** A newer answer is on its way. */
+    pending?: boolean;
     children: Snippet;
     actions?: Snippet;
     details?: Snippet;
   }
 
-  const { label, tone, icon, word, children, actions, details }: Props = $props();
+  const { label, tone, icon, word, pending, children, actions, details }: Props = $props();
 </script>
 
 <section class={tone} aria-label={label}>
-  <div class="row">
+  <div class={['row', { pending }]}>
     <strong class="row"><Icon name={icon ?? tone} />{word}</strong>
     <p class="grow" role={tone === 'error' ? 'alert' : 'status'}>{@render children()}</p>
     {@render actions?.()}

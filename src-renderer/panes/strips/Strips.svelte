@@ -1,26 +1,39 @@
 <script lang="ts">
+  import { inWindowWords } from '../../state/format.ts';
   import { inspection } from '../../state/inspection.svelte.ts';
   import { workspace } from '../../state/workspace.svelte.ts';
+  import EditStrip from './EditStrip.svelte';
   import FailureStrip from './FailureStrip.svelte';
   import FindingsBanner from './FindingsBanner.svelte';
   import InheritedStrip from './InheritedStrip.svelte';
   import RebuiltStrip from './RebuiltStrip.svelte';
   import Strip from './Strip.svelte';
-  import WhatIfStrip from './WhatIfStrip.svelte';
+  import TrialStrip from './TrialStrip.svelte';
 
-  const { process } = $derived(inspection);
+  const { process, trial } = $derived(inspection);
 </script>
 
-<FailureStrip />
-{#if workspace.opening !== null}
-  <Strip label="Opening" tone="note" icon="folder">Opening {workspace.opening}…</Strip>
-{/if}
-<RebuiltStrip />
-{#if process}
-  <InheritedStrip />
-  {#each process.notices as notice (notice)}
-    <Strip label={notice} tone="note">{notice}</Strip>
-  {/each}
-  {#if inspection.isWhatIf}<WhatIfStrip {process} />{/if}
-  <FindingsBanner report={process.report} />
-{/if}
+<div>
+  <FailureStrip />
+  {#if workspace.opening !== null}
+    <Strip label="Opening" tone="note" icon="folder">Opening {workspace.opening}…</Strip>
+  {/if}
+  <RebuiltStrip />
+  <EditStrip />
+  {#if trial && inspection.program !== null}<TrialStrip label={trial.label} />{/if}
+  {#if process}
+    <InheritedStrip />
+    {#each process.notices as notice (notice)}
+      <Strip label={notice} tone="note">{inWindowWords(notice)}</Strip>
+    {/each}
+    <FindingsBanner report={process.report} />
+  {/if}
+</div>
+
+<style>
+  div {
+    flex: none;
+    max-height: 55vh;
+    overflow: auto;
+  }
+</style>

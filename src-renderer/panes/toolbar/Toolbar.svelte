@@ -3,6 +3,7 @@
   import { environmentLabel } from '../../state/format.ts';
   import { inspection } from '../../state/inspection.svelte.ts';
   import { layout } from '../../state/layout.svelte.ts';
+  import { workspace } from '../../state/workspace.svelte.ts';
   import Icon from '../../widgets/Icon.svelte';
   import IconButton from '../../widgets/IconButton.svelte';
   import CompareMenu from './CompareMenu.svelte';
@@ -11,6 +12,7 @@
   import SearchField from './SearchField.svelte';
   import TargetMenu from './TargetMenu.svelte';
 
+  const label = $derived(environmentLabel(workspace.environment));
   const editing = $derived(layout.editingEnvironment && layout.inspectorOpen);
 </script>
 
@@ -25,7 +27,8 @@
     onclick={() => layout.editEnvironment(!editing)}
   >
     <span class="muted word">Environment</span>
-    <span class="clip">{environmentLabel(inspection.environment)}</span>
+    <span class="clip">{label}</span>
+    {#if inspection.trial}<span class="tag tone-what-if">+ trial</span>{/if}
     <Icon name="down" size={14} />
   </button>
   <TargetMenu />
@@ -63,7 +66,7 @@
   }
 
   .environment {
-    max-width: 220px;
+    max-width: 300px;
   }
 
   /* In a narrow window the words go, though not for a screen reader. */

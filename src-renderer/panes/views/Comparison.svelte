@@ -1,9 +1,11 @@
 <script lang="ts">
   import type { ProcessSpec } from '../../../src-main/model/environment.ts';
   import { isUnchanged } from '../../state/format.ts';
+  import { inspection } from '../../state/inspection.svelte.ts';
   import { place } from '../../state/place.svelte.ts';
   import { Query } from '../../state/query.svelte.ts';
   import { openProgram } from '../../state/select.ts';
+  import { workspace } from '../../state/workspace.svelte.ts';
   import Empty from '../../widgets/Empty.svelte';
   import Icon from '../../widgets/Icon.svelte';
   import IconButton from '../../widgets/IconButton.svelte';
@@ -15,7 +17,7 @@
 
   // The build on show comes second: the question is what changed to make it as it is.
   const diff = new Query('process.diff', () => ({
-    a: { ...spec, program: other, environment: { ...spec.environment, linkOrder: [] } },
+    a: { program: other, environment: workspace.environment, target: spec.target },
     b: spec,
   }));
 
@@ -33,7 +35,7 @@
   </div>
   <Icon name="arrow" />
   <div>
-    <p class="caption">This build</p>
+    <p class="caption">This build{inspection.trial ? ', under the trial' : ''}</p>
     <PathText path={spec.program} />
   </div>
   <span class="grow"></span>

@@ -1,9 +1,12 @@
 <script lang="ts">
+  import { AS_LINKED } from '../../../src-main/model/environment.ts';
   import GraphView from '../../graph/GraphView.svelte';
   import { baseName, folderOf } from '../../state/format.ts';
   import { inspection } from '../../state/inspection.svelte.ts';
   import { layout } from '../../state/layout.svelte.ts';
   import { place, type View } from '../../state/place.svelte.ts';
+  import { refresh } from '../../state/refresh.svelte.ts';
+  import { same } from '../../state/same.ts';
   import { openProgram, select, selectObject } from '../../state/select.ts';
   import { workspace } from '../../state/workspace.svelte.ts';
   import Empty from '../../widgets/Empty.svelte';
@@ -30,12 +33,19 @@
     {:else}<button class="button primary" onclick={() => openProgram(null)}>
         Choose another file
       </button>{/if}
-    <button class="button" onclick={() => workspace.retry()}>Retry</button>
+    {#if !same(workspace.environment, AS_LINKED)}
+      <button class="button" onclick={() => layout.editEnvironment(true)}>
+        Edit your environment
+      </button>
+    {/if}
+    <button class="button" onclick={() => refresh.run()}>Retry</button>
   </Empty>
 {:else if !process}
   <Waiting failure={null} text="Working out how {baseName(program)} loads…" />
 {:else if view === 'contested'}
   <Contested />
+{:else if view === 'device' && process.isOutline}
+  <Waiting failure={inspection.failure} text="Reading the device code…" />
 {:else if view === 'device' && deviceFiles.length === 0}
   <Empty
     title="No device code"
@@ -55,10 +65,10 @@
         trace={inspection.trace.value}
         selected={inspection.library?.number ?? null}
         highlighted={inspection.blamed}
-        toggledFolds={inspection.toggledFolds}
+        toggledFolds={place.now.toggledFolds}
         onselect={(object) => selectObject(object)}
         onselectmissing={({ name }) => select('missing', name)}
-        ontogglefolds={(folds) => (inspection.toggledFolds = folds)}
+        ontogglefolds={(toggledFolds) => place.go({ toggledFolds }, 'replace')}
       />
     {/key}
   </div>

@@ -1,0 +1,108 @@
+import { homedir } from 'node:os';
+import { cached, distinct } from '../../base/collections.ts';
+import { InputError, attempt } from '../../base/errors.ts';
+import { isSnapshot } from '../../index/store/snapshot-file.ts';
+import { liveMachine } from '../../machine/machine.ts';
+import { buildExample } from '../build-example.ts';
+import type { OpenedPaths } from '../protocol/opened.ts';
+import { liveSite, snapshotSite, type Site } from '../site.ts';
+import type { Startup } from '../startup.ts';
+import { Confinement } from './confinement.ts';
+import { stampAt } from './folder-watches.ts';
+import type { Opened } from './opened-files.ts';
+import { YourSettings } from './your-settings.ts';
+
+export const NOTHING: OpenedPaths = { roots: [], snapshot: null };
+
+/** A path typed into the page has passed through no shell. */
+export const withHome = (path: string) => path.replace(/^~(?=\/|$)/, () => homedir());
+
+function confinementOf(startup: Startup): Confinement {
+  const { paths, snapshot, sysroot, environment, inherited, source } = startup;
+  const given = snapshot ? [snapshot] : paths.length > 0 ? paths : [sysroot ?? '.'];
+  // A path that leads nowhere serves nothing; opening it is what reports why.
+  const roots = given.flatMap((path) => {
+    const found = attempt(() => liveMachine(sysroot).require(path));
+    return found instanceof InputError ? [] : found.path;
+  });
+  return new Confinement(roots, [environment, inherited], source);
+}
+
+/** Works out what a page means to open, and whether it may. */
+export class Opener {
+  readonly confinement: Confinement | null;
+  readonly #startup: Startup;
+  readonly #settings = new Map<string, YourSettings>();
+  #example: { root: string; program: string } | null = null;
+
+  constructor(startup: Startup) {
+    this.#startup = startup;
+    this.confinement = startup.confined ? confinementOf(startup) : null;
+  }
+
+  /** What the command line named. */
+  startingPaths(): OpenedPaths {
+    const { snapshot, paths, source } = this.#startup;
+    if (snapshot) return { roots: paths, snapshot };
+    return { ...this.typedPaths(paths, NOTHING), source };
+  }
+
+  /** Folders and programs, which join those of `kept`; or one snapshot. */
+  typedPaths(typed: string[], kept: OpenedPaths): OpenedPaths {
+    const machine = liveMachine(this.#startup.sysroot);
+    const found = typed.map(withHome).map((path) => {
+      this.confinement?.check(machine, path);
+      return machine.require(path);
+    });
+    const snapshot = found.find(({ kind, path }) => kind === 'file' && isSnapshot(path))?.path;
+    const mixed = snapshot ?? kept.snapshot;
+    if (mixed && kept.roots.length + found.length > 1) {
+      throw new InputError(mixed, 'a snapshot is opened alone, without other folders');
+    }
+    if (snapshot) return { roots: [], snapshot };
+    return { ...kept, roots: distinct([...kept.roots, ...found.map(({ path }) => path)]) };
+  }
+
+  async examplePaths(): Promise<OpenedPaths> {
+    this.#example = await buildExample();
+    this.confinement?.roots.push(this.#example.root);
+    return { roots: [this.#example.root], snapshot: null };
+  }
+
+  /** `paths` may come from a page's address, so they are checked like any that are typed. */
+  open(paths: OpenedPaths): Opened {
+    const { snapshot, source } = paths;
+    const example = this.#example?.root === paths.roots[0] ? this.#example : null;
+    const sysroot = example ? null : this.#startup.sysroot;
+    const disks = liveMachine(snapshot ? null : sysroot);
+    for (const path of snapshot ? [snapshot] : paths.roots) this.confinement?.check(disks, path);
+    if (source) this.confinement?.checkSource(disks, source);
+
+    const site = snapshot ? snapshotSite(snapshot) : liveSite(sysroot);
+    const machine = site.newMachine();
+    const named = paths.roots.map((path) => machine.require(path).path);
+    const roots = named.length > 0 ? named : site.roots;
+    const firstFile = roots.find((root) => machine.locate(root).kind === 'file');
+    return {
+      site,
+      roots,
+      source,
+      program: example?.program ?? firstFile ?? null,
+      isExample: example !== null,
+      confinement: snapshot ? null : this.confinement,
+      settings: this.#settingsFor(site, { ...paths, roots }),
+    };
+  }
+
+  #settingsFor(site: Site, { roots, snapshot, source }: OpenedPaths): YourSettings {
+    // A run brings its own environment, which must not replace the one saved for the folder.
+    const key = source ? null : (snapshot ?? roots[0] ?? null);
+    const stamp = (snapshot && stampAt(snapshot)) ?? undefined;
+    const defaults = { environment: site.environment, target: site.target, snapshot: stamp };
+    const { environment, target } = this.#startup;
+    const { gpu, driver } = target;
+    const given = { environment, target: { ...(gpu && { gpu }), ...(driver && { driver }) } };
+    const name = JSON.stringify([key, stamp, source]);
+    return cached(this.#settings, name, () => new YourSettings(key, defaults, given));
+  }
+}

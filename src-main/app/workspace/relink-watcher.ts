@@ -1,0 +1,84 @@
+import { dirname } from 'node:path';
+import { groupBy } from '../../base/collections.ts';
+import { Machine } from '../../machine/machine.ts';
+import type { Process } from '../../model/process.ts';
+import { FolderWatches, stampAt } from './folder-watches.ts';
+
+function nearestExisting(folder: string): string {
+  return folder === dirname(folder) || stampAt(folder) ? folder : nearestExisting(dirname(folder));
+}
+
+/**
+ * Notices when an answer has gone stale: a file was rebuilt or removed, or one has appeared where
+ * the loader looked in vain. It watches folders, since a watch on a file ends when that is replaced.
+ */
+export class RelinkWatcher {
+  /** As of the last look. */
+  stale: string[] = [];
+  readonly #stamps = new Map<string, string | null>();
+  readonly #watches = new FolderWatches(() => this.look());
+  readonly #onChange: () => void;
+
+  constructor(onChange: () => void) {
+    this.#onChange = onChange;
+  }
+
+  /** The same machine, with every file that is opened through it followed. */
+  watching({ tree, root, cwd, cpu }: Machine): Machine {
+    const open = (path: string) => {
+      this.#note(path, stampAt(path));
+      return tree.open(path);
+    };
+    return new Machine({ ...tree, open }, root, cwd, cpu);
+  }
+
+  /** A program that is absent, as after `make clean`, may come back. */
+  followProgram(machine: Machine, path: string): void {
+    if (machine.locateTyped(path).kind === 'absent') this.#follow(machine, path);
+  }
+
+  /** The places where the loader looked in vain, and the symlinks that it went through. */
+  followSearch({ objects, missing, machine }: Process): void {
+    for (const { tried } of [...objects, ...missing]) {
+      for (const { path } of tried) this.#follow(machine, path);
+    }
+    // Only outside a sysroot does the kernel follow a symlink as the loader would.
+    for (const { foundAt } of machine.root ? [] : objects) this.#follow(machine, foundAt);
+  }
+
+  look(): string[] {
+    // A folder may have been made, or removed and made again, and needs a new watch.
+    this.#watches.clear();
+    const stale = [...groupBy(this.#stamps, ([path]) => dirname(path))].flatMap(
+      ([folder, files]) => {
+        const existing = nearestExisting(folder);
+        this.#watches.add(existing);
+        const changed = files.filter(
+          ([path, stamp]) => stamp !== (existing === folder ? stampAt(path) : null),
+        );
+        return changed.map(([path]) => path);
+      },
+    );
+    const isNews = String(stale) !== String(this.stale);
+    this.stale = stale;
+    if (isNews) this.#onChange();
+    return stale;
+  }
+
+  close(): void {
+    this.#watches.clear();
+  }
+
+  /** The machine remembers what it saw, and that is what the answer rests on. */
+  #follow(machine: Machine, path: string): void {
+    if (this.#stamps.has(path)) return;
+    const found = machine.locate(path);
+    if (found.kind === 'absent') this.#note(path, null, dirname(found.path));
+    else this.#note(path, this.#stamps.get(found.path) ?? stampAt(path));
+  }
+
+  #note(path: string, stamp: string | null, folder = dirname(path)): void {
+    if (!this.#stamps.has(path)) this.#stamps.set(path, stamp);
+    this.#watches.add(folder);
+  }
+}

@@ -1,0 +1,53 @@
+import fs from 'node:fs';
+import { join } from 'node:path';
+import { attempt } from '../../base/errors.ts';
+import { diskTree } from '../../machine/disk-tree.ts';
+import { FolderWatches, stampAt } from './folder-watches.ts';
+
+/** A user has a limited number of watches, which other programs need too. The shallowest are taken. */
+const MOST_FOLDERS = 1000;
+
+/** A log or a source file that is written is no reason to scan. */
+function mayChangeIndex(path: string): boolean {
+  if (diskTree.entry(path).kind !== 'file') return true;
+  const format = attempt(() => diskTree.open(path).format);
+  return format === 'elf' || format === 'archive';
+}
+
+/** Notices programs and libraries that come, go or change under the open folders. */
+export class TreeWatcher {
+  readonly #stamps = new Map<string, string | null>();
+  readonly #watches: FolderWatches;
+  readonly #onChange: () => void;
+  #walk = 0;
+
+  constructor(onChange: () => void) {
+    this.#onChange = onChange;
+    this.#watches = new FolderWatches((touched) => touched.some(mayChangeIndex) && onChange());
+  }
+
+  /** Takes the tree as it is now for unchanged. */
+  async follow(roots: string[]): Promise<void> {
+    this.close();
+    const walk = this.#walk;
+    const folders = [...roots];
+    for (const folder of folders) {
+      if (walk !== this.#walk || this.#stamps.size >= MOST_FOLDERS) return;
+      this.#stamps.set(folder, stampAt(folder));
+      this.#watches.add(folder);
+      const entries = await fs.promises.readdir(folder, { withFileTypes: true }).catch(() => []);
+      for (const entry of entries) if (entry.isDirectory()) folders.push(join(folder, entry.name));
+    }
+  }
+
+  /** For changes made on another machine, of which a network file system sends no notice. */
+  look(): void {
+    if ([...this.#stamps].some(([folder, stamp]) => stampAt(folder) !== stamp)) this.#onChange();
+  }
+
+  close(): void {
+    this.#walk++;
+    this.#stamps.clear();
+    this.#watches.clear();
+  }
+}

@@ -1,0 +1,118 @@
+import { cached, distinct } from '../../base/collections.ts';
+import { listed } from '../../base/text.ts';
+import type { Machine } from '../../machine/machine.ts';
+import type { Catalog } from '../../model/catalog.ts';
+import type { Environment, ProcessSpec } from '../../model/environment.ts';
+import type { CheckedProcess } from '../../model/finding.ts';
+import type { Process } from '../../model/process.ts';
+import { checked } from '../answers.ts';
+import { Session } from '../session.ts';
+import { RefusedError, type Confinement } from './confinement.ts';
+import type { RelinkWatcher } from './relink-watcher.ts';
+
+interface Guards {
+  confinement: Confinement | null;
+  /** Null for a snapshot. */
+  watcher: RelinkWatcher | null;
+  /** Whether an entry has been part of the user's environment, rather than of a what-if alone. */
+  isYours(entry: string): boolean;
+}
+
+function without(environment: Environment, entries: string[]): Environment {
+  const isKept = (entry: string | null) => entry === null || !entries.includes(entry);
+  return {
+    ...environment,
+    libraryPath: environment.libraryPath.filter(isKept),
+    preload: environment.preload.filter(isKept),
+    dlopen: environment.dlopen.filter(({ name }) => isKept(name)),
+    corrections: environment.corrections?.filter(({ observed }) => isKept(observed)),
+  };
+}
+
+/** A fix was worked out without the entries that were left out, but it does not remove them. */
+function withEntriesOf(whole: Environment, fixed: Environment, leftOut: string[]): Environment {
+  function restored<T>(before: T[], after: T[], entryOf: (item: T) => string): T[] {
+    return before.reduce(
+      (list, item, index) =>
+        leftOut.includes(entryOf(item)) ? list.toSpliced(index, 0, item) : list,
+      after,
+    );
+  }
+  return {
+    ...fixed,
+    libraryPath: restored(whole.libraryPath, fixed.libraryPath, String),
+    preload: restored(whole.preload, fixed.preload, String),
+    dlopen: restored(whole.dlopen, fixed.dlopen, ({ name }) => name),
+  };
+}
+
+/**
+ * A session that watches the files it reads, and under `serve` keeps to the served folders. A real
+ * job's environment nearly always names others. Those entries are left out rather than refused,
+ * and the answer says that it is incomplete.
+ */
+export class WindowSession extends Session {
+  readonly #guards: Guards;
+  readonly #leftOut = new Map<string, string[]>();
+  readonly #checked = new WeakSet<Process>();
+
+  constructor(machine: Machine, catalog: Catalog, guards: Guards) {
+    const { confinement, watcher } = guards;
+    super(machine, catalog, {
+      beforeLoad(spec) {
+        confinement?.checkSpec(machine, spec);
+        watcher?.followProgram(machine, spec.program);
+      },
+      afterLoad(process) {
+        confinement?.admit(process);
+        watcher?.followSearch(process);
+      },
+    });
+    this.#guards = guards;
+  }
+
+  override process(spec: ProcessSpec): Process {
+    const leftOut = this.leftOut(spec);
+    const environment = leftOut.length > 0 ? without(spec.environment, leftOut) : spec.environment;
+    try {
+      return super.process({ ...spec, environment });
+    } catch (error) {
+      const entry = error instanceof RefusedError ? error.path : null;
+      if (entry === null || !this.#guards.isYours(entry) || leftOut.includes(entry)) throw error;
+      leftOut.push(entry);
+      return this.process(spec);
+    }
+  }
+
+  /** The entries of the environment that may not be read. It is whole once the process is loaded. */
+  leftOut(spec: ProcessSpec): string[] {
+    const { confinement, isYours } = this.#guards;
+    if (!confinement) return [];
+    const { program, environment } = spec;
+    return cached(this.#leftOut, JSON.stringify([program, environment]), () =>
+      distinct(confinement.outsideIn(this.machine, spec)).filter(
+        (entry) => environment.libraryPath.includes(entry) || isYours(entry),
+      ),
+    );
+  }
+
+  checked(spec: ProcessSpec): CheckedProcess {
+    const { process, report } = checked(this, spec);
+    this.#checked.add(process);
+    const leftOut = this.leftOut(spec);
+    if (leftOut.length === 0) return { process, report };
+    const names = listed(leftOut.map((entry) => (entry === '.' ? 'the current folder' : entry)));
+    const reason =
+      `Not read, being outside the folders that are served: ${names}. A library there could ` +
+      'change the answer. To include a folder, name it when you start `linkscope serve`.';
+    const findings = report.findings.map((finding) => ({
+      ...finding,
+      tryFix: finding.tryFix && withEntriesOf(spec.environment, finding.tryFix, leftOut),
+    }));
+    return { process, report: { ...report, findings, incomplete: [reason, ...report.incomplete] } };
+  }
+
+  hasChecked(process: Process): boolean {
+    return this.#checked.has(process);
+  }
+}

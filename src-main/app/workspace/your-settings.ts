@@ -1,0 +1,88 @@
+import { checkTarget } from '../../analysis/device/launch/target.ts';
+import { InputError, attempt } from '../../base/errors.ts';
+import { checkHwcaps } from '../../machine/cpu.ts';
+import { NO_TARGET, type Environment, type Target } from '../../model/environment.ts';
+import { entriesIn } from './confinement.ts';
+import { currentSettings, remember, type Remembered } from './settings.ts';
+
+export interface Edits {
+  environment: Partial<Environment>;
+  target: Partial<Target>;
+}
+
+const edited = (base: Remembered, { environment, target }: Edits): Remembered => ({
+  ...base,
+  environment: { ...base.environment, ...environment },
+  target: { ...base.target, ...target },
+});
+
+const omitting = <T extends object>(from: T, fields: object) =>
+  Object.fromEntries(Object.entries(from).filter(([field]) => !(field in fields))) as Partial<T>;
+
+/** A saved value that cannot be used is passed over, or the folder could never be shown again. */
+function usable({ environment, target, snapshot }: Remembered): Remembered {
+  const passes = (check: () => unknown) => !(attempt(check) instanceof InputError);
+  const hwcaps = environment.hwcaps.filter((name) => passes(() => checkHwcaps([name])));
+  return {
+    environment: { ...environment, hwcaps },
+    target: passes(() => checkTarget(target)) ? target : NO_TARGET,
+    snapshot,
+  };
+}
+
+/**
+ * Your environment and target for one folder: what is saved for it, under what the command line
+ * gave and what could not be saved. The file is read each time, for other windows write it too.
+ */
+export class YourSettings {
+  unsaved: string | null = null;
+  readonly #key: string | null;
+  readonly #defaults: Remembered;
+  readonly #entriesSeen = new Set<string>();
+  #overrides: Edits;
+
+  /** With no `key`, nothing is read or saved. */
+  constructor(key: string | null, defaults: Remembered, given: Edits) {
+    this.#key = key;
+    this.#defaults = defaults;
+    this.#overrides = given;
+  }
+
+  current(): Pick<Remembered, 'environment' | 'target'> {
+    const { environment, target } = edited(this.#saved(), this.#overrides);
+    for (const entry of entriesIn({ ...environment, linkOrder: [] })) this.#entriesSeen.add(entry);
+    return { environment, target };
+  }
+
+  /** Earlier entries count too, since the window compares each edit with the state before it. */
+  hasHeld(entry: string): boolean {
+    return this.#entriesSeen.has(entry);
+  }
+
+  /** A bad value changes nothing. A change that cannot be saved is in force, and throws too. */
+  change(edits: Edits): void {
+    checkHwcaps(edits.environment.hwcaps ?? []);
+    checkTarget({ ...this.current().target, ...edits.target });
+    const { environment, target } = this.#overrides;
+    this.#overrides = {
+      environment: { ...environment, ...edits.environment },
+      target: { ...target, ...edits.target },
+    };
+    const key = this.#key;
+    if (key === null) return;
+    const saving = attempt(() => remember(key, edited(this.#saved(), edits)));
+    this.unsaved = saving instanceof InputError ? saving.message : null;
+    if (saving instanceof InputError) throw saving;
+    this.#overrides = {
+      environment: omitting(environment, edits.environment),
+      target: omitting(target, edits.target),
+    };
+  }
+
+  #saved(): Remembered {
+    const saved = this.#key === null ? undefined : currentSettings().folders[this.#key];
+    const { snapshot } = this.#defaults;
+    const isOurs = saved && (saved.snapshot ?? snapshot) === snapshot;
+    return isOurs ? usable({ ...saved, snapshot }) : this.#defaults;
+  }
+}

@@ -1,0 +1,67 @@
+// What changes your environment, and what begins and ends a trial. See trial.ts.
+import type { Failure } from '../../src-main/app/protocol/workspace.ts';
+import type { Environment, RunSource } from '../../src-main/model/environment.ts';
+import type { Finding } from '../../src-main/model/finding.ts';
+import { inspection } from './inspection.svelte.ts';
+import { place } from './place.svelte.ts';
+import { move } from './select.ts';
+import { trialOf } from './trial.ts';
+import { workspace } from './workspace.svelte.ts';
+
+/** Your environment as the editor shows it: ahead of the replies, so that quick edits add up. */
+class Editor {
+  #unconfirmed = $state.raw<Partial<Environment>[]>([]);
+  #queue: Promise<unknown> = Promise.resolve();
+  /** Why the last edit was not taken, and the fields that it was of. */
+  refusal = $state.raw<{ fields: string[]; failure: Failure } | null>(null);
+
+  readonly environment: Environment = $derived(
+    Object.assign({}, workspace.environment, ...this.#unconfirmed),
+  );
+
+  /** True once it is in force. */
+  async edit(environment: Partial<Environment>): Promise<boolean> {
+    this.#unconfirmed = [...this.#unconfirmed, environment];
+    const reply = this.#queue.then(() => workspace.remember({ environment }));
+    this.#queue = reply;
+    const failure = await reply;
+    this.#unconfirmed = this.#unconfirmed.slice(1);
+    this.refusal = failure && { fields: Object.keys(environment), failure };
+    return failure === null;
+  }
+}
+
+export const editor = new Editor();
+
+const LINK_ORDER = 'Another link order';
+
+interface Change {
+  environment?: Partial<Environment>;
+  source?: RunSource;
+  isFix?: boolean;
+}
+
+/** Shows the process under a change, on top of any trial that is under way. Nothing is saved. */
+export function tryChange(label: string, change: Change): void {
+  const earlier = inspection.trial;
+  const wanted = { ...inspection.environment, ...change.environment };
+  const isRepeat = !earlier || earlier.label.endsWith(label);
+  const trial = trialOf(workspace.environment, wanted, {
+    label: isRepeat ? (earlier?.label ?? label) : `${earlier.label}; then: ${label}`,
+    isFix: Boolean(change.isFix || earlier?.isFix),
+    source: change.source ?? earlier?.source,
+  });
+  move({ trial, selection: inspection.finding ? null : place.now.selection });
+}
+
+export function tryFix({ tryFix: environment, trial }: Finding): void {
+  if (environment) tryChange(trial.label ?? 'The fix', { environment, isFix: true });
+}
+
+export function tryLinkOrder(linkOrder: string[]): void {
+  tryChange(LINK_ORDER, { environment: { linkOrder } });
+}
+
+export function endTrial(): void {
+  move({ trial: null });
+}
