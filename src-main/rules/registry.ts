@@ -13,6 +13,8 @@ import type { Rule } from './rule.ts';
 import { splitSingleton } from './split-singleton/rule.ts';
 import { stubLibrary } from './stub-library/rule.ts';
 import { unresolvedSymbol } from './unresolved-symbol/rule.ts';
+import { unsafeRunPath } from './unsafe-run-path/rule.ts';
+import { unusedNeed } from './unused-need/rule.ts';
 
 const DECLARED = [
   missingLibrary,
@@ -29,6 +31,8 @@ const DECLARED = [
   kernelMissing,
   deviceLinkMissing,
   deviceRegistrationInterposed,
+  unsafeRunPath,
+  unusedNeed,
 ];
 
 export type RuleId = (typeof DECLARED)[number]['id'];
