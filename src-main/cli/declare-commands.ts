@@ -2,6 +2,7 @@ import { Command } from 'commander';
 import { version } from '../../package.json';
 import { remark } from './output.ts';
 import { withProcessOptions } from './usage.ts';
+import { startWaiting } from './waiting.ts';
 
 interface CommandModule {
   run(...argumentsThenOptions: unknown[]): void | Promise<void>;
@@ -17,6 +18,9 @@ const modules = import.meta.glob<CommandModule>('./commands/*/run.ts');
 const PATH_OPTIONS = ['sysroot', 'snapshot', 'recording', 'baseline', 'env', 'db', 'output'];
 const TAKE_ANY_TEXT = ['search', 'record', 'explain', 'link'];
 
+/** These leave the terminal to a window, a server or the user's own command. */
+const RUN_ON = ['open', 'serve', 'record'];
+
 /** An unset shell variable must not turn `"$APP"` into this folder, or `"$ROOT"` into this machine. */
 function refuseEmptyValues(command: Command): void {
   const options = command.opts();
@@ -30,6 +34,8 @@ function refuseEmptyValues(command: Command): void {
 function runs(command: Command, name = command.name()): Command {
   return command.action(async () => {
     refuseEmptyValues(command);
+    const readsInput = process.argv.includes('-');
+    if (!RUN_ON.includes(name) && !readsInput) startWaiting(`linkscope ${name}`);
     const module = await modules[`./commands/${name}/run.ts`]?.();
     await module?.run(...(command.processedArgs as unknown[]), command.opts());
   });

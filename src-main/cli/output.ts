@@ -1,16 +1,24 @@
 import { printable } from '../base/text.ts';
+import { pauseWaiting, stopWaiting } from './waiting.ts';
+
+/** For text whose own format has made it safe, such as JSON or Markdown. */
+export function printText(text: string): void {
+  stopWaiting();
+  process.stdout.write(text);
+}
 
 /** The one object of a `--json` run. */
 export function printJson(fields: object): void {
-  process.stdout.write(`${JSON.stringify({ schema: 1, ...fields })}\n`);
+  printText(`${JSON.stringify({ schema: 1, ...fields })}\n`);
 }
 
 /** Each string is one line, with any control character spelled out. */
 export function printLines(lines: string[]): void {
-  process.stdout.write(lines.map((line) => `${printable(line)}\n`).join(''));
+  printText(lines.map((line) => `${printable(line)}\n`).join(''));
 }
 
 /** Progress and remarks go to stderr, so that stdout holds the answer alone. */
 export function remark(text: string): void {
+  pauseWaiting();
   process.stderr.write(`linkscope: ${printable(text)}\n`);
 }

@@ -1,4 +1,5 @@
 import type { ScanProgress } from '../model/index-rows.ts';
+import { stopWaiting } from './waiting.ts';
 
 /** A bar on stderr, if that is a terminal. It leaves nothing behind once stopped. */
 export async function progressBar(label: string) {
@@ -8,6 +9,7 @@ export async function progressBar(label: string) {
   const bar = new SingleBar({ format, clearOnComplete: true, linewrap: true, barsize: 30 });
   return {
     update({ filesDone, filesTotal }: ScanProgress): void {
+      stopWaiting();
       if (!bar.isActive) bar.start(filesTotal, filesDone);
       bar.setTotal(filesTotal);
       bar.update(filesDone);

@@ -113,6 +113,28 @@ describe('with no HOME and no passwd entry', () => {
   });
 });
 
+it('a slow command says on a terminal that it is working, and erases that before its answer', () => {
+  const hook = join(scratch(), 'hook.cjs');
+  fs.writeFileSync(
+    hook,
+    `const fs = require('node:fs'), open = fs.openSync;
+     let pause = 2500;
+     fs.openSync = (path, ...rest) => {
+       if (path === '${library}') Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, pause), (pause = 0);
+       return open(path, ...rest);
+     };`,
+  );
+  const { stdout } = run([
+    'script',
+    '-qec',
+    `${process.execPath} -r ${hook} ${CLI} resolve ${app}`,
+    '/dev/null',
+  ]);
+  const [waiting, answer] = stdout.split('\r\x1b[K').slice(-2);
+  expect(waiting).toMatch(/^linkscope resolve: working, \d+ s$/);
+  expect(answer.replaceAll('\r', '')).toBe(linkscope(['resolve', app]).stdout);
+});
+
 it('a fault in linkscope is told apart from bad input', () => {
   const hook = join(scratch(), 'hook.cjs');
   fs.writeFileSync(hook, `process.stdout.write = () => { throw new TypeError('a bug'); };`);

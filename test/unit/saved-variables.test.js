@@ -97,6 +97,12 @@ test.each([
   expect(parse(script).LD_LIBRARY_PATH).toBe(bash(script).trim());
 });
 
+test.each(['LD_AUDIT', 'LD_DYNAMIC_WEAK', 'GLIBC_TUNABLES'])('%s gets a remark', (name) => {
+  const remarks = [];
+  parseSavedVariables(`A=1\n${name}=1\n`, 'job', { remark: (text) => remarks.push(text) });
+  expect(remarks).toEqual([expect.stringMatching(`job: ${name} .* not modelled`)]);
+});
+
 test('a script starts from the inherited variables, and says what it did not follow', () => {
   const script = 'export LD_LIBRARY_PATH=$HOME/lib:~/more:$LD_LIBRARY_PATH';
   const inherited = { HOME: '/home/u', LD_LIBRARY_PATH: '/site' };

@@ -15,6 +15,14 @@ import { ScriptReader } from './script.ts';
 import { Variables } from './variables.ts';
 
 const PRINTS_ONE_VALUE = /^\s*(?:echo\s+"?\$\{?|printenv\s+)(LD_\w+)\}?"?\s*$/;
+/** These also change what ld.so does. */
+const NOT_MODELLED = [
+  'LD_AUDIT',
+  'LD_DYNAMIC_WEAK',
+  'LD_HWCAP_MASK',
+  'LD_ASSUME_KERNEL',
+  'GLIBC_TUNABLES',
+];
 const ADVICE = 'give the output of `env` instead';
 
 export interface ReadingOptions {
@@ -111,6 +119,14 @@ export function parseSavedVariables(
     throw new InputError(origin, `holds no NAME=value line; ${advice}`);
   }
   if (unfollowed) remark?.(`${origin}: ${unfollowed}; for all that the job sets, ${ADVICE}`);
+  const unmodelled = NOT_MODELLED.filter(
+    (name) => saved.variables.assigned.get(name)?.value !== undefined,
+  );
+  if (unmodelled.length > 0) {
+    remark?.(
+      `${origin}: ${listed(unmodelled)} can change what is loaded or bound, which is not modelled`,
+    );
+  }
   return saved.loaderVariables();
 }
 

@@ -14,6 +14,7 @@ import { SnapshotReader, isSnapshot } from '../../../index/store/snapshot-file.t
 import type { SearchMatch } from '../../../model/index-rows.ts';
 import { printLines, remark } from '../../output.ts';
 import { progressBar } from '../../progress.ts';
+import { stopWaiting } from '../../waiting.ts';
 
 const MATCHES_PER_WRITE = 500;
 
@@ -67,6 +68,7 @@ class MatchPrinter {
   async #flush(batch: SearchMatch[]): Promise<void> {
     const lead = this.count === 0 ? '{"schema":1,"matches":[' : ',';
     this.count += batch.length;
+    stopWaiting();
     if (!this.#options.json) printLines(batch.map(lineOf));
     await write(this.#options.json ? lead + JSON.stringify(batch).slice(1, -1) : '');
   }
