@@ -7,12 +7,22 @@ import type { ProcessSpec } from '../model/environment.ts';
 import type { CheckReport, CheckedProcess } from '../model/finding.ts';
 import type { Process } from '../model/process.ts';
 import { checkProcess } from '../rules/check.ts';
+import { allowingForOptionalCalls } from '../sources/run/optional-calls.ts';
 import type { Session } from './session.ts';
 
 /** Findings quote the index, so each catalog has reports of its own. */
 const reportsWith = perObject<Catalog, (process: Process) => Map<string, CheckReport>>(() =>
   perObject(() => new Map()),
 );
+
+const UNKNOWABLE_OF_RUN =
+  'A run shows only the libraries that it opened this time, and not what it looked up with dlsym. Nor does a stripped file show its hidden variables.';
+
+function inLightOfRun(process: Process, report: CheckReport): CheckReport {
+  if (!process.run) return report;
+  const findings = allowingForOptionalCalls(process, report.findings);
+  return { ...report, findings, unknowable: UNKNOWABLE_OF_RUN };
+}
 
 /** A process and its findings. `ignore` holds `RULE[:GLOB]` entries. */
 export function checked(
@@ -25,7 +35,7 @@ export function checked(
   checkTarget(target);
   const process = session.process(spec);
   const report = cached(reportsWith(catalog)(process), JSON.stringify([target, ignore]), () =>
-    checkProcess({ process, target, catalog }, ignore),
+    inLightOfRun(process, checkProcess({ process, target, catalog }, ignore)),
   );
   return { process, report };
 }

@@ -1,8 +1,10 @@
+import { cached } from '../base/collections.ts';
 import type { Machine } from '../machine/machine.ts';
 import type { Catalog } from '../model/catalog.ts';
-import type { ProcessSpec } from '../model/environment.ts';
+import type { ProcessSpec, RunSource } from '../model/environment.ts';
 import type { Process } from '../model/process.ts';
 import { loadProcess } from '../sources/ld-so/load-process.ts';
+import { openRun, type Run } from '../sources/run/run.ts';
 
 const PROCESSES_KEPT = 6;
 
@@ -23,11 +25,17 @@ export class Session {
   catalog: Catalog;
   readonly #observer: LoadObserver | undefined;
   readonly #processes = new Map<string, Process>();
+  readonly #runs = new Map<string, Run>();
 
   constructor(machine: Machine, catalog: Catalog, observer?: LoadObserver) {
     this.machine = machine;
     this.catalog = catalog;
     this.#observer = observer;
+  }
+
+  /** A recording or a live process, read once. It gives the program and environment for a spec. */
+  run(source: RunSource): Run {
+    return cached(this.#runs, JSON.stringify(source), () => openRun(this.machine, source));
   }
 
   process(spec: ProcessSpec): Process {
@@ -43,7 +51,13 @@ export class Session {
 
   #load(spec: ProcessSpec): Process {
     this.#observer?.beforeLoad(spec);
-    const process = loadProcess(this.machine, spec.program, spec.environment);
+    const { program, environment, source } = spec;
+    const run = source && this.run(source);
+    // A window that shows a run can still open any other file as a program of its own.
+    const process =
+      run?.program === program
+        ? run.process(environment)
+        : loadProcess(run?.machine ?? this.machine, program, environment);
     this.#observer?.afterLoad(process);
     return process;
   }

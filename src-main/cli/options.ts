@@ -1,8 +1,17 @@
-import fs from 'node:fs';
-import { atPath } from '../base/errors.ts';
+import { resolve } from 'node:path';
+import { cached, distinct } from '../base/collections.ts';
+import { InputError } from '../base/errors.ts';
+import { inputName, readText } from '../base/read-text.ts';
 import { listed } from '../base/text.ts';
 import { checkHwcaps } from '../machine/cpu.ts';
-import { NO_TARGET, type Environment, type Target } from '../model/environment.ts';
+import {
+  NO_TARGET,
+  type Dlopen,
+  type Environment,
+  type RunSource,
+  type Target,
+} from '../model/environment.ts';
+import { dlopensNamed, importsOf } from '../model/import-order.ts';
 import {
   LOADER_VARIABLES,
   environmentFromVariables,
@@ -28,35 +37,85 @@ export interface ProcessOptions {
   process?: string;
   pid?: number;
   importOrder?: string[];
+  skipDlopen?: string[];
   gpu?: string;
   driver?: string;
   db?: string;
   json?: boolean;
 }
 
-function savedEnvironment(file: string): Partial<Environment> {
-  const name = file === '-' ? 'standard input' : file;
-  const text = atPath(name, () => fs.readFileSync(file === '-' ? 0 : file, 'utf8'));
-  const variables = parseSavedVariables(text, name);
-  if (Object.keys(variables).length === 0)
-    remark(`${name} sets neither ${LOADER_VARIABLES.join(' nor ')}`);
-  return environmentFromVariables(variables);
+const MOST_SAVED_BYTES = 4 << 20;
+
+const commaSeparated = (lists: string[]) =>
+  lists.flatMap((list) => list.split(',')).filter(Boolean);
+
+/** A pipe can be read only once, and a command may ask for its environment twice. */
+const savedFiles = new Map<string, Partial<Environment>>();
+
+/** Under `--inherit-env` a job script starts with this shell's variables, as it would under sbatch. */
+function savedEnvironment(file: string, inherits = false): Partial<Environment> {
+  return cached(savedFiles, file, () => {
+    const name = inputName(file);
+    const inherited = inherits ? process.env : undefined;
+    const text = readText(file, MOST_SAVED_BYTES);
+    const variables = parseSavedVariables(text, name, { inherited, remark });
+    if (Object.keys(variables).length === 0)
+      remark(`${name} sets neither ${LOADER_VARIABLES.join(' nor ')}`);
+    return environmentFromVariables({ ...inherited, ...variables });
+  });
 }
 
 /** Only the parts that the options set. A flag beats `--env`, which beats `--inherit-env`. */
 export function givenEnvironment(options: ProcessOptions): Partial<Environment> {
   const { libraryPath, preload, dlopen, linkOrder, hwcaps } = options;
-  const commaSeparated = (lists: string[]) =>
-    lists.flatMap((list) => list.split(',')).filter(Boolean);
   return {
     ...(options.inheritEnv && environmentFromVariables(process.env)),
-    ...(options.env !== undefined && savedEnvironment(options.env)),
+    ...(options.env !== undefined && savedEnvironment(options.env, options.inheritEnv)),
     ...(libraryPath && { libraryPath: libraryPath.flatMap(splitLibraryPath) }),
     ...(preload && { preload: preload.flatMap(splitPreload) }),
     ...(dlopen && { dlopen: dlopen.map(parseDlopen) }),
     ...(linkOrder && { linkOrder: commaSeparated(linkOrder) }),
     ...(hwcaps && { hwcaps: checkHwcaps(commaSeparated(hwcaps)) }),
   };
+}
+
+function namedIn(dlopens: Dlopen[], flag: string, lists: string[] = []): Dlopen[] {
+  return commaSeparated(lists).flatMap((name) => {
+    const named = dlopensNamed(dlopens, name);
+    if (named.length > 0) return named;
+    const known = listed(distinct(importsOf(dlopens).map((step) => step.name)), 12);
+    throw new InputError(
+      `${flag} ${name}`,
+      `nothing of that name is opened${known && `, only ${known}`}`,
+    );
+  });
+}
+
+/** A `--dlopen` of a library that a run opened changes its flags. Any other comes after the run's. */
+function withCalls(recorded: Dlopen[], given: Dlopen[]): Dlopen[] {
+  const flags = new Map<Dlopen, Partial<Dlopen>>();
+  const added = given.filter(({ name, global, deepbind }) => {
+    const named = dlopensNamed(recorded, name);
+    for (const call of named) flags.set(call, { global, deepbind });
+    return named.length === 0;
+  });
+  return [...recorded.map((call) => ({ ...call, ...flags.get(call) })), ...added];
+}
+
+/** `base` with the options on top. A run's dlopens are kept, where any other part is replaced. */
+export function environmentOver(base: Environment, options: ProcessOptions, isRun = false) {
+  const given = givenEnvironment(options);
+  const calls = isRun ? withCalls(base.dlopen, given.dlopen ?? []) : (given.dlopen ?? base.dlopen);
+  const first = namedIn(calls, '--import-order', options.importOrder);
+  const skipped = namedIn(calls, '--skip-dlopen', options.skipDlopen);
+  const dlopen = distinct([...first, ...calls]).filter((call) => !skipped.includes(call));
+  return { ...base, ...given, dlopen };
+}
+
+export function givenSource({ recording, process, pid }: ProcessOptions): RunSource | undefined {
+  if (pid !== undefined) return { kind: 'pid', pid };
+  if (recording === undefined) return undefined;
+  return { kind: 'recording', path: resolve(recording), ...(process && { process }) };
 }
 
 /** Users of `module load` would otherwise take our answer for their shell's. */

@@ -1,8 +1,11 @@
 import fs from 'node:fs';
+import { resolve } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { Session } from '../app/session.ts';
-import { lazy } from '../base/collections.ts';
+import { distinct, lazy } from '../base/collections.ts';
 import { InputError } from '../base/errors.ts';
-import { defaultIndexPath } from '../index/store/location.ts';
+import { listed } from '../base/text.ts';
+import { defaultIndexIfAny } from '../index/store/location.ts';
 import { liveMachine, type Machine } from '../machine/machine.ts';
 import { EMPTY_CATALOG, catalogOn, type Catalog } from '../model/catalog.ts';
 import {
@@ -12,26 +15,31 @@ import {
   type RunSource,
   type Target,
 } from '../model/environment.ts';
+import type { RunEvidence } from '../model/run.ts';
 import {
-  givenEnvironment,
+  environmentOver,
+  givenSource,
   givenTarget,
   remarkOnIgnoredVariables,
   type ProcessOptions,
 } from './options.ts';
+import { remark } from './output.ts';
 
 /** A session, with the environment and the GPU that a command's options describe. */
 export interface CommandSession {
   session: Session;
+  /** That of any program but a run's, which `specOf` gives. */
   environment: Environment;
   target: Target;
-  /** The run that stands for PROGRAM, if the options name one. */
+  /** The run that stands for PROGRAM, if the options name one or the snapshot was taken of one. */
   source?: RunSource;
+  options: ProcessOptions;
 }
 
 /** Without `--db`, the default index is used if there is one, and is never made. */
 async function indexedCatalog(machine: Machine, db: string | undefined): Promise<Catalog> {
-  const path = db ?? defaultIndexPath();
-  if (!fs.existsSync(path)) {
+  const path = db ?? defaultIndexIfAny();
+  if (path === null || !fs.existsSync(path)) {
     if (db !== undefined) throw new InputError(db, 'no index here; run `linkscope scan` first');
     return EMPTY_CATALOG;
   }
@@ -41,15 +49,24 @@ async function indexedCatalog(machine: Machine, db: string | undefined): Promise
   return catalogOn(machine, () => index().catalog(null));
 }
 
+function settingOf(options: ProcessOptions, base: Environment, source: RunSource | undefined) {
+  if (options.process !== undefined && options.recording === undefined) {
+    throw new InputError('--process', 'chooses among the processes of a --recording');
+  }
+  // These two name the dlopens of the run, which `base` lacks.
+  const own = source ? { ...options, importOrder: [], skipDlopen: [] } : options;
+  return { environment: environmentOver(base, own), source, options };
+}
+
 async function snapshotSession(path: string, options: ProcessOptions): Promise<CommandSession> {
   const { openSnapshot } = await import('../snapshot/open.ts');
-  const { machine, environment, target, index } = openSnapshot(path);
+  const { machine, environment, target, index, source } = openSnapshot(resolve(path));
   return {
     session: new Session(
       machine,
       catalogOn(machine, () => index.catalog(null)),
     ),
-    environment: { ...environment, ...givenEnvironment(options) },
+    ...settingOf(options, environment, givenSource(options) ?? source),
     target: await givenTarget(options, target),
   };
 }
@@ -60,12 +77,13 @@ export async function openSession(
   { withIndex = true } = {},
 ): Promise<CommandSession> {
   if (options.snapshot !== undefined) return snapshotSession(options.snapshot, options);
-  remarkOnIgnoredVariables(options);
+  const source = givenSource(options);
+  if (!source) remarkOnIgnoredVariables(options);
   const machine = liveMachine(options.sysroot);
-  const environment = { ...AS_LINKED, ...givenEnvironment(options) };
+  const setting = settingOf(options, AS_LINKED, source);
   const target = await givenTarget(options);
   const catalog = withIndex ? await indexedCatalog(machine, options.db) : EMPTY_CATALOG;
-  return { session: new Session(machine, catalog), environment, target };
+  return { session: new Session(machine, catalog), ...setting, target };
 }
 
 /** A file or folder that the user typed. A bare name that is not here is looked up on PATH. */
@@ -81,11 +99,56 @@ export function requireTyped(machine: Machine, typed: string) {
   return machine.require(onPath ?? typed);
 }
 
+/** The process of a run that PROGRAM names. A snapshot may also hold programs that never ran. */
+function sourceFor({ session, source, options }: CommandSession, program: string | undefined) {
+  if (!source || program === undefined) return source;
+  const { path } = requireTyped(session.machine, program);
+  const isChosen = options.recording === undefined || options.process !== undefined;
+  if (isChosen && path === session.run(source).program) return source;
+  if (source.kind === 'pid') {
+    throw new InputError(program, `process ${source.pid} runs ${session.run(source).program}`);
+  }
+  if (options.recording === undefined) return undefined;
+  // A link's own name, such as python for python3.12, is the one that a log has.
+  return { ...source, process: program.includes('/') ? resolve(program) : path };
+}
+
+function remarkOnRun({ title, basis, choices, chosen }: RunEvidence, isChosen: boolean): void {
+  remark(`${title}. ${basis}`);
+  const others = choices.filter(({ id }) => id !== chosen).map(({ id }) => id);
+  if (others.length > 0 && !isChosen) remark(`--process shows the others: ${listed(others, 12)}`);
+}
+
 /** What a command is to load. PROGRAM may be left out where the options name a run. */
 export function specOf(given: CommandSession, program?: string): ProcessSpec {
-  const { session, environment, target } = given;
+  const { session, environment, target, options } = given;
+  const source = sourceFor(given, program);
+  if (source) {
+    const run = session.run(source);
+    remarkOnRun(run.evidence, (program ?? options.process) !== undefined);
+    const changed = environmentOver(run.environment, options, true);
+    if (!isDeepStrictEqual(changed, run.environment)) {
+      remark('the options change that run, so all of this answer is a prediction');
+    }
+    return { program: run.program, environment: changed, target, source };
+  }
   if (program === undefined) {
     throw new InputError('PROGRAM', 'missing; name one, or give --recording FILE or --pid N');
   }
   return { program: requireTyped(session.machine, program).path, environment, target };
+}
+
+/** For a command that takes files: those that were typed, or else all that the run loaded. */
+export function filesOf(
+  given: CommandSession,
+  typed: string[],
+): { machine: Machine; paths: string[] } {
+  const { session, source } = given;
+  if (typed.length > 0) {
+    return { machine: session.machine, paths: typed };
+  }
+  if (!source)
+    throw new InputError('PATH', 'missing; name one, or give --recording FILE or --pid N');
+  const { machine, objects } = session.process(specOf(given));
+  return { machine, paths: distinct(objects.map(({ path }) => path)) };
 }

@@ -28,8 +28,22 @@ export function withMachineOptions(command: Command): Command {
     .option('--driver <VERSION>', 'the NVIDIA driver, such as 580 or 580.65.06');
 }
 
+/** For a command whose PROGRAM or paths a real run can stand for. */
+export function withRunOptions(command: Command): Command {
+  const pid = new Option('--pid <N>', 'a process that is running on this machine')
+    .argParser(positiveInteger)
+    .conflicts(['recording', 'process', 'snapshot', 'sysroot']);
+  return command
+    .optionsGroup('A real run, in place of PROGRAM:')
+    .option('--recording <FILE>', 'from `linkscope record`, or an LD_DEBUG log')
+    .option('--process <NAME|PID>', 'which process of the recording')
+    .addOption(pid);
+}
+
 export function withProcessOptions(command: Command): Command {
-  return withMachineOptions(command)
+  return withRunOptions(withMachineOptions(command))
+    .option('--import-order <A,B>', 'as if these packages or libraries were opened first', collect)
+    .option('--skip-dlopen <A,B>', 'as if these were never opened', collect)
     .optionsGroup('Process:')
     .option('--library-path <A:B>', 'as LD_LIBRARY_PATH', collect)
     .option('--preload <A:B>', 'as LD_PRELOAD', collect)

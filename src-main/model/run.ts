@@ -1,4 +1,5 @@
 // What a real run says about a process, beyond what its files do.
+import type { Environment } from './environment.ts';
 
 /** One of the distinct processes of a recording. Ranks that loaded the same files are one. */
 export interface RunChoice {
@@ -26,6 +27,10 @@ export interface RunEvidence {
   isWhatIf: boolean;
   /** Sentences: which facts were seen, and which are worked out. */
   basis: string;
+  /** The run's own, whatever what-if is shown. */
+  environment: Environment;
+  /** Whether the command exited with 0; null if that is not known. */
+  succeeded: boolean | null;
   disagreements: Disagreement[];
   /** The dlopens that failed, and that the program went on without. */
   failedProbes: { name: string; error: string }[];

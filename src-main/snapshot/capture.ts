@@ -2,9 +2,7 @@ import { cached } from '../base/collections.ts';
 import { InputError, attempt } from '../base/errors.ts';
 import { Binary, type Probe } from '../formats/binary.ts';
 import { ElfFile } from '../formats/elf/elf-file.ts';
-import { FileSource } from '../formats/file-source.ts';
 import type { ByteSource } from '../formats/source.ts';
-import { diskTree } from '../machine/disk-tree.ts';
 import type { PathEntry, FileTree } from '../machine/file-tree.ts';
 import { FILE_FACT } from './format.ts';
 
@@ -26,24 +24,33 @@ export class CapturingBinary extends Binary {
   }
 }
 
-/** The disks, keeping every answer that they give. */
+/** Another tree, keeping every answer that it gives. */
 export class CapturingTree implements FileTree {
   readonly entries = new Map<string, PathEntry>();
   readonly listings = new Map<string, string[]>();
   readonly files = new Map<string, { source: ByteSource | null; facts: Facts }>();
 
+  readonly #tree: FileTree;
+
+  constructor(tree: FileTree) {
+    this.#tree = tree;
+  }
+
   entry(path: string): PathEntry {
-    return cached(this.entries, path, () => diskTree.entry(path));
+    return cached(this.entries, path, () => this.#tree.entry(path));
   }
 
   list(path: string): string[] {
-    return cached(this.listings, path, () => diskTree.list(path));
+    return cached(this.listings, path, () => this.#tree.list(path));
   }
 
   open(path: string): Binary {
     const file = cached(this.files, path, () => ({ source: null, facts: new Map() }));
     const opened = attempt(() => {
-      const binary = new CapturingBinary((file.source ??= new FileSource(path)), file.facts);
+      const binary = new CapturingBinary(
+        (file.source ??= this.#tree.open(path).source),
+        file.facts,
+      );
       file.facts.set(FILE_FACT, { value: { size: binary.source.size, format: binary.format } });
       return binary;
     });

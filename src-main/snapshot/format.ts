@@ -1,6 +1,7 @@
-// The JSON that a snapshot stores. Changing any of it is a new format version.
+// The JSON that a snapshot stores. Any change but an optional field is a new format version.
 import * as v from 'valibot';
 import { EnvironmentSchema, TargetSchema } from '../model/environment.ts';
+import { RecordingSchema } from '../model/recording.ts';
 
 const names = v.array(v.string());
 
@@ -17,6 +18,8 @@ export const HeaderSchema = v.object({
   }),
   environment: EnvironmentSchema,
   target: TargetSchema,
+  /** The process that it was taken of, if that was a real one. */
+  recording: v.optional(RecordingSchema),
 });
 export type SnapshotHeader = v.InferOutput<typeof HeaderSchema>;
 

@@ -10,6 +10,8 @@ import type { ByteSource } from '../formats/source.ts';
 import { SnapshotReader } from '../index/store/snapshot-file.ts';
 import type { PathEntry, FileTree } from '../machine/file-tree.ts';
 import { Machine } from '../machine/machine.ts';
+import type { RunSource } from '../model/environment.ts';
+import type { TreeWithRecording } from '../sources/run/run.ts';
 import * as format from './format.ts';
 
 function parsed<T>(reader: SnapshotReader, schema: v.GenericSchema<unknown, T>, json: unknown): T {
@@ -108,7 +110,10 @@ function storedTree(reader: SnapshotReader): FileTree {
 
 export function openSnapshot(path: string) {
   const reader = new SnapshotReader(path);
-  const { sysroot, cwd, cpu, ...setting } = parsed(reader, format.HeaderSchema, reader.setting());
-  const machine = new Machine(storedTree(reader), sysroot, cwd, () => cpu);
-  return { ...setting, machine, index: reader.index };
+  const header = parsed(reader, format.HeaderSchema, reader.setting());
+  const { sysroot, cwd, cpu, recording, ...setting } = header;
+  const tree: TreeWithRecording = { ...storedTree(reader), snapshot: path, recording };
+  const machine = new Machine(tree, sysroot, cwd, () => cpu);
+  const source: RunSource | undefined = recording && { kind: 'recording', path };
+  return { ...setting, source, machine, index: reader.index };
 }

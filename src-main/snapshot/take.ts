@@ -1,6 +1,6 @@
 import fs from 'node:fs';
-import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { deflateRawSync } from 'node:zlib';
 import { imagesOf, probeDeviceFacts } from '../analysis/device/summary.ts';
 import { InputError, atPath, attempt } from '../base/errors.ts';
@@ -11,11 +11,13 @@ import type { ScanControls } from '../index/scan/types.ts';
 import { SnapshotWriter } from '../index/store/snapshot-file.ts';
 import { Machine, liveMachine } from '../machine/machine.ts';
 import type { Environment, Target } from '../model/environment.ts';
+import type { Recording } from '../model/recording.ts';
 import { probeForRules } from '../rules/probes.ts';
 import { loadProcess } from '../sources/ld-so/load-process.ts';
 import { CapturingBinary, CapturingTree, tableExtents } from './capture.ts';
 import { Explorer } from './explore.ts';
 import type { SnapshotHeader } from './format.ts';
+import { inTemporaryFolder } from './temporary-folder.ts';
 
 export interface SnapshotRequest {
   paths: string[];
@@ -24,6 +26,8 @@ export interface SnapshotRequest {
   machine: Machine;
   environment: Environment;
   target: Target;
+  /** A run to keep, and the environment in which it was asked about. */
+  run?: { recording: Recording; environment: Environment };
 }
 
 function checkOutput(output: string, roots: string[]): void {
@@ -46,7 +50,7 @@ function checkLoneFile(machine: Machine, [root, ...others]: string[], environmen
   if (!needsNoLoader) loadProcess(machine, root, environment);
 }
 
-function writeCapture(tree: CapturingTree, writer: SnapshotWriter, reached: Set<string>): void {
+async function writeCapture(tree: CapturingTree, writer: SnapshotWriter, reached: Set<string>) {
   for (const [path, entry] of tree.entries) writer.addEntry(path, entry);
   for (const [path, names] of tree.listings) writer.addListing(path, names);
   for (const [path, { source, facts }] of tree.files) {
@@ -60,32 +64,33 @@ function writeCapture(tree: CapturingTree, writer: SnapshotWriter, reached: Set<
     }
     for (const [id, fact] of facts) writer.addFact(path, id, fact);
     facts.clear();
+    // Ctrl-C is heard only between turns.
+    await nextTurn();
   }
 }
 
 /** Builds the snapshot elsewhere and copies it into place, so a failure leaves no half of one. */
 export async function takeSnapshot(request: SnapshotRequest, controls: ScanControls) {
-  const { output, environment, target } = request;
+  const { output, environment, target, run } = request;
   const { root: sysroot, cwd, cpu } = request.machine;
-  const tree = new CapturingTree();
+  const tree = new CapturingTree(request.machine.tree);
   const machine = new Machine(tree, sysroot, cwd, cpu);
   const roots = request.paths.map((path) => machine.requireListable(path).path);
   checkOutput(output, roots);
-  checkLoneFile(machine, roots, environment);
+  if (!run) checkLoneFile(machine, roots, environment);
   machine.locate(cwd);
   const explorer = new Explorer(machine, environment, target);
+  if (run) explorer.exploreRun(run.recording, run.environment);
   explorer.explore(roots);
 
-  const folder = atPath(tmpdir(), () => fs.mkdtempSync(join(tmpdir(), 'linkscope-snapshot-')));
-  try {
+  return inTemporaryFolder(async (folder) => {
     const indexPath = join(folder, 'snapshot');
-    const scanned = await runScan(
-      { roots: [...roots, ...explorer.reached], indexPath, sysroot },
-      controls,
-    );
+    // A live process may hold a library that is no longer on disk.
+    const onDisk = [...roots, ...explorer.reached].filter((path) => fs.existsSync(path));
+    const scanned = await runScan({ roots: onDisk, indexPath, sysroot }, controls);
     const unread = await indexKernels(indexPath, null, controls);
     const writer = new SnapshotWriter(indexPath);
-    writeCapture(tree, writer, explorer.reached);
+    await writeCapture(tree, writer, explorer.reached);
     writer.finish({
       roots,
       sysroot,
@@ -93,6 +98,7 @@ export async function takeSnapshot(request: SnapshotRequest, controls: ScanContr
       cpu: cpu(),
       environment,
       target,
+      recording: run?.recording,
     } satisfies SnapshotHeader);
     atPath(output, () => fs.copyFileSync(indexPath, output, fs.constants.COPYFILE_EXCL));
     const { files, symbols } = scanned;
@@ -102,7 +108,5 @@ export async function takeSnapshot(request: SnapshotRequest, controls: ScanContr
       bytes: fs.statSync(output).size,
       skipped: [...scanned.skipped, ...unread],
     };
-  } finally {
-    fs.rmSync(folder, { recursive: true, force: true });
-  }
+  });
 }

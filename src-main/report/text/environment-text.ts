@@ -1,51 +1,168 @@
-import { shellWord } from '../../base/text.ts';
+// An environment in words, and the commands that give the same answer as the one on show.
+import { basename } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { distinct } from '../../base/collections.ts';
+import { counted, shellWord } from '../../base/text.ts';
 import type { Machine } from '../../machine/machine.ts';
-import type { Environment, ProcessSpec } from '../../model/environment.ts';
+import {
+  AS_LINKED,
+  type Dlopen,
+  type Environment,
+  type ProcessSpec,
+} from '../../model/environment.ts';
 import { formatDlopen } from '../../model/loader-variables.ts';
+import { isUnloaded, type Process } from '../../model/process.ts';
+import type { RunEvidence } from '../../model/run.ts';
 
-function environmentFlags({ libraryPath, preload, dlopen, linkOrder, hwcaps }: Environment) {
-  const flag = (name: string, values: string[], separator: string) =>
-    values.length > 0 ? [name, values.join(separator)] : [];
+const MOST_DLOPENS_SPELLED = 6;
+const RTLD = { lazy: 1, now: 2, deepbind: 8, global: 256 };
+
+/** What turns a run's dlopens into these. */
+function dlopenFlags(recorded: Dlopen[], calls: Dlopen[]): string[] {
+  const namesOf = (all: Dlopen[]) => distinct(all.map(({ name }) => name));
+  const spelled = new Set(recorded.map(formatDlopen));
+  const changed = calls.filter((call) => !spelled.has(formatDlopen(call)));
+  const names = namesOf(calls);
+  const asGiven = namesOf([...recorded, ...changed]).filter((name) => names.includes(name));
+  const inOrderFrom = names.findIndex((_, at) =>
+    isDeepStrictEqual(
+      names.slice(at),
+      asGiven.filter((name) => names.indexOf(name) >= at),
+    ),
+  );
   return [
-    ...flag('--library-path', libraryPath, ':'),
-    ...flag('--preload', preload, ':'),
-    ...dlopen.flatMap((request) => ['--dlopen', formatDlopen(request)]),
-    ...flag('--link-order', linkOrder, ','),
-    ...flag('--hwcaps', hwcaps, ','),
+    ...changed.flatMap((request) => ['--dlopen', formatDlopen(request)]),
+    ...names.slice(0, inOrderFrom).flatMap((name) => ['--import-order', name]),
+    ...namesOf(recorded).flatMap((name) => (names.includes(name) ? [] : ['--skip-dlopen', name])),
   ];
 }
 
-export function environmentSummary(environment: Environment): string {
-  return environmentFlags(environment).map(shellWord).join(' ') || 'as linked';
+/** The flags that make `environment` of `base`. */
+function environmentFlags(environment: Environment, base = AS_LINKED): string[] {
+  const flag = (
+    name: string,
+    part: Exclude<keyof Environment, 'dlopen' | 'corrections'>,
+    separator: string,
+  ) =>
+    isDeepStrictEqual(environment[part], base[part])
+      ? []
+      : [name, environment[part].join(separator)];
+  return [
+    ...flag('--library-path', 'libraryPath', ':'),
+    ...flag('--preload', 'preload', ':'),
+    ...dlopenFlags(base.dlopen, environment.dlopen),
+    ...flag('--link-order', 'linkOrder', ','),
+    ...flag('--hwcaps', 'hwcaps', ','),
+  ];
 }
 
-const sysrootFlag = ({ root }: Machine) => (root ? ['--sysroot', root] : []);
+export function environmentSummary(environment: Environment, run?: RunEvidence): string {
+  const { length } = environment.dlopen;
+  const isLong = !run && length > MOST_DLOPENS_SPELLED;
+  const flags = environmentFlags(
+    isLong ? { ...environment, dlopen: [] } : environment,
+    run?.environment,
+  );
+  const words = [...flags.map(shellWord), ...(isLong ? [`(${counted(length, 'dlopen')})`] : [])];
+  if (run) return words.length > 0 ? `as in the run, but ${words.join(' ')}` : 'as in the run';
+  return words.join(' ') || 'as linked';
+}
 
-/** The `linkscope check` command that gives the same answer. */
-export function checkCommand(machine: Machine, { program, environment, target }: ProcessSpec) {
-  const flags = [
-    ...sysrootFlag(machine),
-    ...environmentFlags(environment),
+function sourceFlags({ root, tree }: Machine, { source }: ProcessSpec, run?: RunEvidence) {
+  const files = tree.snapshot ? ['--snapshot', tree.snapshot] : root ? ['--sysroot', root] : [];
+  if (!source || !run) return files;
+  if (source.kind === 'pid') return ['--pid', String(source.pid)];
+  const process = source.process ?? (run.choices.length > 1 ? run.chosen : undefined);
+  return [
+    ...files,
+    ...(source.path === tree.snapshot ? [] : ['--recording', source.path]),
+    ...(process === undefined ? [] : ['--process', process]),
+  ];
+}
+
+function processFlags(machine: Machine, spec: ProcessSpec, run?: RunEvidence): string[] {
+  return [
+    ...sourceFlags(machine, spec, run),
+    ...environmentFlags(spec.environment, run?.environment),
+  ];
+}
+
+/** The `linkscope check` command that gives the same answer. `run` is that of the spec's process. */
+export function checkCommand(
+  machine: Machine,
+  spec: ProcessSpec,
+  { run, paths = [spec.program] }: { run?: RunEvidence; paths?: string[] } = {},
+): string {
+  const { target } = spec;
+  const words = [
+    ...(run ? [] : paths),
+    ...processFlags(machine, spec, run),
     ...(target.gpu ? ['--gpu', target.gpu] : []),
     ...(target.driver ? ['--driver', target.driver] : []),
   ];
-  return ['linkscope', 'check', program, ...flags].map(shellWord).join(' ');
+  return ['linkscope', 'check', ...words].map(shellWord).join(' ');
 }
 
 /** The `linkscope trace` command that gives the same answer. */
-export function traceCommand(machine: Machine, spec: ProcessSpec, symbol: string): string {
-  const flags = [...sysrootFlag(machine), ...environmentFlags(spec.environment)];
-  const operands = [...(symbol.startsWith('-') ? ['--'] : []), spec.program, symbol];
-  return ['linkscope', 'trace', ...flags, ...operands].map(shellWord).join(' ');
+export function traceCommand(
+  machine: Machine,
+  spec: ProcessSpec,
+  symbol: string,
+  run?: RunEvidence,
+) {
+  const operands = [
+    ...(symbol.startsWith('-') ? ['--'] : []),
+    ...(run ? [] : [spec.program]),
+    symbol,
+  ];
+  const words = ['linkscope', 'trace', ...processFlags(machine, spec, run), ...operands];
+  return words.map(shellWord).join(' ');
 }
 
-/** A command with which the user can ask the real loader. Unlike linkscope, it runs the program. */
-export function loaderCommand({ program, environment }: ProcessSpec, symbol: string): string {
-  const variable = (name: string, values: string[]) =>
-    values.length > 0 ? `${name}=${shellWord(values.join(':'))} ` : '';
-  return (
-    variable('LD_LIBRARY_PATH', environment.libraryPath) +
-    variable('LD_PRELOAD', environment.preload) +
-    `LD_BIND_NOW=1 LD_DEBUG=bindings ${shellWord(program)} 2>&1 | grep -wF -e ${shellWord(symbol)}`
-  );
+/** Each dlopen as the arguments of a C or Python call. A path spares us the caller's run path. */
+function dlopenArguments(calls: Dlopen[], process?: Process): string[] {
+  return calls.flatMap(({ name, global, deepbind, lazy }, at) => {
+    const root = process?.dlopens[at]?.root;
+    if (root && isUnloaded(root) && calls[at]?.optional) return [];
+    const path = root && !name.includes('/') ? process.machine.spelledInside(root.foundAt) : name;
+    const mode =
+      (lazy ? RTLD.lazy : RTLD.now) + (global ? RTLD.global : 0) + (deepbind ? RTLD.deepbind : 0);
+    return `${JSON.stringify(path)}, ${mode}`;
+  });
+}
+
+/**
+ * A command with which the user can ask the real loader. Unlike linkscope, it runs the program.
+ * Python makes the dlopens itself. Any other program is stopped before `main`, and gdb makes them.
+ */
+export function loaderCommand(
+  { program, environment }: ProcessSpec,
+  symbol: string,
+  process?: Process,
+) {
+  const variables = Object.entries({
+    LD_LIBRARY_PATH: environment.libraryPath.join(':'),
+    LD_PRELOAD: environment.preload.join(':'),
+    LD_BIND_NOW: '1',
+    LD_DEBUG: 'bindings',
+  }).flatMap(([name, value]) => (value ? `${name}=${shellWord(value)}` : []));
+  const calls = dlopenArguments(environment.dlopen, process);
+  const quoted = (words: string[]) => words.map(shellWord);
+  const filter = `2>&1 | grep -wF -e ${shellWord(symbol)}`;
+  if (calls.length === 0) return [...variables, shellWord(program), filter].join(' ');
+  if (/^python[\d.]*t?$/.test(basename(program))) {
+    const script = ['import ctypes', ...calls.map((call) => `ctypes.CDLL(${call})`)].join('; ');
+    return [...variables, ...quoted([program, '-c', script]), filter].join(' ');
+  }
+  const steps = [
+    `set exec-wrapper env ${variables.join(' ')}`,
+    'set breakpoint pending on',
+    'break __libc_start_main',
+    'run',
+    ...calls.map((call) => `call ((void *(*)(char *, int)) dlopen)(${call})`),
+  ];
+  return [
+    ...quoted(['gdb', '-batch', ...steps.flatMap((step) => ['-ex', step]), program]),
+    filter,
+  ].join(' ');
 }

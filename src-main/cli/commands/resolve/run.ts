@@ -15,7 +15,7 @@ import { columns } from '../../../report/text/columns.ts';
 import { placeName, placesTried } from '../../../report/text/search-text.ts';
 import type { ProcessOptions } from '../../options.ts';
 import { printJson, printLines } from '../../output.ts';
-import { openSession } from '../../session.ts';
+import { openSession, specOf } from '../../session.ts';
 
 function missingRows(missing: MissingLibrary[]) {
   const rows = missing.map(({ name, neededBy, error, tried }) => ({
@@ -33,6 +33,7 @@ function asJson(process: Process, bindings: Binding[]) {
     modelled: process.modelled,
     hypothetical: process.environment.linkOrder.length > 0,
     notices: process.notices,
+    run: process.run,
     objects: process.objects
       .filter((object) => !isUnloaded(object))
       .map((object) => ({
@@ -40,6 +41,8 @@ function asJson(process: Process, bindings: Binding[]) {
         name: object.name,
         foundAt: object.foundAt,
         role: object.role,
+        basis: object.basis,
+        ...(process.run && { closed: process.run.closed.includes(object.path) }),
         rule: object.place.rule,
         loadedBy: object.loadedBy?.path ?? null,
         tried: placesTried(object.tried),
@@ -60,11 +63,12 @@ function asJson(process: Process, bindings: Binding[]) {
   };
 }
 
-function objectRow(object: LoadedObject): string[] {
+function objectRow({ run }: Process, object: LoadedObject): string[] {
   const { role, loadedBy, place } = object;
   const asked = role === 'needed' ? `needed by ${loadedBy?.name}` : role;
   const why = place.rule === role ? role : `${placeName(place)}; ${asked}`;
-  const fate = isUnloaded(object) ? '; unloaded again' : '';
+  const closed = run?.closed.includes(object.path) ? '; closed later' : '';
+  const fate = isUnloaded(object) ? '; unloaded again' : closed;
   return [String(object.number).padStart(4), object.name, object.path, why + fate];
 }
 
@@ -82,9 +86,14 @@ function missingLines({ name, neededBy, role, state, error, tried }: MissingLibr
 }
 
 function dlopenLines(process: Process, call: DlopenCall): string[] {
-  if (call.error === null) return [];
+  if (call.error === null || call.request.optional) return [];
   const fate = isUnpredictable(process, call) ? 'cannot be predicted' : 'fails';
   return ['', `dlopen of ${formatDlopen(call.request)} ${fate}: ${call.error}`];
+}
+
+function probeLines({ run }: Process): string[] {
+  const rows = (run?.failedProbes ?? []).map(({ name, error }) => [`  ${name}`, error]);
+  return rows.length > 0 ? ['', 'The run tried these, and went on without:', ...columns(rows)] : [];
 }
 
 function bindingRow({ from, reference, to }: Binding, unresolved: string): string[] {
@@ -100,9 +109,10 @@ function asText(process: Process, bindings: Binding[], listsBindings: boolean): 
   const summary = `${counted(bindings.length, 'binding')}, ${unresolved.length} ${state}`;
   return [
     `Load order${hypothetical}:`,
-    ...columns(process.objects.map(objectRow)),
+    ...columns(process.objects.map((object) => objectRow(process, object))),
     ...process.missing.flatMap(missingLines),
     ...process.dlopens.flatMap((call) => dlopenLines(process, call)),
+    ...probeLines(process),
     ...process.notices.flatMap((notice) => ['', `Note: ${notice}`]),
     ...(process.modelled
       ? ['', listsBindings ? `${summary}:` : `${summary} (--bindings lists all)`]
@@ -113,9 +123,12 @@ function asText(process: Process, bindings: Binding[], listsBindings: boolean): 
   ];
 }
 
-export async function run(program: string, options: ProcessOptions & { bindings?: boolean }) {
-  const { session, environment, target } = await openSession(options, { withIndex: false });
-  const process = session.process({ program, environment, target });
+export async function run(
+  program: string | undefined,
+  options: ProcessOptions & { bindings?: boolean },
+) {
+  const given = await openSession(options, { withIndex: false });
+  const process = given.session.process(specOf(given, program));
   const bindings = distinctBindings(process);
   if (options.json) printJson(asJson(process, bindings));
   else printLines(asText(process, bindings, options.bindings ?? false));

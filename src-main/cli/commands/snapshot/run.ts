@@ -1,19 +1,30 @@
+import { distinct } from '../../../base/collections.ts';
 import { InputError } from '../../../base/errors.ts';
 import { byteSize, counted } from '../../../base/text.ts';
 import { takeSnapshot } from '../../../snapshot/take.ts';
 import type { ProcessOptions } from '../../options.ts';
 import { printJson, printLines } from '../../output.ts';
 import { progressBar } from '../../progress.ts';
-import { openSession } from '../../session.ts';
+import { openSession, requireTyped, specOf, type CommandSession } from '../../session.ts';
+
+function subjectOf(given: CommandSession, typed: string[]) {
+  const { session, environment, target } = given;
+  const paths = typed.map((path) => requireTyped(session.machine, path).path);
+  const spec = given.source || paths.length === 0 ? specOf(given) : undefined;
+  if (!spec?.source) return { paths, machine: session.machine, environment, target };
+  const { machine, program, recording } = session.run(spec.source);
+  const run = { recording, environment: spec.environment };
+  return { paths: distinct([program, ...paths]), machine, environment, target, run };
+}
 
 export async function run(paths: string[], options: ProcessOptions & { output: string }) {
   const { output } = options;
   if (options.snapshot !== undefined) {
     throw new InputError(options.snapshot, 'a snapshot is taken of files, not of another snapshot');
   }
-  const { session, environment, target } = await openSession(options, { withIndex: false });
+  const subject = subjectOf(await openSession(options, { withIndex: false }), paths);
   const bar = await progressBar('Scanning');
-  const request = { paths, output, machine: session.machine, environment, target };
+  const request = { ...subject, output };
   const result = await takeSnapshot(request, { onProgress: bar?.update }).finally(bar?.stop);
   if (options.json) return printJson({ snapshot: output, ...result });
   const { files, symbols, bytes, skipped } = result;

@@ -1,4 +1,5 @@
 import { checked } from '../../../app/answers.ts';
+import { InputError } from '../../../base/errors.ts';
 import type { Process } from '../../../model/process.ts';
 import type { TraceGroup, TraceStep, TraceView } from '../../../report/data/process.ts';
 import { columns } from '../../../report/text/columns.ts';
@@ -72,8 +73,15 @@ function asText(process: Process, trace: TraceView): string[] {
   ];
 }
 
-export async function run(program: string, symbol: string, options: ProcessOptions) {
+export async function run(
+  first: string | undefined,
+  second: string | undefined,
+  options: ProcessOptions,
+) {
   const given = await openSession(options);
+  const [program, symbol] =
+    given.source && second === undefined ? [undefined, first] : [first, second];
+  if (symbol === undefined) throw new InputError('SYMBOL', 'missing; give PROGRAM, then SYMBOL');
   const spec = specOf(given, program);
   const { process, report } = checked(given.session, spec);
   const trace = traceTyped(process, spec, report, symbol);

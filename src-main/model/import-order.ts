@@ -1,0 +1,40 @@
+// The dlopens of a run as its user thinks of them: `import torch` is one step, and not forty.
+import type { Dlopen } from './environment.ts';
+
+const PYTHON_PACKAGE = /\/(?:site|dist)-packages\/([^/.]+)/;
+
+export interface Import {
+  /** A Python package, or else the file's name. */
+  name: string;
+  dlopens: Dlopen[];
+}
+
+const fileName = (path: string) => path.slice(path.lastIndexOf('/') + 1);
+
+/**
+ * Consecutive calls that belong together. What a package's libraries open in turn, such as MKL's
+ * kernels, goes with that package.
+ */
+export function importsOf(dlopens: Dlopen[]): Import[] {
+  const imports: Import[] = [];
+  let lastPackage: string | undefined;
+  for (const dlopen of dlopens) {
+    const isModule = /\.(cpython-[^/]*|abi3)\.so$/.test(dlopen.name);
+    const inherited = dlopen.caller && !isModule ? lastPackage : undefined;
+    lastPackage = PYTHON_PACKAGE.exec(dlopen.name)?.[1] ?? inherited;
+    const name = lastPackage ?? fileName(dlopen.name).replace(/\.(cpython-.*|abi3)\.so$/, '');
+    const last = imports.at(-1);
+    if (last?.name === name) last.dlopens.push(dlopen);
+    else imports.push({ name, dlopens: [dlopen] });
+  }
+  return imports;
+}
+
+/** The calls that a user means by a package, a module, a file's name or a path. */
+export function dlopensNamed(dlopens: Dlopen[], name: string): Dlopen[] {
+  const exact = dlopens.filter((each) => each.name === name);
+  if (exact.length > 0) return exact;
+  return importsOf(dlopens).flatMap((step) =>
+    step.dlopens.filter((each) => step.name === name || fileName(each.name) === name),
+  );
+}

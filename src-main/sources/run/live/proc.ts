@@ -1,0 +1,75 @@
+// What Linux shows of a process under /proc. Reading it neither stops nor changes the process.
+import fs from 'node:fs';
+import { atPath } from '../../../base/errors.ts';
+
+const DELETED = ' (deleted)';
+const MAPPING = /^([\da-f]+)-([\da-f]+) (....) ([\da-f]+) \S+ \d+ +(\/.*)$/;
+
+/** A part of a file in a process's memory. */
+export interface Mapping {
+  start: number;
+  end: number;
+  /** In the file. */
+  offset: number;
+  isCode: boolean;
+  path: string;
+  /** The file was removed, or another was put in its place. */
+  isDeleted: boolean;
+}
+
+const withoutMark = (path: string) =>
+  path.endsWith(DELETED) ? path.slice(0, -DELETED.length) : path;
+
+function readProc(pid: number, name: string): string {
+  const path = `/proc/${pid}/${name}`;
+  return atPath(path, () => fs.readFileSync(path, 'utf8'));
+}
+
+export function procLink(pid: number | 'self', name: string): string {
+  const path = `/proc/${pid}/${name}`;
+  return withoutMark(atPath(path, () => fs.readlinkSync(path)));
+}
+
+export const invokedAs = (pid: number) => readProc(pid, 'cmdline').split('\0')[0] ?? '';
+
+/** The LD_* variables that the process started with, which are the ones that ld.so saw. */
+export function loaderVariablesOf(pid: number): Record<string, string> {
+  const entries = readProc(pid, 'environ').split('\0');
+  return Object.fromEntries(
+    entries.flatMap((entry) => {
+      const [, name, value] = /^(LD_\w+)=(.*)$/s.exec(entry) ?? [];
+      return name ? [[name, value ?? '']] : [];
+    }),
+  );
+}
+
+export function mappingsOf(pid: number): Mapping[] {
+  return readProc(pid, 'maps')
+    .split('\n')
+    .flatMap((line) => {
+      const [, start = '', end = '', access = '', offset = '', path] = MAPPING.exec(line) ?? [];
+      if (!path || access.endsWith('s')) return [];
+      return {
+        start: parseInt(start, 16),
+        end: parseInt(end, 16),
+        offset: parseInt(offset, 16),
+        isCode: access.includes('x'),
+        path: withoutMark(path).replaceAll('\\012', '\n'),
+        isDeleted: path.endsWith(DELETED),
+      };
+    });
+}
+
+/** Takes the rights of a debugger, which some systems give only to a process's parent. */
+export function readMemory(pid: number, address: number, length: number): Buffer {
+  const path = `/proc/${pid}/mem`;
+  return atPath(path, () => {
+    const descriptor = fs.openSync(path, 'r');
+    try {
+      const buffer = Buffer.alloc(length);
+      return buffer.subarray(0, fs.readSync(descriptor, buffer, 0, length, address));
+    } finally {
+      fs.closeSync(descriptor);
+    }
+  });
+}

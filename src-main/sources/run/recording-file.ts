@@ -1,0 +1,93 @@
+// Opens what `--recording` names: a file that `linkscope record` wrote, or a log made by hand.
+import fs from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+import * as v from 'valibot';
+import { InputError, atPath, attempt } from '../../base/errors.ts';
+import { readText } from '../../base/read-text.ts';
+import { FileSource } from '../../formats/file-source.ts';
+import type { Machine } from '../../machine/machine.ts';
+import { RECORDING_FORMAT, RecordingSchema, type Recording } from '../../model/recording.ts';
+import { merged, observedProcess } from './ld-debug/observed.ts';
+import { readLog } from './ld-debug/read-log.ts';
+
+const MOST_BYTES = 256 << 20;
+const SNIFFED_BYTES = 1 << 16;
+const OWN_START = new RegExp(`^\\{\\s*"format":\\s*"${RECORDING_FORMAT}"`);
+const LOG_LINE = /\d:\s+(file=.* \[\d+\]; |find library=.*; searching)/;
+
+function startOf(path: string): string {
+  const source = new FileSource(path);
+  return source.read(0, Math.min(source.size, SNIFFED_BYTES)).toString('latin1');
+}
+
+/** Whether a file is a recording or an LD_DEBUG log. ld.so itself holds the words of its log. */
+export function isRecording(path: string): boolean {
+  const start = attempt(() => startOf(path));
+  if (start instanceof InputError || start.includes('\0')) return false;
+  return OWN_START.test(start) || LOG_LINE.test(start);
+}
+
+/** The files that LD_DEBUG_OUTPUT=PREFIX made, in the order of their process ids. */
+export function logsNamed(prefix: string): { pid: number; path: string }[] {
+  const folder = dirname(prefix);
+  const names = attempt(() => atPath(folder, () => fs.readdirSync(folder)));
+  return (names instanceof InputError ? [] : names)
+    .flatMap((name) => {
+      const [, start, pid] = /^(.*)\.(\d+)$/.exec(name) ?? [];
+      return start === basename(prefix) ? { pid: Number(pid), path: join(folder, name) } : [];
+    })
+    .sort((a, b) => a.pid - b.pid);
+}
+
+/** A file's size and time. Unlike its inode, they are the same on every node of a cluster. */
+export function recordedStamp(path: string): string | undefined {
+  const stats = attempt(() => atPath(path, () => fs.statSync(path)));
+  return stats instanceof InputError
+    ? undefined
+    : `${stats.size}:${Math.floor(stats.mtimeMs / 1000)}`;
+}
+
+export const commandPath = () =>
+  (process.env.PATH ?? '').split(':').filter((folder) => folder.startsWith('/'));
+
+function readOwnFormat(path: string): Recording {
+  const json = v.safeParse(v.pipe(v.string(), v.parseJson()), readText(path, MOST_BYTES));
+  const parsed = v.safeParse(RecordingSchema, json.output);
+  if (parsed.success) return parsed.output;
+  const isNewer = v.is(v.object({ version: v.pipe(v.number(), v.gtValue(1)) }), json.output);
+  throw new InputError(
+    path,
+    isNewer ? 'a recording by a newer linkscope' : 'a damaged or unfinished recording',
+  );
+}
+
+function readLogs(machine: Machine, name: string, paths: string[]): Recording {
+  const around = {
+    program: null,
+    libraryPath: null,
+    preload: null,
+    folders: [machine.cwd, dirname(resolve(name))],
+    commandPath: commandPath(),
+  };
+  const logged = paths.flatMap(readLog);
+  if (logged.length === 0) {
+    const remedy = 'make one with `linkscope record`, or with LD_DEBUG=files,libs,scopes';
+    throw new InputError(name, `neither a recording nor a log of the files loaded; ${remedy}`);
+  }
+  const processes = merged(logged.map((each) => observedProcess(machine, each, around)));
+  return {
+    format: RECORDING_FORMAT,
+    version: 1,
+    origin: 'log',
+    ending: null,
+    processes,
+    stamps: {},
+  };
+}
+
+/** `path` may also be the value of LD_DEBUG_OUTPUT, which stands for all the logs that it made. */
+export function readRecording(machine: Machine, path: string): Recording {
+  const logs = fs.existsSync(path) ? [] : logsNamed(path).map((log) => log.path);
+  if (logs.length > 0) return readLogs(machine, path, logs);
+  return OWN_START.test(startOf(path)) ? readOwnFormat(path) : readLogs(machine, path, [path]);
+}
