@@ -14,7 +14,7 @@ export function measure(command, { env, statuses = [0] } = {}) {
   const report = join(WORK, 'time.txt');
   const start = performance.now();
   const run = spawnSync('/usr/bin/time', ['-o', report, '-f', '%U %S %M', ...command], {
-    env: { ...process.env, ...env },
+    env: { ...process.env, XDG_CACHE_HOME: join(WORK, 'cache'), ...env },
     stdio: 'ignore',
   });
   const seconds = (performance.now() - start) / 1000;
@@ -45,10 +45,18 @@ export const printRow = (...cells) => console.log(`| ${cells.join(' | ')} |`);
 
 export const verdict = (isMet) => (isMet ? 'met' : 'MISSED');
 
-export function printRatio({ work, ours, peerName, peer, most, mostMegabytes }) {
+export function printRatio({
+  work,
+  ours,
+  peerName,
+  peer,
+  most = Infinity,
+  mostMegabytes = Infinity,
+}) {
   const ratio = ours.seconds / peer.seconds;
-  const bound = `${most}x${mostMegabytes ? `, ${mostMegabytes} MB` : ''}`;
-  const isMet = ratio <= most && ours.megabytes <= (mostMegabytes ?? Infinity);
+  const bounds = [most < Infinity && `${most}x`, mostMegabytes < Infinity && `${mostMegabytes} MB`];
+  const bound = bounds.filter(Boolean).join(', ');
+  const isMet = ratio <= most && ours.megabytes <= mostMegabytes;
   const peerCell = `${peerName}: ${figures(peer)}`;
   printRow(work, figures(ours), peerCell, `${ratio.toFixed(2)}x`, `${bound}: ${verdict(isMet)}`);
 }

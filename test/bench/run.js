@@ -6,8 +6,10 @@ import { availableParallelism, cpus } from 'node:os';
 import { join } from 'node:path';
 import { openIndex } from '../../src-main/index/store/index.ts';
 import { LINKSCOPE, WORK, inTurns, measure, printRatio, printRow, verdict } from './measure.js';
+import { environment, torch } from './python.js';
 import { packageName, writeStack } from './stack.js';
 import { copyInto, filesOfKind, systemLibraries } from './system.js';
+import { weak } from './weak-names.js';
 
 const STACK_FILES = 20_000;
 const PROGRAMS = 500;
@@ -46,7 +48,13 @@ function scan() {
     () => scanCold(folder),
     () => scanAgain(folder),
   );
-  printRatio({ work: `Cold scan: ${indexed()}`, ours: cold, peerName: 'nm -D', peer: nm, most: 2 });
+  printRatio({
+    work: `Cold scan: ${indexed()}`,
+    ours: cold,
+    peerName: 'nm -D',
+    peer: nm,
+    most: 1.5,
+  });
   printRatio({ work: 'Scan again', ours: again, peerName: 'cold scan', peer: cold, most: 0.15 });
   fs.rmSync(folder, { recursive: true });
 }
@@ -59,7 +67,7 @@ function resolve() {
     () => measure([LINKSCOPE, 'resolve', '--json', gdb]),
   );
   const peerName = 'LD_DEBUG=bindings ldd -r';
-  printRatio({ work: 'resolve --json of gdb', ours, peerName, peer, most: 2 });
+  printRatio({ work: 'resolve --json of gdb', ours, peerName, peer, most: 1.5 });
 }
 
 function check() {
@@ -138,7 +146,8 @@ function window() {
   if (status !== 0) throw new Error('the window benchmark failed');
 }
 
-const BENCHMARKS = { scan, resolve, check, scale, window };
+const EVERYDAY = { scan, resolve, check, weak, scale, window };
+const BENCHMARKS = { torch, environment, ...EVERYDAY };
 
 const asked = process.argv.slice(2);
 const unknown = asked.find((name) => !Object.hasOwn(BENCHMARKS, name));
@@ -152,5 +161,5 @@ console.log(
 printRow('Work', 'linkscope', 'Peer', 'Ratio', 'Bound');
 printRow(...Array(5).fill('---'));
 for (const [name, run] of Object.entries(BENCHMARKS)) {
-  if (asked.length === 0 || asked.includes(name)) run();
+  if (asked.length === 0 ? name in EVERYDAY : asked.includes(name)) run();
 }
