@@ -29,6 +29,21 @@ export function electronProgram() {
 /** Chromium refuses to start as root with its sandbox on. */
 export const electronFlags = () => (process.getuid?.() === 0 ? ['--no-sandbox'] : []);
 
+/**
+ * From Ubuntu 24.04, AppArmor denies Chromium's sandbox to a program that has no profile.
+ * @param {string} stderr Of an Electron that did not start.
+ * @param {string} program
+ */
+export function sandboxRemedy(stderr, program) {
+  if (!/No usable sandbox|SUID sandbox helper/.test(stderr)) return null;
+  const path = JSON.stringify(fs.realpathSync(program));
+  const profile = `abi <abi/4.0>, profile linkscope ${path} flags=(unconfined) { userns, }`;
+  return (
+    "this system denies Electron's sandbox. On Ubuntu, root can allow it by putting " +
+    `\`${profile}\` in /etc/apparmor.d/linkscope and running \`systemctl reload apparmor\` (not tried here)`
+  );
+}
+
 /** The folder of Electron's own build, or null if its download is out of reach. */
 function officialElectron() {
   if (process.env.ELECTRON_SKIP_BINARY_DOWNLOAD) return null;

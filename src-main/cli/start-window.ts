@@ -1,7 +1,11 @@
 import { spawn } from 'node:child_process';
 import { join } from 'node:path';
 import { endLike, finished, splitLoaderVariables } from '../../resources/launcher/child.js';
-import { electronFlags, electronProgram } from '../../resources/launcher/electron.js';
+import {
+  electronFlags,
+  electronProgram,
+  sandboxRemedy,
+} from '../../resources/launcher/electron.js';
 import { SetupError } from '../../resources/launcher/report.js';
 import { causeIn } from '../../resources/launcher/tool.js';
 import { STARTUP_VARIABLE, WINDOW_OPEN } from '../app/handover.ts';
@@ -48,7 +52,11 @@ async function runElectron(program: string, startup: Startup): Promise<string | 
 
   const ending = await finished(electron);
   const failed = ending.code !== 0 && !ending.interrupted;
-  if (failed && !opened) return `Electron could not open a window (${causeIn(stderr)})`;
+  if (failed && !opened) {
+    return (
+      sandboxRemedy(stderr, program) ?? `Electron could not open a window (${causeIn(stderr)})`
+    );
+  }
   if (failed) remark(`the window ended unexpectedly (${causeIn(stderr)})`);
   endLike(ending);
   return null;

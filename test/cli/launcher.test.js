@@ -147,6 +147,13 @@ describe('the window falls back to the browser', () => {
     const ELECTRON_OVERRIDE_DIST_PATH = pathWith({ electron });
     expect(await reasonFor({ DISPLAY, ELECTRON_OVERRIDE_DIST_PATH })).toContain('libgtk-3.so.0');
   });
+
+  test('with a system that denies the sandbox', async () => {
+    const electron = 'echo "FATAL: No usable sandbox!" >&2; exit 133';
+    const ELECTRON_OVERRIDE_DIST_PATH = pathWith({ electron });
+    const reason = await reasonFor({ DISPLAY, ELECTRON_OVERRIDE_DIST_PATH });
+    expect(reason).toMatch(/profile linkscope ".*electron" .* in \/etc\/apparmor.d/);
+  });
 });
 
 test('the window gets the process options and LD_* as data', () => {

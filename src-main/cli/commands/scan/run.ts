@@ -1,15 +1,23 @@
 import { counted } from '../../../base/text.ts';
 import { runScan } from '../../../index/scan/run-scan.ts';
 import { defaultIndexPath } from '../../../index/store/location.ts';
+import type { ProcessOptions } from '../../options.ts';
 import { printJson, printLines, remark } from '../../output.ts';
 import { progressBar } from '../../progress.ts';
 
 const INTERRUPTED = 130;
 
+/** The files that a recorded or live process loaded. Only they need the loader's code. */
+async function filesOfRun(options: ProcessOptions): Promise<string[]> {
+  const { filesOf, openSession } = await import('../../session.ts');
+  return filesOf(await openSession(options, { withIndex: false }), []).paths;
+}
+
 export async function run(
-  roots: string[],
-  options: { db?: string; sysroot?: string; sqlIndex?: boolean; json?: boolean },
+  typed: string[],
+  options: ProcessOptions & { sqlIndex?: boolean },
 ): Promise<void> {
+  const roots = typed.length > 0 ? typed : await filesOfRun(options);
   const indexPath = options.db ?? defaultIndexPath();
   const cancel = new AbortController();
   // Not `once`: a Ctrl+C arrives twice, from the terminal and from the launcher.
