@@ -43,11 +43,15 @@ const sqliteForOldGlibc: Plugin = {
   },
 };
 
+/** Vite collects the licence text of each package that it bundles. */
+const license = { fileName: 'LICENSES.md' };
+
 export default defineConfig({
   main: {
     plugins: [bundleWorkers, markAsCommonJs, sqliteForOldGlibc, svelte()],
     build: {
       target: 'node20',
+      license,
       rollupOptions: {
         input: { cli: 'src-main/cli/main.ts', desktop: 'src-main/desktop/main.ts' },
         // One flat folder, so that `import.meta.dirname` means the same in every module.
@@ -65,6 +69,7 @@ export default defineConfig({
     root: 'src-renderer',
     plugins: [svelte()],
     build: {
+      license,
       rollupOptions: { input: 'src-renderer/index.html', checks: { bundlerTimings: false } },
     },
   },

@@ -47,6 +47,14 @@ const dir = build(`
   g++ -shared -fPIC answer.cpp -o libanswer.so && g++ app.cpp -L. -lanswer -Wl,-rpath,"$PWD" -o app`);
 const library = join(dir, 'libanswer.so');
 
+test('the notices name every package that the build bundles', () => {
+  const read = (path) => fs.readFileSync(join(REPOSITORY, path), 'utf8');
+  const licences = read('out/main/LICENSES.md') + read('out/renderer/LICENSES.md');
+  const bundled = Array.from(licences.matchAll(/^## (\S+) - /gm), ([, name]) => name);
+  expect(bundled).toContain('svelte');
+  expect(read('NOTICES.md').split(/[\s,]+/)).toEqual(expect.arrayContaining(bundled));
+});
+
 test.each([
   ['the packed tarball', tarball],
   ['a git URL', gitUrl],
