@@ -2,7 +2,7 @@
 import { groupBy, perObject } from '../base/collections.ts';
 import { DT } from '../formats/elf/constants.ts';
 import type { ElfFile } from '../formats/elf/elf-file.ts';
-import type { Binding, LoadedObject, Process } from '../model/process.ts';
+import { isRequired, type Binding, type LoadedObject, type Process } from '../model/process.ts';
 import { dependencyTree } from './objects.ts';
 
 export type Explanation = 'library' | 'initializer' | 'version' | 'device-link' | 'symbol';
@@ -12,16 +12,19 @@ const INITIALIZER = /^(__sti__|_GLOBAL__sub_I_)/;
 
 /** The symbols that relocations write into the lists of constructors. */
 export const constructorSymbols = perObject((elf: ElfFile) => {
-  const holds = (start: number, size: number, offset: number) => {
-    const address = elf.dynamic?.value(start) ?? Infinity;
-    return offset >= address && offset < address + (elf.dynamic?.value(size) ?? 0);
+  const within = (startTag: number, sizeTag: number) => {
+    const start = elf.dynamic?.value(startTag) ?? Infinity;
+    const end = start + (elf.dynamic?.value(sizeTag) ?? 0);
+    return (offset: number) => offset >= start && offset < end;
   };
-  const slots = (elf.dynamicSymbols?.relocations ?? []).filter(
-    ({ offset }) =>
-      holds(DT.INIT_ARRAY, DT.INIT_ARRAYSZ, offset) ||
-      holds(DT.PREINIT_ARRAY, DT.PREINIT_ARRAYSZ, offset),
-  );
-  return new Set(slots.map(({ symbol }) => symbol));
+  const inInit = within(DT.INIT_ARRAY, DT.INIT_ARRAYSZ);
+  const inPreinit = within(DT.PREINIT_ARRAY, DT.PREINIT_ARRAYSZ);
+  const { symbols = [], offsets = [] } = elf.dynamicSymbols?.relocated ?? {};
+  const named = new Set<number>();
+  offsets.forEach((offset, at) => {
+    if (inInit(offset) || inPreinit(offset)) named.add(symbols[at] ?? 0);
+  });
+  return named;
 });
 
 /** The loaded library of which a versioned reference expects its version. */
@@ -49,9 +52,19 @@ function explain(process: Process, binding: Binding): Explanation | null {
   return DEVICE_LINK.test(reference.name) ? 'device-link' : 'symbol';
 }
 
+const unboundIn = perObject(({ objects }: Process) =>
+  objects.flatMap(({ bindings, dlopen }) =>
+    isRequired(dlopen) ? bindings.filter(({ to }) => !to) : [],
+  ),
+);
+
+/** The references that must have a definition and have none, whatever the reason. */
+export const unmetReferences = perObject((process: Process) =>
+  unboundIn(process).flatMap(({ reference }) => (reference.weak ? [] : reference)),
+);
+
 const explained = perObject((process: Process) => {
-  const unbound = process.objects.flatMap(({ bindings }) => bindings.filter(({ to }) => !to));
-  return groupBy(unbound, (binding) => explain(process, binding));
+  return groupBy(unboundIn(process), (binding) => explain(process, binding));
 });
 
 export function unresolvedBindings(process: Process, explanation: Explanation): Binding[] {

@@ -6,6 +6,8 @@ interface Origin {
   offset: number;
 }
 
+export const roundUp = (value: number, step: number) => Math.ceil(value / step) * step;
+
 /** Bytes read from a file. A read past their end is an error naming the file and the structure. */
 export class Bytes {
   readonly buffer: Buffer;

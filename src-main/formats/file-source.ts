@@ -1,8 +1,9 @@
 import fs from 'node:fs';
-import { InputError, atPath } from '../base/errors.ts';
+import { InputError, atPath, errorCode } from '../base/errors.ts';
 import type { ByteSource } from './source.ts';
 
-const MOST_OPEN_FILES = 64;
+// Few, since `ulimit -n` may be low and Node needs some thirty itself. Reopening costs little.
+const MOST_OPEN_FILES = 12;
 // Non-blocking, so that a FIFO put in a file's place cannot hang us.
 const OPEN_FLAGS = fs.constants.O_RDONLY | fs.constants.O_NONBLOCK;
 
@@ -17,6 +18,16 @@ export function stampOf(stats: fs.Stats): string {
 function closeAll(): void {
   closeScheduled = false;
   for (const source of openFiles) source.close();
+}
+
+function openFile(path: string): number {
+  try {
+    return fs.openSync(path, OPEN_FLAGS);
+  } catch (error) {
+    if (errorCode(error) !== 'EMFILE') throw error;
+    for (const source of openFiles) source.close();
+    return fs.openSync(path, OPEN_FLAGS);
+  }
 }
 
 /**
@@ -63,7 +74,7 @@ export class FileSource implements ByteSource {
 
   #open(): number {
     if (openFiles.size >= MOST_OPEN_FILES) openFiles.values().next().value?.close();
-    this.#descriptor = fs.openSync(this.#path, OPEN_FLAGS);
+    this.#descriptor = openFile(this.#path);
     openFiles.add(this);
     // A descriptor held while idle would leave .nfs files behind when the user relinks.
     if (!closeScheduled) setImmediate(closeAll).unref();

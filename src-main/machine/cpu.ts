@@ -54,6 +54,15 @@ export function localCpu(): Cpu {
   return describedCpu('ppc64le', generation ? [generation] : []);
 }
 
+/** The best x86-64 level of a processor. The older names imply one too. */
+export function x86LevelOf({ levels, platform, legacy }: Cpu): string {
+  const implied = [
+    ...(legacy.includes('avx512_1') ? ['x86-64-v4'] : []),
+    ...(platform === 'x86_64' ? [] : ['x86-64-v3']),
+  ];
+  return [...levels, ...implied].sort().at(-1) ?? 'x86-64-v1';
+}
+
 const HWCAP_NAMES = [
   ...['baseline', 'x86-64', ...X86_LEVELS.map(([level]) => level)],
   ...['haswell', 'xeon_phi', 'avx512_1', 'atomics', 'power8', ...POWER_LEVELS],

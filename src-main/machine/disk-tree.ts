@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import { release } from 'node:os';
 import { atPath, errorCode } from '../base/errors.ts';
 import { Binary } from '../formats/binary.ts';
 import { FileSource } from '../formats/file-source.ts';
@@ -21,6 +22,7 @@ function entryOnDisk(path: string): PathEntry {
 }
 
 export const diskTree: FileTree = {
+  kernel: process.platform === 'linux' ? release() : undefined,
   entry: entryOnDisk,
   list: (path) => atPath(path, () => fs.readdirSync(path).sort()),
   open: (path) => new Binary(new FileSource(path)),

@@ -10,6 +10,8 @@ export type PathEntry =
 export interface FileTree {
   /** The snapshot file that it reads, if it is one. */
   readonly snapshot?: string;
+  /** The release of the running Linux, as `uname -r` gives it, if that is known. */
+  readonly kernel?: string;
   entry(path: string): PathEntry;
   /** The names in a directory. Throws an InputError if they cannot be had. */
   list(path: string): string[];

@@ -4,12 +4,14 @@
 import { distinct } from '../base/collections.ts';
 import type { Binary } from '../formats/binary.ts';
 import type { DynamicSymbols } from '../formats/elf/dynamic-symbols.ts';
-import type { HashedName } from '../formats/elf/hash.ts';
+import type { Reference } from '../formats/elf/reference.ts';
 import type { Version } from '../formats/elf/versions.ts';
 import type { Machine } from '../machine/machine.ts';
 import type { Dlopen, Environment } from './environment.ts';
 import type { Rebuild } from './fix.ts';
 import type { RunEvidence } from './run.ts';
+
+export type { Reference, RelocationClass } from '../formats/elf/reference.ts';
 
 /** Whether a fact was worked out from files, or seen in a real run. */
 export type Basis = 'predicted' | 'observed';
@@ -38,7 +40,15 @@ export interface SearchPlace {
 export interface Attempt {
   place: SearchPlace;
   path: string;
-  outcome: 'absent' | 'denied' | 'loop' | 'other-class' | 'other-machine' | 'barred' | 'uncaptured';
+  outcome:
+    | 'absent'
+    | 'denied'
+    | 'loop'
+    | 'other-class'
+    | 'other-machine'
+    | 'newer-kernel'
+    | 'barred'
+    | 'uncaptured';
 }
 
 export interface LoadedObject {
@@ -93,6 +103,8 @@ export interface MissingLibrary {
   /** In ld.so's words. */
   error: string;
   tried: Attempt[];
+  /** The call that asked for it; null at start-up. */
+  dlopen: DlopenCall | null;
   /** The last object loaded before it was asked for. */
   after: LoadedObject;
 }
@@ -112,17 +124,26 @@ export interface DlopenCall {
   error: string | null;
 }
 
-export type RelocationClass = 'plt' | 'copy' | 'plain';
-
-/** A symbol that a file's relocations of one class ask ld.so for. Shared between processes. */
-export interface Reference extends HashedName {
-  /** In the referrer's `.dynsym`. */
-  index: number;
-  version: Version | null;
-  relocationClass: RelocationClass;
-  weak: boolean;
-  protected: boolean;
+/** A library's thread-local variables, in the block that every thread has from its start. */
+export interface TlsShare {
+  object: LoadedObject;
+  bytes: number;
+  /** False if it would have done without, and took the room only because that is faster. */
+  isRequired: boolean;
 }
+
+export type RefusalCause =
+  | { kind: 'static-tls'; bytes: number; free: number; isMisaligned: boolean; taken: TlsShare[] }
+  | { kind: 'cpu-level'; needed: string; offered: string }
+  | { kind: 'packed-relocations' }
+  | { kind: 'executable-stack' };
+
+/** A file that ld.so finds, and then cannot use. */
+export type Refusal = RefusalCause & {
+  object: LoadedObject;
+  /** In ld.so's words. Null if this loader is too old to notice, so that the program crashes. */
+  error: string | null;
+};
 
 export interface Binding {
   from: LoadedObject;
@@ -143,7 +164,10 @@ export interface Process {
   globalScope: LoadedObject[];
   missing: MissingLibrary[];
   missingVersions: MissingVersion[];
+  refusals: Refusal[];
   dlopens: DlopenCall[];
+  /** The release of its ld.so, such as `2.36`; null if that is absent or not glibc's. */
+  glibc: string | null;
   /** False for a static program, musl or an unknown architecture; `notices` says which. */
   modelled: boolean;
   notices: string[];
@@ -160,6 +184,9 @@ export function isUnloaded(object: LoadedObject): boolean {
   return object.dlopen !== null && object.dlopen.error !== null;
 }
 
+/** Whether a failure at start-up (null) or in this call counts: a program may try and go on. */
+export const isRequired = (call: DlopenCall | null) => !call?.request.optional;
+
 /** Whether a dlopen stopped only at a library that the snapshot could not show. */
 export function isUnpredictable({ missing }: Process, call: DlopenCall): boolean {
   return missing.some(({ state, error }) => state === 'uncaptured' && error === call.error);
@@ -168,5 +195,6 @@ export function isUnpredictable({ missing }: Process, call: DlopenCall): boolean
 /** Whether ld.so puts the lookup off until the function is first called. */
 export function isLazy({ from, reference }: Binding): boolean {
   const mayWait = from.dlopen ? from.dlopen.request.lazy === true : true;
-  return mayWait && reference.relocationClass === 'plt' && !from.binary.elf.dynamic?.bindsNow;
+  const isCall = reference.relocationClass === 'plt' && !reference.isThreadLocal;
+  return mayWait && isCall && !from.binary.elf.dynamic?.bindsNow;
 }

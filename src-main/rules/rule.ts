@@ -77,9 +77,11 @@ export interface Rule {
   mergeKey?(finding: Finding): string[];
   /**
    * The messages that a user sees when it strikes, each within one line of a log. The groups
-   * `symbol` and `library` catch the names in them.
+   * `symbol`, `library` and `gpu` catch the names in them.
    */
   errorTexts?: RegExp[];
+  /** For `explain` with no files at hand: what those messages mean, and the usual cure. */
+  meaning?: string;
   /** The facts that it works out from a file's code. A snapshot stores them. */
   probes?: Probe<unknown>[];
   /** A `link` rule has none: its findings are drafted with the link, whose code is loaded later. */

@@ -17,7 +17,7 @@ test('names the library to link, for all the symbols at once', () => {
   const finding = built.finding(RULE, 'app');
   expect(finding.severity).toBe('error');
   expect(finding.symbols.toSorted()).toEqual(['first', 'second']);
-  expect(finding.tryFix.linkOrder).toEqual(built.paths('extra/libextra.so'));
+  expect(built.run('app', finding.tryFix)).toBe('one=extra two=extra');
 
   built.build(
     `{ relay one first; relay two second; } | so fixed/libuser.so ${finding.commands[0]}`,

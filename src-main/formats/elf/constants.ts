@@ -74,6 +74,7 @@ export const DT = {
   FLAGS_1: 0x6ffffffb,
   VERDEF: 0x6ffffffc,
   VERNEED: 0x6ffffffe,
+  PPC64_OPT: 0x70000003,
   AUXILIARY: 0x7ffffffd,
   FILTER: 0x7fffffff,
 } as const;

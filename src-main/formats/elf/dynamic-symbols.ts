@@ -18,8 +18,13 @@ export class DynamicSymbols {
   readonly table: SymbolTable;
   readonly versions: SymbolVersions;
   readonly hash: HashTable | null;
-  /** Those that name a symbol, in the order they are applied. */
-  readonly relocations: Relocation[] = [];
+  /**
+   * The relocations that name a symbol, in the order they are applied. They are kept in columns:
+   * a large process has millions, and an object for each would take several times the memory.
+   */
+  readonly relocated: { symbols: Uint32Array; types: Uint32Array; offsets: Float64Array };
+  /** The types of the relocations that name no symbol, and so concern the file itself. */
+  readonly ownRelocationTypes = new Set<number>();
 
   constructor(
     elf: AddressSpace & { dynamic: DynamicSection | null },
@@ -29,15 +34,37 @@ export class DynamicSymbols {
     this.hash = readHashTable(elf, dynamic);
     // A GNU hash table leaves out undefined symbols, so it alone cannot size the table.
     let count = Math.max(1, this.hash?.symbolCount ?? 0);
-    forEachRelocation(elf, 'symbolic', (relocation) => {
-      this.relocations.push(relocation);
-      count = Math.max(count, relocation.symbol + 1);
+    const [symbols, types, offsets]: [number[], number[], number[]] = [[], [], []];
+    forEachRelocation(elf, 'pastRelative', ({ symbol, type, offset }) => {
+      if (symbol === 0) {
+        this.ownRelocationTypes.add(type);
+        return;
+      }
+      symbols.push(symbol);
+      types.push(type);
+      offsets.push(offset);
+      if (symbol >= count) count = symbol + 1;
     });
+    this.relocated = {
+      symbols: new Uint32Array(symbols),
+      types: new Uint32Array(types),
+      offsets: new Float64Array(offsets),
+    };
     checkSymbolCount(elf.source.name, count);
     const { is64 } = elf.header;
     const entries = elf.readAt(address, count * symbolEntrySize(is64), 'dynamic symbol table');
     this.table = new SymbolTable(entries, dynamic.strings, is64);
     this.versions = new SymbolVersions(elf, dynamic, count);
+  }
+
+  /** `relocated` as rows. They are made afresh each time. */
+  get relocations(): Omit<Relocation, 'addend'>[] {
+    const { symbols, types, offsets } = this.relocated;
+    return Array.from(symbols, (symbol, at) => ({
+      symbol,
+      type: types[at] ?? 0,
+      offset: offsets[at] ?? 0,
+    }));
   }
 
   /** The entries that the hash table lists under this name, one for each version. */

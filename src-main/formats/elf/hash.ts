@@ -16,17 +16,12 @@ export interface HashTable {
   next(name: HashedName, previous: number): number;
 }
 
-export function gnuHash(bytes: Buffer, start: number): number {
-  let hash = 5381;
-  for (let at = start, byte = bytes[at]; byte; byte = bytes[++at]) {
-    hash = (Math.imul(hash, 33) + byte) | 0;
-  }
-  // Left signed: V8 would allocate each unsigned one above 2^31.
-  return hash;
-}
+export const GNU_HASH_SEED = 5381;
+/** Left signed: V8 would allocate each unsigned one above 2^31. */
+export const nextGnuHash = (hash: number, byte: number) => (Math.imul(hash, 33) + byte) | 0;
 
 export function hashedName(name: string): HashedName {
-  return { name, hash: gnuHash(Buffer.from(name), 0) };
+  return { name, hash: Buffer.from(name).reduce(nextGnuHash, GNU_HASH_SEED) };
 }
 
 function words(bytes: Bytes): Int32Array {

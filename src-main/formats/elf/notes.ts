@@ -1,8 +1,9 @@
 // What a file's notes say that it needs of the machine. A note is a small record that a compiler
 // or linker leaves for the loader: a header of three words, the name of its owner, then its data.
 import * as v from 'valibot';
-import type { Probe } from '../binary.ts';
-import type { Bytes } from '../bytes.ts';
+import { InputError, attempt } from '../../base/errors.ts';
+import type { Binary, Probe } from '../binary.ts';
+import { roundUp, type Bytes } from '../bytes.ts';
 import { EM, PT } from './constants.ts';
 import type { ElfFile } from './elf-file.ts';
 
@@ -21,8 +22,6 @@ const MachineNeedsSchema = v.object({
   kernel: v.nullable(v.string()),
 });
 export type MachineNeeds = v.InferOutput<typeof MachineNeedsSchema>;
-
-const roundUp = (value: number, step: number) => Math.ceil(value / step) * step;
 
 function* gnuNotes(elf: ElfFile) {
   for (const { type, offset, fileSize, alignment } of elf.segments) {
@@ -66,3 +65,9 @@ export const MACHINE_NEEDS: Probe<MachineNeeds> = {
     return needs;
   },
 };
+
+/** Damaged notes, and those that an older snapshot does not hold, ask for nothing. */
+export function machineNeedsOf(binary: Binary): MachineNeeds {
+  const needs = attempt(() => binary.probe(MACHINE_NEEDS));
+  return needs instanceof InputError ? { cpuLevel: null, kernel: null } : needs;
+}

@@ -45,12 +45,12 @@ function tablesOf(dynamic: DynamicSection): RelocationTable[] {
 }
 
 /**
- * Visits dynamic relocations in the order ld.so applies them. `symbolic` leaves out those that
- * name no symbol, which are most, mostly without reading them.
+ * Visits dynamic relocations in the order ld.so applies them. Most only add the load address
+ * to a pointer, and `pastRelative` skips the run of those that opens a table, without reading it.
  */
 export function forEachRelocation(
   elf: AddressSpace & { dynamic: DynamicSection | null },
-  which: 'symbolic' | 'all',
+  which: 'pastRelative' | 'all',
   visit: (relocation: Relocation) => void,
 ): void {
   const { is64 } = elf.header;
@@ -59,13 +59,12 @@ export function forEachRelocation(
   for (const table of elf.dynamic ? tablesOf(elf.dynamic) : []) {
     const entrySize = wordSize * (table.hasAddends ? 3 : 2);
     const count = Math.floor(table.size / entrySize);
-    let done = which === 'symbolic' ? table.leadingRelative : 0;
+    let done = which === 'pastRelative' ? table.leadingRelative : 0;
     for (; done < count; done += ENTRIES_PER_READ) {
       const length = Math.min(ENTRIES_PER_READ, count - done) * entrySize;
       const bytes = elf.readAt(table.address + done * entrySize, length, 'relocations');
       for (let at = 0; at < length; at += entrySize) {
         const symbol = is64 ? bytes.u32(at + symbolAt) : bytes.u32(at + 4) >>> 8;
-        if (symbol === 0 && which === 'symbolic') continue;
         visit({
           offset: bytes.word(at, is64),
           type: is64 ? bytes.u32(at + typeAt) : bytes.u32(at + 4) & 0xff,

@@ -17,6 +17,14 @@ export interface Version {
   hidden: boolean;
 }
 
+/** Orders `GLIBC_2.9` before `GLIBC_2.34`, or one kernel release before another: number by number. */
+export function compareReleases(a: string, b: string): number {
+  const numbers = (text: string) => /\d+(\.\d+)+/.exec(text)?.[0].split('.').map(Number) ?? [];
+  const [left, right] = [numbers(a), numbers(b)];
+  const differences = [...left, ...right].map((_, at) => (left[at] ?? 0) - (right[at] ?? 0));
+  return differences.find((difference) => difference !== 0) ?? 0;
+}
+
 /** Walks a linked list of version records, each of which says how far away the next one is. */
 function* records(
   elf: AddressSpace,
@@ -66,6 +74,11 @@ export class SymbolVersions {
     const table = dynamic.value(DT.VERSYM);
     const isUsed = table !== undefined && this.needed.length + this.defined.size > 0;
     this.#ofSymbol = isUsed ? elf.readAt(table, symbolCount * 2, 'symbol version table') : null;
+  }
+
+  /** The versions that its own symbols can bear: `defined` without the base. */
+  get offered(): string[] {
+    return [...this.#byIndex.values()].filter(({ file }) => file === null).map(({ name }) => name);
   }
 
   get hasTable(): boolean {

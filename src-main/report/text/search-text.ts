@@ -7,6 +7,7 @@ const OUTCOMES: Record<Attempt['outcome'], string> = {
   loop: 'a symlink loop',
   'other-class': 'wrong ELF class',
   'other-machine': 'another architecture',
+  'newer-kernel': 'built for a newer kernel',
   barred: 'barred by -z nodefaultlib',
   uncaptured: 'not in this snapshot',
 };

@@ -1,61 +1,71 @@
-import { basename, dirname } from 'node:path';
+// "error while loading shared libraries: libfoo.so.1: cannot open shared object file"
+//
+// A file names the libraries that it needs, but not where they are. The linker found them through
+// -L, which is forgotten after the link. At run time ld.so looks only in the run paths, in
+// LD_LIBRARY_PATH and in the system's folders, and stops the program at the first that it misses.
 import { describePlace, liveObjects, loadChain, namesOf, pathsOf } from '../../analysis/objects.ts';
 import { distinct, groupBy } from '../../base/collections.ts';
-import { listed, shellWord } from '../../base/text.ts';
+import { listed } from '../../base/text.ts';
 import { DF_1 } from '../../formats/elf/constants.ts';
-import type { Attempt, MissingLibrary, Process } from '../../model/process.ts';
+import {
+  isRequired,
+  type Attempt,
+  type MissingLibrary,
+  type Process,
+} from '../../model/process.ts';
 import type { Draft, Rule, RuleInput } from '../rule.ts';
-import { isInStubsFolder, alternativesTo } from '../shared/alternatives.ts';
 import { PRESENCE_CHANGES, contestedLens } from '../shared/declarations.ts';
-import { searchingFirst, workingFix } from '../shared/try-fix.ts';
-import { failure, prependCommand } from '../shared/wording.ts';
+import { isDriverLibrary } from '../shared/provenance.ts';
+import { failure, firstLines, runPathFlag } from '../shared/wording.ts';
+import { objectionToFolder } from '../trial/guards.ts';
+import { stableName } from '../trial/identity.ts';
+import { absencesIn, goneFolders, type Absence } from './absences.ts';
+import { fixesFor, leadsFor, suggestionFor, type Leads } from './remedies.ts';
 
-type Failures = [MissingLibrary, ...MissingLibrary[]];
-
-const DRIVERS = ['libcuda.so.1', 'libnvidia-ml.so.1'];
-
-const REFUSALS: Partial<Record<Attempt['outcome'], string>> = {
+const PASSED_OVER: Partial<Record<Attempt['outcome'], string>> = {
   denied: 'permission denied',
   loop: 'a loop of symbolic links',
   'other-class': 'wrong ELF class',
   'other-machine': 'built for another architecture',
+  'newer-kernel': 'built for a newer Linux kernel than this one',
   barred: 'barred by -z nodefaultlib',
 };
 
-const rpathFlag = ({ machine }: Process, folder: string) =>
-  shellWord(`-Wl,-rpath,${machine.spelledInside(folder)}`);
+const librariesOf = ({ failures }: Absence) => distinct(failures.map(({ name }) => name));
 
-function placesTried(failures: Failures): string[] {
+function placesTried({ failures }: Absence, gone: string[]): string[] {
   const lines = failures.flatMap(({ tried }) =>
     tried.map(({ place, path, outcome }) => {
-      const refusal = REFUSALS[outcome];
-      if (refusal) return `passed over ${path}: ${refusal}`;
+      const reason = PASSED_OVER[outcome];
+      if (reason) return `passed over ${path}: ${reason}`;
+      if (gone.includes(place.directory)) return `${describePlace(place)} does not exist`;
       return place.rule === 'path' ? `no file at ${path}` : `not in ${describePlace(place)}`;
     }),
   );
   return distinct(lines);
 }
 
-/** Files that would do, among them one that another object finds by its own run path. */
-function knownFiles(input: RuleInput, { name, neededBy }: MissingLibrary): string[] {
-  const fileName = basename(name);
-  const loaded = input.process.objects.filter((object) => object.name === fileName);
-  return [
-    ...loaded.map(({ foundAt }) => foundAt),
-    ...alternativesTo(input, fileName, neededBy).map(({ path }) => path),
-  ].filter((path) => !isInStubsFolder(path));
+/** The usual surprise: the folder is on a RUNPATH, which serves its owner alone. */
+function uninheritedRunpath({ machine }: Process, { name, neededBy }: MissingLibrary): string[] {
+  for (let owner = neededBy.loadedBy; owner; owner = owner.loadedBy) {
+    const leadsToIt = owner.searchPath.some(
+      ({ rule, directory }) =>
+        rule === 'RUNPATH' && machine.locate(`${directory}/${name}`).kind === 'file',
+    );
+    if (leadsToIt)
+      return [`the RUNPATH of ${owner.name} leads to it, but a RUNPATH is not inherited`];
+  }
+  return [];
 }
 
-/** The usual surprise: the folder is on a RUNPATH, which serves its owner alone. */
-function uninheritedRunpath(process: Process, { name, neededBy }: MissingLibrary) {
-  for (let owner = neededBy.loadedBy; owner; owner = owner.loadedBy) {
-    for (const { rule, directory } of owner.searchPath) {
-      const path = `${directory}/${name}`;
-      if (rule === 'RUNPATH' && process.machine.locate(path).kind === 'file')
-        return { owner, path };
-    }
-  }
-  return undefined;
+function leadLines({ copies, otherMajors }: Leads): string[] {
+  return firstLines([
+    ...copies.map(
+      ({ path, whereabouts }) =>
+        `there is a copy at ${path}${whereabouts ? `, ${whereabouts}` : ''}`,
+    ),
+    ...otherMajors.map((path) => `${path} is another release of it, with another interface`),
+  ]);
 }
 
 function symptomOf({ role, neededBy, error }: MissingLibrary): string {
@@ -63,79 +73,68 @@ function symptomOf({ role, neededBy, error }: MissingLibrary): string {
   return `${role === 'dlopen' ? 'dlopen fails' : failure(neededBy)}: "${error}".`;
 }
 
-function messageOf(failures: Failures): string {
+function messageOf(absence: Absence): string {
+  const { failures, product } = absence;
   const [{ name, role, state }] = failures;
+  const names = librariesOf(absence);
+  const users = namesOf(failures.map(({ neededBy }) => neededBy));
+  if (names.length > 1) {
+    const what = product ? `${names.length} libraries of ${product}` : listed(names);
+    return `${what}, needed by ${users}, are not found`;
+  }
   const problem = state === 'unusable' ? 'cannot be loaded' : 'is not found';
   if (role === 'preload') return `the preload ${name} ${problem}`;
   if (role === 'interpreter') return `the program's loader, ${name}, ${problem}`;
   if (role === 'dlopen') return `${name}, opened with dlopen, ${problem}`;
-  return `${name}, needed by ${namesOf(failures.map(({ neededBy }) => neededBy))}, ${problem}`;
+  return `${name}, needed by ${users}, ${problem}${product ? `: it is part of ${product}` : ''}`;
 }
 
-function fixOf(failures: Failures, folder: string | undefined, files: string[]): string {
-  const [{ name, culprit, role }] = failures;
-  const users = namesOf(failures.map(({ neededBy }) => neededBy));
-  if (folder) {
-    const relink = role === 'preload' ? '' : `, or to the run path of ${users}`;
-    return `Add ${folder} to the front of LD_LIBRARY_PATH${relink}.`;
-  }
-  if (role === 'interpreter') {
-    return 'Run it on the system that it was built for (--sysroot checks it against one), or relink it here.';
-  }
-  if (culprit) return `Replace ${culprit} with a shared library, or take it off the search path.`;
-  if (name.includes('/')) return `Put the library at ${name}, or name it by its present path.`;
-  if (files[0] && basename(files[0]) !== name) {
-    return `Make a link named ${name} to ${files[0]}, in a folder on LD_LIBRARY_PATH.`;
-  }
-  return `Add the folder that holds ${name} to LD_LIBRARY_PATH (load its module), or install it. \`linkscope scan DIR\` lets this check name the folder.`;
+/** The driver's libraries are on GPU nodes only, so their absence says little about the build. */
+function absentDriver(names: string[]): Partial<Draft> {
+  return {
+    severity: 'warning',
+    message: `this machine has no ${listed(names)}: the NVIDIA driver is usually absent from login and build nodes`,
+    fix: 'Run on a node with a GPU; in a container, pass the driver in (--nv, --gpus). Do not put a stubs folder on the search path in its place.',
+    fixes: undefined,
+  };
 }
 
-function describe(input: RuleInput, failures: Failures): Draft {
+function describe(input: RuleInput, absence: Absence): Draft {
   const { process } = input;
+  const { failures } = absence;
   const [first] = failures;
-  const { name, culprit, neededBy } = first;
-  const runpath = uninheritedRunpath(process, first);
-  const files = distinct([...(runpath ? [runpath.path] : []), ...knownFiles(input, first)]);
-  const tryFix = workingFix(
-    process,
-    files.map((path) => searchingFirst(process, dirname(path))),
-    (changed) => changed.missing.every((missing) => missing.name !== name),
-  );
-  const folder = tryFix?.libraryPath[0];
+  const { name, culprit, neededBy, state } = first;
+  const libraries = librariesOf(absence);
+  const gone = failures.flatMap((each) => goneFolders(process, each));
+  const leads = leadsFor(input, first);
   return {
     severity: failures.every(({ role }) => role === 'preload') ? 'warning' : 'error',
     certainty: 'certain',
-    message: messageOf(failures),
+    message: messageOf(absence),
     symptom: symptomOf(first),
     evidence: [
+      ...(libraries.length > 1 ? [`not found: ${listed(libraries, Infinity)}`] : []),
       ...(neededBy.loadedBy ? [`needed through ${loadChain(neededBy)}`] : []),
-      ...placesTried(failures),
+      ...placesTried(absence, gone),
       ...(culprit ? [`the search stops at ${culprit}`] : []),
-      ...(runpath
-        ? [`the RUNPATH of ${runpath.owner.name} leads to it, but a RUNPATH is not inherited`]
-        : []),
-      ...(files.length > 0 ? [`there is a copy at ${listed(files)}`] : []),
+      ...uninheritedRunpath(process, first),
+      ...leadLines(leads),
     ],
-    fix: fixOf(failures, folder, files),
-    commands: folder ? [prependCommand(process, folder), rpathFlag(process, folder)] : [],
+    fix: suggestionFor(absence, leads, gone),
+    commands: [],
     symbols: [],
+    libraries,
     objects: distinct([
       ...pathsOf(failures.map((missing) => missing.neededBy)),
       ...(culprit ? [process.machine.locate(culprit).path] : []),
     ]),
-    tryFix,
-  };
-}
-
-/** The driver's libraries are on GPU nodes only, so their absence says little about the build. */
-function asAbsentDriver(draft: Draft, name: string): Draft {
-  return {
-    ...draft,
-    severity: 'warning',
-    message: `${name} is not on this machine: it comes with the NVIDIA driver, which login and build nodes usually lack`,
-    fix: 'Run on a node with a GPU; in a container, pass the driver in (--nv, --gpus). Do not put a stubs folder on the search path in its place.',
-    commands: [],
-    tryFix: null,
+    identity: [stableName(name)],
+    fixes: () => fixesFor(input, absence, leads),
+    narrowedTo(names) {
+      const [kept = first, ...rest] = failures.filter((each) => names.includes(each.name));
+      return describe(input, { ...absence, failures: [kept, ...rest] });
+    },
+    ...(isDriverLibrary(name) && state === 'missing' && absentDriver(libraries)),
   };
 }
 
@@ -148,7 +147,7 @@ function foundByLuck(process: Process): Draft[] {
   );
   return [...groupBy(lucky, ({ library }) => library)].map(([library, needs]) => {
     const users = needs.map(({ user }) => user);
-    const folder = library.place.directory;
+    const folder = process.machine.locate(library.place.directory).path;
     return {
       severity: 'note',
       certainty: 'certain',
@@ -156,17 +155,19 @@ function foundByLuck(process: Process): Draft[] {
       symptom: `None here. In a program that does not load it first: "${library.name}: cannot open shared object file".`,
       evidence: [`it was found through ${describePlace(library.place)}`],
       fix: `Add ${folder} to the run path of ${namesOf(users)}.`,
-      commands: [rpathFlag(process, folder)],
+      commands: objectionToFolder(process, folder) ? [] : [runPathFlag(process, folder)],
       symbols: [],
       objects: pathsOf([...users, library]),
-      tryFix: null,
     };
   });
 }
 
 function barredFromDlopen({ objects }: Process): Draft[] {
   return objects
-    .filter(({ dlopen, binary }) => dlopen && binary.elf.dynamic?.hasFlag1(DF_1.NOOPEN))
+    .filter(
+      ({ dlopen, binary }) =>
+        dlopen && isRequired(dlopen) && binary.elf.dynamic?.hasFlag1(DF_1.NOOPEN),
+    )
     .map((library) => ({
       severity: 'error',
       certainty: 'certain',
@@ -177,7 +178,6 @@ function barredFromDlopen({ objects }: Process): Draft[] {
       commands: [],
       symbols: [],
       objects: [library.path],
-      tryFix: null,
     }));
 }
 
@@ -187,23 +187,23 @@ export const missingLibrary = {
   subject: 'symbols',
   explainedBy: PRESENCE_CHANGES,
   lens: contestedLens,
-  mergeKey: ({ severity, symptom, objects }) =>
-    severity === 'note' ? objects.slice(0, 1) : [symptom],
-  check(input) {
-    const known = input.process.missing.filter(({ state }) => state !== 'uncaptured');
-    // With no loader, the program is from another system, and the rest follows from that.
-    const loader = known.filter(({ role }) => role === 'interpreter');
-    const causes = loader.length > 0 ? loader : known;
-    const drafts = [...groupBy(causes, ({ name }) => name)].flatMap(([name, all]) => {
-      // A failed preload is survived, so any other failure tells the story.
-      const [first, ...rest] = all.toSorted(
-        (a, b) => Number(a.role === 'preload') - Number(b.role === 'preload'),
-      );
-      if (!first) return [];
-      const draft = describe(input, [first, ...rest]);
-      const isDriver = DRIVERS.includes(name) && first.state === 'missing';
-      return [isDriver ? asAbsentDriver(draft, name) : draft];
-    });
-    return [...drafts, ...barredFromDlopen(input.process), ...foundByLuck(input.process)];
-  },
+  mergeKey: ({ severity, symptom, objects, message }) =>
+    severity === 'note'
+      ? objects.slice(0, 1)
+      : [symptom, /(NVHPC|PGI) [\d.]+/.exec(message)?.[0] ?? ''],
+  meaning:
+    'ld.so found no usable file for a library that is needed. Load the module that it was built with, or put its folder in LD_LIBRARY_PATH or on the run path.',
+  errorTexts: [
+    /(?<library>[^\s:'"`]+): cannot open shared object file/,
+    /(?<library>[^\s:'"`]+): (?:wrong ELF class|invalid ELF header|file too short|cannot read file data|ELF file OS ABI invalid|only ET_DYN and ET_EXEC can be loaded|object file has no dynamic section|cannot dynamically load (?:position-independent )?executable|shared object cannot be dlopen\(\)ed)/,
+    /ld\.so: object '(?<library>[^']+)' from \S+ cannot be preloaded/,
+    /(?<library>[^\s:]+): bad ELF interpreter/,
+    /cannot execute: required file not found/,
+    /(?<library>\S+) => not found/,
+  ],
+  check: (input) => [
+    ...absencesIn(input).map((absence) => describe(input, absence)),
+    ...barredFromDlopen(input.process),
+    ...foundByLuck(input.process),
+  ],
 } as const satisfies Rule;

@@ -1,99 +1,108 @@
-import { describePlace, exportsName, namesIn, namesOf, pathsOf } from '../../analysis/objects.ts';
-import { expectedLibrary, unresolvedBindings } from '../../analysis/unresolved.ts';
-import { distinct, groupBy } from '../../base/collections.ts';
+// "libstdc++.so.6: version `GLIBCXX_3.4.30' not found (required by ./app)"
+//
+// A library keeps its name from release to release, and labels what each release adds with a
+// version. The linker writes the versions that a file uses into it. If ld.so then finds an older
+// copy of the library, it stops. It never looks on for a copy that would do.
+import { namesIn, namesOf, pathsOf } from '../../analysis/objects.ts';
+import { distinct } from '../../base/collections.ts';
 import { listed } from '../../base/text.ts';
-import type { Binding, LoadedObject, MissingVersion, Process } from '../../model/process.ts';
+import type { LoadedObject } from '../../model/process.ts';
 import type { Draft, Rule, RuleInput } from '../rule.ts';
 import * as files from '../shared/alternatives.ts';
 import { familyLens } from '../shared/declarations.ts';
-import { workingFix } from '../shared/try-fix.ts';
-import { exportCommands, failure, symbolList } from '../shared/wording.ts';
+import { isGlibcPart } from '../shared/provenance.ts';
+import { replacementFixes, whyChosen } from '../shared/replacement.ts';
+import { symbolList } from '../shared/wording.ts';
+import { stableName } from '../trial/identity.ts';
+import { foreignParts, glibcTooOld, otherGlibc } from './glibc.ts';
+import * as short from './shortfalls.ts';
 
-/** All that one library was expected to have, and has not. */
-interface Shortfall {
-  library: LoadedObject;
-  versions: MissingVersion[];
-  bindings: Binding[];
+/** The first GCC whose libstdc++ has GLIBCXX_3.4.N, from N = 20. */
+const GCC_RELEASES = '4.9 5 6 7 7.2 8 9 9.2 9.3 11 12 13 13.2 14 15'.split(' ');
+
+function gccFor(lacking: string[]): string | undefined {
+  const number = /^GLIBCXX_3\.4\.(\d+)$/.exec(short.newestOf(lacking, 'GLIBCXX') ?? '')?.[1];
+  return GCC_RELEASES[Number(number) - 20];
 }
 
-function shortfalls(process: Process): Shortfall[] {
-  const versions = process.missingVersions.filter(({ version }) => !version.weak);
-  const bindings = groupBy(unresolvedBindings(process, 'version'), expectedLibrary);
-  return distinct([...versions.map(({ library }) => library), ...bindings.keys()])
-    .filter((library) => library !== null)
-    .map((library) => ({
-      library,
-      versions: versions.filter((missing) => missing.library === library),
-      bindings: bindings.get(library) ?? [],
-    }));
-}
-
-function symptomOf({ library, versions, bindings }: Shortfall): string {
-  const fatal = versions.find(({ effect }) => effect === 'fatal');
-  if (fatal) {
-    return `${failure(fatal.neededBy)}: "${library.name}: version \`${fatal.version.name}' not found".`;
-  }
-  if (versions.some(({ effect }) => effect === 'assertion')) {
-    return 'ld.so aborts: "Inconsistency detected by ld.so: dl-lookup.c: check_match: Assertion failed".';
-  }
-  const reference = bindings[0]?.reference;
-  return reference
-    ? `"undefined symbol: ${reference.name}, version ${reference.version?.name}", at start-up or at the first call.`
-    : `ld.so prints "${library.name}: no version information available", and goes on.`;
-}
-
-function completeAlternatives(input: RuleInput, { library, versions, bindings }: Shortfall) {
+/** The copies that have all that the chosen one lacks. Each user's own search path is a lead. */
+function completeCopies(input: RuleInput, shortfall: short.Shortfall): files.Alternative[] {
+  const { library, bindings } = shortfall;
   const requester = library.loadedBy ?? input.process.program;
-  const needed = [
-    ...versions.map(({ version }) => version.name),
-    ...bindings.flatMap(({ reference }) => reference.version?.name ?? []),
-  ];
   return files
     .alternativesTo(input, library.name, requester)
     .filter(
-      ({ symbols }) =>
-        needed.every((name) => symbols.versions.defined.has(name)) &&
-        bindings.every(({ reference }) => exportsName(symbols, reference)),
+      (copy) =>
+        short.lackingIn(shortfall).every((name) => copy.symbols.versions.defined.has(name)) &&
+        bindings.every(({ reference }) => files.meets(copy, reference)),
     );
 }
 
-function describe(input: RuleInput, shortfall: Shortfall): Draft {
-  const { process } = input;
-  const { library, versions, bindings } = shortfall;
-  const users = [...versions.map(({ neededBy }) => neededBy), ...bindings.map(({ from }) => from)];
-  const symbols = namesIn(bindings);
-  const lacking = distinct(versions.map(({ version }) => version.name));
-  const isFatal = bindings.length > 0 || versions.some(({ effect }) => effect !== 'complaint');
-  const [, ...offered] = library.symbols?.versions.defined ?? [];
-  const [alternative] = completeAlternatives(input, shortfall);
-  const tryFix = workingFix(
-    process,
-    files.environmentsLoading(process, alternative ? [alternative] : []),
-    (changed) => shortfalls(changed).every((each) => each.library.name !== library.name),
+function whatItHas(shortfall: short.Shortfall): string {
+  const offered = shortfall.library.symbols?.versions.offered ?? [];
+  const lacking = short.lackingIn(shortfall);
+  const [moved] = shortfall.bindings.flatMap((binding) => short.newHomeOf(binding) ?? []);
+  if (moved)
+    return `${moved.name} defines it now, but this old ld.so looks no further than the library that had it at link time`;
+  if (offered.length === 0) return 'it defines no versions at all';
+  if (lacking.length === 0)
+    return 'it has the version but not the symbol, so it is an older release or another build';
+  const newest = distinct(lacking.map(short.seriesOf)).flatMap(
+    (series) => short.newestOf(offered, series) ?? [],
   );
+  return newest.length > 0
+    ? `it goes up to ${listed(newest)}`
+    : `its versions are of another series: ${listed(offered)}`;
+}
+
+function suggestionFor(shortfall: short.Shortfall): string {
+  const { library } = shortfall;
+  const users = namesOf(short.usersOf(shortfall));
+  const gcc = gccFor(short.lackingIn(shortfall));
+  const which = gcc ? `of GCC ${gcc} or newer` : `that ${users} was linked with`;
+  return `Run with the ${library.name} ${which} (load its module, unload the other), or rebuild ${users} against this one. \`linkscope scan DIR\` lets this check name the folder.`;
+}
+
+/** One stale entry of LD_LIBRARY_PATH can supply several old libraries. */
+const shareFolder = (a: LoadedObject, b: LoadedObject) =>
+  a !== b && a.place.rule === 'LD_LIBRARY_PATH' && a.place.directory === b.place.directory;
+
+function describe(input: RuleInput, shortfall: short.Shortfall, all: short.Shortfall[]): Draft {
+  const { library, versions, bindings } = shortfall;
+  const users = short.usersOf(shortfall);
+  const symbols = namesIn(bindings);
+  const lacking = short.lackingIn(shortfall);
+  const isFatal = bindings.length > 0 || versions.some(({ effect }) => effect !== 'complaint');
+  const copies = completeCopies(input, shortfall);
+  const [copy] = copies;
+  const companions = all.filter((other) => shareFolder(library, other.library));
   const what = lacking.length > 0 ? `version ${listed(lacking)}` : symbolList(symbols);
   return {
     severity: isFatal ? 'error' : 'warning',
     certainty: 'certain',
     message: `${library.name} lacks ${what}, needed by ${namesOf(users)}`,
-    symptom: symptomOf(shortfall),
+    symptom: short.symptomOf(shortfall),
     evidence: [
-      `${library.path} was chosen through ${describePlace(library.place)}`,
-      offered.length > 0
-        ? `its last versions are ${listed(offered.slice(-3))}`
-        : 'it defines no versions at all',
+      ...whyChosen(library, users),
+      whatItHas(shortfall),
       ...(lacking.length > 0 && symbols.length > 0 ? [`needed for ${symbolList(symbols)}`] : []),
-      alternative
-        ? `${files.describeAlternative(alternative)} has what it lacks`
-        : 'no other known copy has it',
+      copy ? `${files.describeAlternative(copy)} has what it lacks` : 'no other known copy has it',
     ],
-    fix: alternative
-      ? files.replacementAdvice(library, alternative)
-      : `Put the ${library.name} that ${namesOf(users)} was linked with first on the search path (load its module, unload the other), or rebuild against this one.`,
-    commands: tryFix ? exportCommands(process, tryFix) : [],
+    fix: suggestionFor(shortfall),
+    commands: [],
     symbols,
     objects: pathsOf([library, ...users]),
-    tryFix,
+    identity: [stableName(library.name)],
+    fixes() {
+      const others = companions.flatMap((each) => completeCopies(input, each).slice(0, 1));
+      return replacementFixes(input, library, users, copies, others);
+    },
+    explains: ({ rule, objects }) =>
+      rule === 'missing-version' && companions.some((each) => each.library.path === objects[0]),
+    narrowedTo(names) {
+      const kept = bindings.filter(({ reference }) => names.includes(reference.name));
+      return describe(input, { ...shortfall, bindings: kept }, all);
+    },
   };
 }
 
@@ -103,5 +112,28 @@ export const missingVersion = {
   subject: 'symbols',
   explainedBy: ['file', 'winner'],
   lens: (symbol) => familyLens(symbol) ?? symbol,
-  check: (input) => shortfalls(input.process).map((shortfall) => describe(input, shortfall)),
+  meaning:
+    'ld.so chose an older copy of a library than the one that was linked with. Have the newer copy found first; if the library is glibc, rebuild on this system or use a container.',
+  errorTexts: [
+    /(?<library>[^\s:'"`]+): version [`'‘"]?[\w.+-]+['’"]? not found/,
+    /(?<library>[^\s:'"`]+): no version information available/,
+    /undefined symbol: (?<symbol>[^\s,]+), version \S+/,
+    /symbol (?<symbol>[^\s,]+),? version \S+ not defined in file (?<library>\S+) with link time reference/,
+    /Inconsistency detected by ld\.so: dl-lookup\.c.*check_match/,
+  ],
+  check(input) {
+    const { process } = input;
+    const all = short.shortfallsIn(process);
+    const foreign = foreignParts(process);
+    const ofSystem = all.filter(
+      (each) =>
+        isGlibcPart(each.library.name) &&
+        ![each.library, ...short.usersOf(each)].some((object) => foreign.includes(object)),
+    );
+    return [
+      ...otherGlibc(process, all),
+      ...glibcTooOld(input, ofSystem),
+      ...all.filter((each) => !ofSystem.includes(each)).map((each) => describe(input, each, all)),
+    ];
+  },
 } as const satisfies Rule;

@@ -32,7 +32,9 @@ export function preloading({ environment }: Process, ...paths: string[]): Enviro
 }
 
 export function withoutPreload({ environment }: Process, library: LoadedObject): Environment {
-  const preload = environment.preload.filter((name) => basename(name) !== library.name);
+  const preload = environment.preload.filter(
+    (name) => basename(name) !== library.name || library.role !== 'preload',
+  );
   return { ...environment, preload };
 }
 
@@ -49,8 +51,13 @@ export function reopening(
   return { ...environment, dlopen };
 }
 
-/** Moves the dlopen call that brought an object in ahead of all others: another import order. */
-export function openingFirst({ environment, dlopens }: Process, object: LoadedObject): Environment {
-  const call = environment.dlopen.filter((_, index) => dlopens[index] === object.dlopen);
-  return { ...environment, dlopen: distinct([...call, ...environment.dlopen]) };
+/** Moves the dlopen calls that brought these objects in ahead of the others: another import order. */
+export function openingFirst(
+  { environment, dlopens }: Process,
+  ...objects: LoadedObject[]
+): Environment {
+  const calls = environment.dlopen.filter((_, index) =>
+    objects.some(({ dlopen }) => dlopen === dlopens[index]),
+  );
+  return { ...environment, dlopen: distinct([...calls, ...environment.dlopen]) };
 }

@@ -47,7 +47,11 @@ export function holdsOtherGlibc(process: Process, folder: string): boolean {
 }
 
 /** A vendor's library that comes without source, so that its user cannot build it again. */
-export const isClosedLibrary = (object: LoadedObject) => isNamed(object, CLOSED_LIBRARY);
+export const isClosedLibrary = (file: LoadedObject | string) =>
+  typeof file === 'string' ? CLOSED_LIBRARY.test(basename(file)) : isNamed(file, CLOSED_LIBRARY);
+
+/** The libraries that come with the NVIDIA driver, and so are on GPU nodes only. */
+export const isDriverLibrary = (name: string) => /^lib(cuda|nvidia-ml)\.so(\.|$)/.test(name);
 
 /** Whether a library is there for what it does, and not as some toolchain's runtime. */
 export function isUsersLibrary(object: LoadedObject): boolean {

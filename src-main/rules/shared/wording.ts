@@ -43,7 +43,11 @@ export function runPathFlag({ machine }: Process, folder: string): string {
 
 /** When a failure of the loader strikes. */
 export function failure(object: LoadedObject): string {
-  return object.dlopen ? 'dlopen fails' : 'The program does not start';
+  if (object.dlopen) return 'dlopen fails';
+  const root = object.scope.find(({ role }) => role === 'program');
+  return root?.binary.elf.kind === 'library'
+    ? `${root.name} cannot be loaded`
+    : 'The program does not start';
 }
 
 export function prependCommand({ machine }: Process, folder: string): string {

@@ -1,17 +1,26 @@
+// "CUDA driver is a stub library" (error 34), on a node that has a GPU.
+//
+// libcuda comes with the driver. So that programs can be linked where there is none, the toolkit
+// has an empty stand-in, in a folder named stubs. If that folder reaches a run path or
+// LD_LIBRARY_PATH, ld.so takes the stand-in before the driver, and every CUDA call fails.
 import { basename, dirname } from 'node:path';
-import { describePlace, isNamed, liveObjects, loadChain, pathsOf } from '../../analysis/objects.ts';
+import {
+  describePlace,
+  liveObjects,
+  loadChain,
+  pathsOf,
+  sonameOf,
+} from '../../analysis/objects.ts';
 import { distinct, groupBy } from '../../base/collections.ts';
 import { shellWord } from '../../base/text.ts';
-import type { Environment } from '../../model/environment.ts';
+import type { Fix } from '../../model/fix.ts';
 import type { LoadedObject, Process, SearchPlace } from '../../model/process.ts';
-import { loadProcess } from '../../sources/ld-so/load-process.ts';
 import type { Draft, Rule } from '../rule.ts';
-import { isInStubsFolder } from '../shared/alternatives.ts';
+import { notSearching, withoutPreload } from '../shared/changes.ts';
 import { PRESENCE_CHANGES, contestedLens } from '../shared/declarations.ts';
-import { withoutPreload } from '../shared/try-fix.ts';
-import { exportCommands } from '../shared/wording.ts';
+import { isDriverLibrary, isInStubsFolder } from '../shared/provenance.ts';
+import { runPathEntriesFor } from '../shared/replacement.ts';
 
-const DRIVER_LIBRARY = /^lib(cuda|nvidia-ml)\.so(\.|$)/;
 const STUB_FILES = ['libcuda.so', 'libcuda.so.1', 'libnvidia-ml.so', 'libnvidia-ml.so.1'];
 const TOOLKIT_PATH = /cuda|nvidia|nvhpc|hpc_sdk/i;
 const SYMPTOM =
@@ -20,7 +29,9 @@ const SYMPTOM =
 function loadedStubs(process: Process): LoadedObject[] {
   return liveObjects(process).filter(
     (object) =>
-      object !== process.program && isInStubsFolder(object.path) && isNamed(object, DRIVER_LIBRARY),
+      object !== process.program &&
+      isInStubsFolder(object.path) &&
+      [object.name, sonameOf(object)].some(isDriverLibrary),
   );
 }
 
@@ -45,22 +56,19 @@ function stubPlaces(process: Process): SearchPlace[] {
     .filter(({ directory }) => holdsStubs(process, directory));
 }
 
-/** Without its stub the driver is absent from a login node, which is as it should be. */
-function cure(process: Process, stubs: LoadedObject[], folder: string): Environment | null {
-  const { machine, program, environment } = process;
-  const isStub = (directory: string) =>
-    machine.locate(directory).path === folder ||
-    stubs.some(({ place }) => place.directory === directory);
-  const preloaded = stubs.find(({ role }) => role === 'preload');
-  const changed = {
-    ...(preloaded ? withoutPreload(process, preloaded) : environment),
-    libraryPath: environment.libraryPath.filter((directory) => !isStub(directory)),
-  };
-  const after = loadProcess(machine, program.path, changed);
-  const remains =
-    loadedStubs(after).some(({ path }) => dirname(path) === folder) ||
-    stubPlaces(after).some(({ directory }) => isStub(directory));
-  return remains ? null : changed;
+/** Takes away every way that leads to the stubs. On a login node the driver is then absent. */
+function removalOf(process: Process, stubs: LoadedObject[], places: SearchPlace[]) {
+  const ways = [...places, ...stubs.map(({ place }) => place)];
+  let { environment } = process;
+  for (const { rule, directory } of ways) {
+    if (rule === 'LD_LIBRARY_PATH')
+      environment = notSearching({ ...process, environment }, directory);
+  }
+  for (const stub of stubs) environment = withoutPreload({ ...process, environment }, stub);
+  const rebuilds = [...groupBy(ways, ({ owner }) => owner)].flatMap(([owner, own]) =>
+    owner ? [{ file: owner.path, runPathDropped: distinct(own.flatMap(runPathEntriesFor)) }] : [],
+  );
+  return { environment, rebuilds };
 }
 
 function describe(process: Process, folder: string, stubs: LoadedObject[], places: SearchPlace[]) {
@@ -69,10 +77,13 @@ function describe(process: Process, folder: string, stubs: LoadedObject[], place
   const lists = distinct(
     places.map(({ rule, owner }) => (owner ? `the ${rule} of ${owner.name}` : rule)),
   ).join(' and ');
-  const tryFix = cure(process, stubs, folder);
   const removal = lists
     ? `Take ${folder} out of ${lists}`
     : `Stop loading ${stub?.foundAt}, which leads to the stub`;
+  const advice = {
+    fix: `${removal}. Give a stubs folder to the linker with -L only, never with -rpath.`,
+    commands: owners.length > 0 ? [shellWord(`-L${folder}`)] : [],
+  };
   return {
     severity: stub ? 'error' : 'warning',
     certainty: stub ? 'certain' : 'likely',
@@ -86,8 +97,7 @@ function describe(process: Process, folder: string, stubs: LoadedObject[], place
           `loaded through ${loadChain(each)}`,
         ])
       : [`${folder} is searched before the folders that hold the driver`],
-    fix: `${removal}. Give a stubs folder to the linker with -L only, never with -rpath.`,
-    commands: tryFix ? exportCommands(process, tryFix) : [shellWord(`-L${folder}`)],
+    ...advice,
     symbols: [],
     objects: pathsOf([
       ...stubs,
@@ -95,7 +105,8 @@ function describe(process: Process, folder: string, stubs: LoadedObject[], place
       ...stubs.flatMap(({ loadedBy }) => loadedBy ?? []),
       process.program,
     ]),
-    tryFix,
+    identity: ['stubs'],
+    fixes: (): Fix[] => [{ ...advice, ...removalOf(process, stubs, places) }],
   } satisfies Draft;
 }
 
@@ -105,6 +116,12 @@ export const stubLibrary = {
   subject: 'symbols',
   explainedBy: PRESENCE_CHANGES,
   lens: contestedLens,
+  meaning:
+    'The link-time stand-in for the driver was loaded in place of the driver. Take the stubs folder out of LD_LIBRARY_PATH and off the run path.',
+  errorTexts: [
+    /CUDA driver is a stub library|cudaErrorStubLibrary|CUDA_ERROR_STUB_LIBRARY/,
+    /You should always run with libnvidia-ml\.so that is installed with your/,
+  ],
   check({ process }) {
     const realFolder = (directory: string) => {
       const location = process.machine.locate(directory);

@@ -59,17 +59,19 @@ function flagObjection({ name, binary }: LoadedObject, flag: string): string | n
 }
 
 function* rebuildObjections(process: Process, rebuild: Rebuild) {
-  const object = process.objects.find(({ path }) => path === rebuild.file);
-  if (!object) return;
-  if (whose.isClosedLibrary(object) || whose.isGlibcPart(object.name)) {
-    yield `${object.name} is its vendor's to build`;
+  const { file } = rebuild;
+  // A file that only the fix brings in is not loaded yet.
+  const object = process.objects.find(({ path }) => path === file);
+  if (whose.isClosedLibrary(object ?? file) || whose.isGlibcPart(file)) {
+    yield `${object?.name ?? basename(file)} is its vendor's to build`;
   }
-  for (const flag of rebuild.flags ?? []) yield flagObjection(object, flag);
   for (const folder of rebuild.runPathAdded ?? []) {
     yield objectionToFolder(process, folder);
     const tree = folder.startsWith('/') ? whose.buildTreeOf(process.machine, folder) : null;
-    if (tree && !isWithin(tree, object.path)) yield `${tree} is a build tree, which will not last`;
+    if (tree && !isWithin(tree, file)) yield `${tree} is a build tree, which will not last`;
   }
+  if (!object) return;
+  for (const flag of rebuild.flags ?? []) yield flagObjection(object, flag);
   for (const { name, object: library } of object.needs) {
     if (!library || !rebuild.needsDropped?.includes(name)) continue;
     const isReplaced = Boolean(rebuild.needsFirst?.length || rebuild.needsLast?.length);

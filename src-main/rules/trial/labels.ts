@@ -68,7 +68,10 @@ function rebuildPhrase(rebuild: Rebuild): string {
     ...phrase(rebuild.needsLast, (all) => `with ${fileNames(all)}`),
     ...phrase(rebuild.needsDropped, (all) => `without ${fileNames(all)}`),
     ...phrase(rebuild.runPathAdded, (all) => `with ${listed(all)} on its run path`),
-    ...phrase(rebuild.runPathDropped, (all) => `without ${listed(all)} on its run path`),
+    ...phrase(
+      rebuild.runPathDropped,
+      (all) => `without ${listed(all.map((entry) => entry || 'an empty entry'))} on its run path`,
+    ),
     ...phrase(rebuild.flags, (all) => `with ${all.join(' ')}`),
   ];
   return `link ${basename(rebuild.file)} ${listed(how)}`;

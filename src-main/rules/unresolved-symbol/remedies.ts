@@ -1,153 +1,115 @@
-// Where the symbols that an object lacks can be had.
-import { basename, dirname } from 'node:path';
-import {
-  dependencyTree,
-  describePlace,
-  exportsName,
-  liveObjects,
-  pathsOf,
-} from '../../analysis/objects.ts';
+// Where the symbols that an object lacks can be had. Each explanation brings its own fixes.
+import { basename } from 'node:path';
+import { dependencyTree, exportsName, liveObjects } from '../../analysis/objects.ts';
 import { lacksProgram } from '../../analysis/unresolved.ts';
 import { distinct } from '../../base/collections.ts';
 import { attempt } from '../../base/errors.ts';
-import { listed, shellWord } from '../../base/text.ts';
 import { STB } from '../../formats/elf/constants.ts';
-import { hashedName } from '../../formats/elf/hash.ts';
-import type { Environment } from '../../model/environment.ts';
-import type { LoadedObject, Process } from '../../model/process.ts';
-import type { RuleInput } from '../rule.ts';
 import * as files from '../shared/alternatives.ts';
-import { linkingFirst, reopening, workingFix } from '../shared/try-fix.ts';
-import { exportCommands, linkFlag, shortName } from '../shared/wording.ts';
+import { openingFirst, reopening } from '../shared/changes.ts';
+import { replacementFixes, whyChosen } from '../shared/replacement.ts';
+import { shortName } from '../shared/wording.ts';
+import { MOST_EXPLAINED, symbolsOf, type Lack, type Remedy } from './lack.ts';
 import { nearMiss, type NearMiss } from './near-misses.ts';
+import { linkingFixes, unlinkedLibraries } from './unlinked.ts';
 
-/** Hints cost a search each, and the first few symbols tell the story. */
-const MOST_EXPLAINED = 4;
-
-interface Lack {
-  input: RuleInput;
-  referrer: LoadedObject;
-  symbols: string[];
-}
-
-interface Remedy {
-  evidence: string[];
-  fix: string;
-  commands: string[];
-  tryFix: Environment | null;
-  parties: LoadedObject[];
-}
-
-function cure({ input, symbols }: Lack, candidates: Environment[]): Environment | null {
-  const lacking = new Set(symbols);
-  const isCured = (changed: Process) =>
-    changed.objects.every(({ bindings }) =>
-      bindings.every(({ to, reference }) => to || reference.weak || !lacking.has(reference.name)),
-    );
-  return workingFix(input.process, candidates, isCured);
-}
-
-/** The definer is loaded, but by a dlopen whose symbols others cannot see. */
+/** The definers are loaded, but by a dlopen whose symbols others cannot see. */
 function outOfScope(lack: Lack): Remedy | undefined {
-  const { input, referrer, symbols } = lack;
-  const names = symbols.slice(0, MOST_EXPLAINED).map(hashedName);
-  const definer = liveObjects(input.process).find(
-    (object) =>
-      !referrer.scope.includes(object) && names.some((name) => exportsName(object.symbols, name)),
+  const { input, referrer, references } = lack;
+  const { process } = input;
+  const hidden = liveObjects(process).filter(
+    (each) => each.dlopen && !referrer.scope.includes(each),
   );
+  const definers = distinct(
+    references.flatMap((name) => hidden.find(({ symbols }) => exportsName(symbols, name)) ?? []),
+  );
+  const [definer] = definers;
   if (!definer?.dlopen) return undefined;
+  const later = definers.filter(({ number }) => number > referrer.number);
   const opened = basename(definer.dlopen.request.name);
-  const isLater = definer.number > referrer.number;
+  const fix = `Open ${opened} ${later.length > 0 ? 'first, ' : ''}with RTLD_GLOBAL.`;
   return {
     evidence: [
-      `${definer.name} defines it, but is opened ${isLater ? 'later' : 'with RTLD_LOCAL'}`,
+      `${definer.name} defines it, but is opened ${later.includes(definer) ? 'later' : 'with RTLD_LOCAL'}`,
     ],
-    fix: `Open ${opened} ${isLater ? 'first, ' : ''}with RTLD_GLOBAL, or link ${referrer.name} against ${definer.name}.`,
-    commands: [linkFlag(definer.name)],
-    tryFix: cure(lack, [
-      reopening(input.process, [definer], { global: true }),
-      linkingFirst(input.process, [definer.foundAt]),
-    ]),
-    parties: [definer],
+    advice: { fix, commands: [] },
+    parties: definers,
+    *fixes() {
+      const linking = linkingFixes(
+        lack,
+        definers.map(({ foundAt }) => foundAt),
+      );
+      const global = reopening(process, definers, { global: true });
+      const environment = openingFirst({ ...process, environment: global }, ...later);
+      yield { environment, fix, also: linking };
+      yield* linking;
+    },
   };
 }
 
 /** The program has the definition, but did not export it. */
-function keptByProgram({ input, referrer, symbols }: Lack): Remedy | undefined {
-  const { program } = input.process;
-  if (referrer === program || lacksProgram(input.process)) return undefined;
-  const wanted = new Set(symbols);
+function keptByProgram(lack: Lack): Remedy | undefined {
+  const { process } = lack.input;
+  const { program } = process;
+  if (lack.referrer === program || lacksProgram(process)) return undefined;
+  const wanted = new Set(symbolsOf(lack));
   const kept = attempt(() =>
     [...(program.binary.elf.symtab ?? [])].find(
       ({ name, defined, binding }) => defined && binding !== STB.LOCAL && wanted.has(name),
     ),
   );
   if (!kept || kept instanceof Error) return undefined;
+  const advice = { fix: `Link ${program.name} with -rdynamic.`, commands: ['-rdynamic'] };
   return {
     evidence: [`${program.name} defines ${shortName(kept.name)}, but does not export it`],
-    fix: `Link ${program.name} with -rdynamic.`,
-    commands: ['-rdynamic'],
-    tryFix: null,
+    advice,
     parties: [program],
+    fixes: () => [{ ...advice, rebuilds: [{ file: program.path, flags: ['-rdynamic'] }] }],
   };
 }
 
 /** Another build of a library that the referrer needs has the symbols. */
-function otherBuild(lack: Lack): Remedy | undefined {
-  const { input, referrer, symbols } = lack;
-  const names = symbols.map(hashedName);
-  for (const library of dependencyTree(referrer)) {
-    if (library === referrer || !library.loadedBy) continue;
-    const alternatives = files
-      .alternativesTo(input, library.name, library.loadedBy)
-      .filter((alternative) => names.every((name) => exportsName(alternative.symbols, name)));
-    const [alternative] = alternatives;
-    if (!alternative) continue;
-    const tryFix = cure(lack, files.environmentsLoading(input.process, [alternative]));
-    return {
-      evidence: [
-        `${library.path} was chosen through ${describePlace(library.place)}`,
-        `${files.describeAlternative(alternative)} has what it lacks`,
-      ],
-      fix: files.replacementAdvice(library, alternative),
-      commands: tryFix ? exportCommands(input.process, tryFix) : [],
-      tryFix,
-      parties: [library],
-    };
-  }
-  return undefined;
-}
-
-function unlinkedLibrary(lack: Lack): Remedy | undefined {
-  const { input, referrer, symbols } = lack;
-  const loaded = new Set(pathsOf(input.process.objects));
-  const isShared = (path: string) => files.loadableSymbols(input.process, path) !== null;
-  const known = symbols.slice(0, MOST_EXPLAINED).flatMap((symbol) => {
-    const definers = input.catalog
-      .definersOf(symbol)
-      .filter((path) => !loaded.has(path) && (path.endsWith('.a') || isShared(path)))
-      .toSorted((a, b) => Number(isShared(b)) - Number(isShared(a)));
-    const best = definers.find((path) => !files.isInStubsFolder(path));
-    return best ? [{ symbol, definers, best }] : [];
+function otherBuild({ input, referrer, references }: Lack): Remedy | undefined {
+  const leads = [...dependencyTree(referrer)].flatMap((library) => {
+    if (library === referrer) return [];
+    const copies = files
+      .alternativesTo(input, library.name, library.loadedBy ?? referrer)
+      .filter((copy) => references.some((reference) => files.meets(copy, reference)));
+    const [best] = copies;
+    return best ? [{ library, copies, best }] : [];
   });
-  const libraries = distinct(known.map(({ best }) => best));
-  if (libraries.length === 0) return undefined;
-  const flags = libraries.map(
-    (path) => `${shellWord(`-L${dirname(path)}`)} ${linkFlag(basename(path))}`,
-  );
+  const [first, ...others] = leads;
+  if (!first) return undefined;
+  const { library, copies, best } = first;
+  // Two old libraries may each lack a part. A second is replaced only for what the first cannot give.
+  const rest = references.filter((reference) => !files.meets(best, reference));
+  const companions = others.filter((lead) => rest.some((each) => files.meets(lead.best, each)));
   return {
-    evidence: known.map(
-      ({ symbol, definers }) => `${shortName(symbol)} is defined by ${listed(definers)}`,
-    ),
-    fix: `Link ${referrer.name} against ${listed(libraries.map((path) => basename(path)))}.`,
-    commands: [flags.join(' ')],
-    tryFix: cure(lack, [linkingFirst(input.process, libraries.filter(isShared))]),
-    parties: [],
+    evidence: [first, ...companions].flatMap((lead) => [
+      ...whyChosen(lead.library, [referrer]),
+      `${files.describeAlternative(lead.best)} has what it lacks`,
+    ]),
+    advice: {
+      fix: `Run with the ${library.name} that ${referrer.name} was linked with, or rebuild against this one.`,
+      commands: [],
+    },
+    parties: [library, ...companions.map((lead) => lead.library)],
+    wrongLibrary: library,
+    fixes: () =>
+      replacementFixes(
+        input,
+        library,
+        [referrer],
+        copies,
+        companions.map((lead) => lead.best),
+      ),
   };
 }
 
-function respelling({ input, referrer, symbols }: Lack): Remedy {
-  const misses = symbols
+/** Nothing known has the very name. Something may have one like it. */
+function respelling(lack: Lack): Remedy {
+  const { input, referrer } = lack;
+  const misses = symbolsOf(lack)
     .slice(0, MOST_EXPLAINED)
     .map((symbol) => attempt(() => nearMiss(input, referrer, symbol)))
     .filter((miss): miss is NearMiss => miss !== undefined && !(miss instanceof Error));
@@ -156,21 +118,26 @@ function respelling({ input, referrer, symbols }: Lack): Remedy {
     'libraries that it was linked with. `linkscope scan DIR` lets this check name the definers.';
   return {
     evidence: misses.map(({ evidence }) => evidence),
-    fix: distinct(misses.map(({ fix }) => fix)).join(' ') || general,
-    commands: [],
-    tryFix: null,
+    advice: { fix: distinct(misses.map(({ fix }) => fix)).join(' ') || general, commands: [] },
     parties: [],
+    fixes: () => [],
   };
 }
 
-/** The most direct explanation that fits. */
-export function remedyFor(input: RuleInput, referrer: LoadedObject, symbols: string[]): Remedy {
-  const lack = { input, referrer, symbols };
-  return (
-    outOfScope(lack) ??
-    keptByProgram(lack) ??
-    otherBuild(lack) ??
-    unlinkedLibrary(lack) ??
-    respelling(lack)
-  );
+/** The most direct explanation that fits, with the fixes of the others behind its own. */
+export function remedyFor(lack: Lack): Remedy {
+  const explanations = [outOfScope, keptByProgram, otherBuild, unlinkedLibraries];
+  for (const [index, explain] of explanations.entries()) {
+    // A damaged file among the leads must not cost the finding.
+    const remedy = attempt(() => explain(lack));
+    if (!remedy || remedy instanceof Error) continue;
+    return {
+      ...remedy,
+      *fixes() {
+        yield* remedy.fixes();
+        for (const next of explanations.slice(index + 1)) yield* next(lack)?.fixes() ?? [];
+      },
+    };
+  }
+  return respelling(lack);
 }

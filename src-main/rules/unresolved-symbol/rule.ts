@@ -1,12 +1,25 @@
+// "symbol lookup error: libfoo.so: undefined symbol: GOMP_parallel"
+//
+// A file uses a function or variable that nothing in its scope defines. The link let it pass: a
+// shared library may leave names open, and a program may have been linked against a newer library
+// than it now gets. A call is usually looked up only when it is first made, so it can fail late.
 import { namesIn, pathsOf } from '../../analysis/objects.ts';
 import { lacksProgram, unresolvedBindings } from '../../analysis/unresolved.ts';
-import { groupBy } from '../../base/collections.ts';
+import { distinct, groupBy } from '../../base/collections.ts';
 import { listed } from '../../base/text.ts';
 import { isLazy, type Binding, type LoadedObject, type Process } from '../../model/process.ts';
 import type { Draft, Rule, RuleInput } from '../rule.ts';
 import { PRESENCE_CHANGES, unresolvedLens } from '../shared/declarations.ts';
 import { failure, symbolList } from '../shared/wording.ts';
+import type { Remedy } from './lack.ts';
 import { remedyFor } from './remedies.ts';
+
+const NO_REMEDY: Remedy = {
+  evidence: [],
+  advice: { fix: '', commands: [] },
+  parties: [],
+  fixes: () => [],
+};
 
 /** Why the symbols may be there after all when the program runs. */
 function doubtAbout(process: Process, bindings: Binding[]): string | null {
@@ -24,7 +37,8 @@ function doubtAbout(process: Process, bindings: Binding[]): string | null {
 function describe(input: RuleInput, referrer: LoadedObject, all: Binding[]): Draft {
   const immediate = all.filter((binding) => !isLazy(binding));
   const symbols = namesIn([...immediate, ...all]);
-  const remedy = remedyFor(input, referrer, symbols);
+  const references = distinct([...immediate, ...all]).map(({ reference }) => reference);
+  const remedy = input.isTrial ? NO_REMEDY : remedyFor({ input, referrer, references });
   const doubt = doubtAbout(input.process, all);
   const when = immediate.length > 0 ? failure(referrer) : 'The program stops at the first call';
   const plugInAdvice = 'If it is a plug-in, check its host with --dlopen. Otherwise: ';
@@ -40,11 +54,19 @@ function describe(input: RuleInput, referrer: LoadedObject, all: Binding[]): Dra
       ...remedy.evidence,
       ...(doubt ? [doubt] : []),
     ],
-    fix: (lacksProgram(input.process) ? plugInAdvice : '') + remedy.fix,
-    commands: remedy.commands,
+    fix: (lacksProgram(input.process) ? plugInAdvice : '') + remedy.advice.fix,
+    commands: remedy.advice.commands,
     symbols,
     objects: pathsOf([referrer, ...remedy.parties]),
-    tryFix: remedy.tryFix,
+    fixes: remedy.fixes,
+    explains: ({ rule, objects }) =>
+      rule === 'unresolved-symbol' && objects.slice(1).includes(remedy.wrongLibrary?.path ?? ''),
+    narrowedTo: (names) =>
+      describe(
+        input,
+        referrer,
+        all.filter(({ reference }) => names.includes(reference.name)),
+      ),
   };
 }
 
@@ -54,6 +76,9 @@ export const unresolvedSymbol = {
   subject: 'symbols',
   explainedBy: [...PRESENCE_CHANGES, 'winner'],
   lens: unresolvedLens,
+  meaning:
+    'Nothing that is loaded defines the symbol. Either its library was left off the link, or ld.so chose another build of that library than the one that was linked with.',
+  errorTexts: [/undefined symbol: (?<symbol>[^\s,'"`)]+)(?![^\s,'"`)]|, version)/],
   check(input) {
     const byReferrer = groupBy(unresolvedBindings(input.process, 'symbol'), ({ from }) => from);
     return [...byReferrer].map(([referrer, bindings]) => describe(input, referrer, bindings));

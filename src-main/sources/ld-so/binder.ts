@@ -1,7 +1,9 @@
 import { STB } from '../../formats/elf/constants.ts';
-import type { Binding, DlopenCall, LoadedObject, Reference } from '../../model/process.ts';
+import { Reference } from '../../formats/elf/reference.ts';
+import type { Binding, DlopenCall, LoadedObject } from '../../model/process.ts';
+import type { LoaderTraits } from './glibc.ts';
 import { matchIn, type Wanted } from './match.ts';
-import { referencesOf } from './references.ts';
+import { referencesAsLinked } from './relink.ts';
 
 interface Definition {
   object: LoadedObject;
@@ -25,15 +27,28 @@ export function firstMatch(scope: LoadedObject[], wanted: Wanted): Definition | 
   return null;
 }
 
+/** A versioned reference names the library that had the symbol when its file was linked. */
+function liesPastNamedLibrary(from: LoadedObject, { version }: Reference, found: Definition) {
+  const named = from.needs.find(({ name }) => name === version?.file)?.object;
+  return named ? from.scope.indexOf(named) < from.scope.indexOf(found.object) : false;
+}
+
 /** Binds the references of one process. GNU_UNIQUE makes the order of the calls matter. */
 export class Binder {
   readonly #unique = new Map<string, Definition>();
+  readonly #traits: LoaderTraits;
+
+  constructor(traits: LoaderTraits) {
+    this.#traits = traits;
+  }
 
   relocate(from: LoadedObject): void {
-    from.bindings = referencesOf(from.binary.elf).map((reference): Binding => {
-      const found = this.#resolve(from, reference);
-      return { from, reference, to: found?.object ?? null, definition: found?.index ?? 0 };
-    });
+    from.bindings = referencesAsLinked(from).map((reference) => this.bind(from, reference));
+  }
+
+  bind(from: LoadedObject, reference: Reference): Binding {
+    const found = this.#resolve(from, reference);
+    return { from, reference, to: found?.object ?? null, definition: found?.index ?? 0 };
   }
 
   /** Undoes a failed dlopen. */
@@ -47,14 +62,17 @@ export class Binder {
     const found = this.#lookUp(from, reference);
     if (!found || !reference.protected) return found;
     // A protected symbol stays with its owner, but for the address that a program's PLT gives it.
-    const asCall = this.#lookUp(from, { ...reference, relocationClass: 'plt' });
+    const asCall = this.#lookUp(from, new Reference(reference.symbols, reference.index, 'plt'));
     return asCall && asCall.object !== from ? { object: from, index: reference.index } : found;
   }
 
   /** When the first match is unique, the first lookup that ever reached that name decides. */
   #lookUp(from: LoadedObject, reference: Reference): Definition | null {
     const found = firstMatch(from.scope, reference);
-    if (found?.object.symbols?.table.binding(found.index) !== STB.GNU_UNIQUE) return found;
+    if (!found) return null;
+    if (this.#traits.stopsAtNamedLibrary && liesPastNamedLibrary(from, reference, found))
+      return null;
+    if (found.object.symbols?.table.binding(found.index) !== STB.GNU_UNIQUE) return found;
     const isCopy = reference.relocationClass === 'copy';
     const entered = this.#unique.get(reference.name);
     if (entered) return isCopy ? found : entered;

@@ -2,10 +2,14 @@ import { InputError, NotCapturedError, attempt } from '../../base/errors.ts';
 import type { Binary } from '../../formats/binary.ts';
 import { DF_1, ET } from '../../formats/elf/constants.ts';
 import type { ElfHeader } from '../../formats/elf/header.ts';
+import { machineNeedsOf } from '../../formats/elf/notes.ts';
+import { compareReleases } from '../../formats/elf/versions.ts';
 import type { Machine } from '../../machine/machine.ts';
 import type { Attempt } from '../../model/process.ts';
+import type { LoaderSystem } from './system.ts';
 
 const GNU_ABIS = [0, 3];
+const NOT_ALLOWED = ['permission denied', 'operation not permitted'];
 
 /** ld.so takes a file, passes over it, or stops the whole search at it. */
 export type Candidate =
@@ -15,8 +19,17 @@ export type Candidate =
 
 const passed = (outcome: Attempt['outcome']) => ({ verdict: 'passed', outcome }) as const;
 
+function needsNewerKernel(binary: Binary, { machine }: LoaderSystem): boolean {
+  const [needed, running] = [machineNeedsOf(binary).kernel, machine.tree.kernel];
+  return needed !== null && running !== undefined && compareReleases(needed, running) > 0;
+}
+
 /** The checks of glibc's open_verify, in its order and words. Null means the file will do. */
-function objection(binary: Binary, program: ElfHeader): string | Candidate | null {
+function objection(
+  binary: Binary,
+  program: ElfHeader,
+  system?: LoaderSystem,
+): string | Candidate | null {
   if (binary.source.size < (program.is64 ? 64 : 52)) return 'file too short';
   if (binary.format !== 'elf') return 'invalid ELF header';
   const { elf } = binary;
@@ -27,14 +40,22 @@ function objection(binary: Binary, program: ElfHeader): string | Candidate | nul
   if (!GNU_ABIS.includes(header.osAbi)) return 'ELF file OS ABI invalid';
   if (header.type === ET.EXEC) return 'cannot dynamically load executable';
   if (header.type !== ET.DYN) return 'only ET_DYN and ET_EXEC can be loaded';
+  if (system?.traits.checksKernel && needsNewerKernel(binary, system))
+    return passed('newer-kernel');
   if (!elf.dynamic) return 'object file has no dynamic section';
-  if (elf.dynamic.hasFlag1(DF_1.PIE)) {
+  if (system?.traits.refusesPrograms && elf.dynamic.hasFlag1(DF_1.PIE)) {
     return 'cannot dynamically load position-independent executable';
   }
   return elf.dynamicSymbols ? null : 'object file has no dynamic symbol table';
 }
 
-export function examine(machine: Machine, path: string, program: ElfHeader): Candidate {
+/** `system` is left out for ld.so itself, which the kernel loads. */
+export function examine(
+  machine: Machine,
+  path: string,
+  program: ElfHeader,
+  system?: LoaderSystem,
+): Candidate {
   const found = machine.locate(path);
   const fatal = (error: string) => ({ verdict: 'fatal', path: found.path, error }) as const;
   if (found.kind === 'directory' || found.kind === 'special') return fatal('cannot read file data');
@@ -42,8 +63,12 @@ export function examine(machine: Machine, path: string, program: ElfHeader): Can
 
   const binary = attempt(() => machine.open(found.path));
   if (binary instanceof NotCapturedError) return passed('uncaptured');
-  if (binary instanceof InputError) return passed('denied');
-  const problem = attempt(() => objection(binary, program));
+  if (binary instanceof InputError) {
+    // Any other failure, such as too many open files, is ours and says nothing of the program.
+    if (!NOT_ALLOWED.includes(binary.reason)) throw binary;
+    return passed('denied');
+  }
+  const problem = attempt(() => objection(binary, program, system));
   if (problem instanceof NotCapturedError) return passed('uncaptured');
   if (problem instanceof InputError) return fatal(problem.reason);
   if (typeof problem === 'string') return fatal(problem);

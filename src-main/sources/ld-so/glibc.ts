@@ -7,6 +7,26 @@ import type { Cpu } from '../../machine/cpu.ts';
 // so these are read from the loader in hand: from its strings, since it is never run.
 
 const LARGEST_LOADER = 8 << 20;
+const USUAL_CACHE_FILE = '/etc/ld.so.cache';
+const USUAL_PRELOAD_FILE = '/etc/ld.so.preload';
+
+const LoaderTraitsSchema = v.object({
+  cacheFile: v.string(),
+  preloadFile: v.string(),
+  /** It refuses a position-independent program that is needed as a library. */
+  refusesPrograms: v.boolean(),
+  /** It aborts when a versioned reference binds to a library with no version table. */
+  assertsVersionTable: v.boolean(),
+  /** It looks for a versioned symbol no further than the library that had it at link time. */
+  stopsAtNamedLibrary: v.boolean(),
+  /** It passes over a library whose ABI tag names a newer kernel than the running one. */
+  checksKernel: v.boolean(),
+  checksCpuLevel: v.boolean(),
+  readsPackedRelocations: v.boolean(),
+  /** It keeps most of the spare static TLS for the libraries that cannot do without. */
+  rationsStaticTls: v.boolean(),
+});
+export type LoaderTraits = v.InferOutput<typeof LoaderTraitsSchema>;
 
 const GlibcBuildSchema = v.object({
   /** 36 for glibc 2.36. */
@@ -17,6 +37,8 @@ const GlibcBuildSchema = v.object({
   hasHwcapsLevels: v.boolean(),
   /** From 2.35, and in RHEL 8's 2.28. */
   sortsDepthFirst: v.boolean(),
+  /** Absent in an older snapshot: see `traitsOf`. */
+  traits: v.optional(LoaderTraitsSchema),
 });
 export type GlibcBuild = v.InferOutput<typeof GlibcBuildSchema>;
 
@@ -33,6 +55,41 @@ function libTokenIn(text: string, firstDirectory: string): string {
   const tail = /lib[^/]*(?:\/[^/]+-linux-[^/]+)?$/.exec(firstDirectory)?.[0] ?? 'lib';
   const last = tail.slice(tail.lastIndexOf('/') + 1);
   return text.includes(`${tail}\0`) ? tail : last;
+}
+
+/** Each check that a loader makes shows in the message that it has for it. */
+function traitsIn(text: string): LoaderTraits {
+  // Nix, Guix and EESSI build their loaders with configuration files of their own.
+  const path = (pattern: RegExp) => pattern.exec(text)?.[1];
+  return {
+    cacheFile:
+      path(/(\/[\w.+@/-]{1,255}cache)\0/) ?? path(/Do not use (\/\S+)/) ?? USUAL_CACHE_FILE,
+    preloadFile: path(/(\/[\w.+@/-]{1,255}preload)\0/) ?? USUAL_PRELOAD_FILE,
+    refusesPrograms: text.includes('cannot dynamically load position-independent'),
+    assertsVersionTable: text.includes('version->filename == NULL'),
+    stopsAtNamedLibrary: text.includes('with link time reference'),
+    checksKernel: text.includes('kernel too old'),
+    checksCpuLevel: text.includes('CPU ISA level is lower'),
+    readsPackedRelocations: text.includes('GLIBC_ABI_DT_RELR'),
+    rationsStaticTls: text.includes('optional_static_tls'),
+  };
+}
+
+/** Where the loader's strings are not at hand, those of its release as glibc publishes it. */
+export function traitsOf({ traits, minor }: GlibcBuild): LoaderTraits {
+  return (
+    traits ?? {
+      cacheFile: USUAL_CACHE_FILE,
+      preloadFile: USUAL_PRELOAD_FILE,
+      refusesPrograms: minor >= 30,
+      assertsVersionTable: minor < 41,
+      stopsAtNamedLibrary: minor < 30,
+      checksKernel: minor < 36,
+      checksCpuLevel: minor >= 33,
+      readsPackedRelocations: minor >= 36,
+      rationsStaticTls: minor >= 32,
+    }
+  );
 }
 
 /** Null for an interpreter that is not glibc's. */
@@ -54,6 +111,7 @@ export const glibcBuildProbe: Probe<GlibcBuild | null> = {
       lib: libTokenIn(text, defaultDirectories[0] ?? ''),
       hasHwcapsLevels: text.includes('glibc-hwcaps'),
       sortsDepthFirst: text.includes('glibc.rtld.dynamic_sort'),
+      traits: traitsIn(text),
     };
   },
 };
@@ -71,6 +129,10 @@ export function assumedBuild(is64: boolean): GlibcBuild {
 }
 
 export const hasLegacySubdirectories = (build: GlibcBuild) => build.minor < 37;
+export const skipsFilesOnPaths = (build: GlibcBuild) => build.minor >= 39;
+export const refusesExecutableStack = (build: GlibcBuild) => build.minor >= 41;
+/** The kernel's per-thread "rseq" record then lies in static TLS, after the libraries' variables. */
+export const keepsRseqInTls = (build: GlibcBuild) => build.minor >= 41;
 
 /** What is tried within each folder, best first. The last, '', is the folder itself. */
 export function subdirectoriesOf(build: GlibcBuild, cpu: Cpu): string[] {

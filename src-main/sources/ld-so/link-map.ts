@@ -106,6 +106,12 @@ export class LinkMap {
     }
   }
 
+  /** After dlclose no object answers to these names, but the same file is the same object again. */
+  close(objects: LoadedObject[]): void {
+    for (const [name, object] of this.#byName)
+      if (objects.includes(object)) this.#byName.delete(name);
+  }
+
   /** Finds or loads one library. Failure is recorded unless it is `optional`, never remembered. */
   load(written: string, requester: LoadedObject, role: Role, optional = false): Need {
     const name = this.#search.expand(written, requester);
@@ -121,7 +127,15 @@ export class LinkMap {
       const failure = failureOf(name, result, requester.binary.elf.header.is64);
       const after = this.objects.at(-1) ?? requester;
       if (!optional)
-        this.missing.push({ name, neededBy: requester, role, tried, after, ...failure });
+        this.missing.push({
+          name,
+          neededBy: requester,
+          role,
+          tried,
+          dlopen: this.call,
+          after,
+          ...failure,
+        });
       return { name, object: null, reused: false, metOnlyByReuse: false };
     }
     const { binary, identity } = stop.candidate;

@@ -1,3 +1,34 @@
+// How ld.so puts a process together, and so what this folder does.
+//
+// A program on disk is not complete. It lists the shared libraries that it needs, by name only, and
+// it has a hole wherever it uses a function or variable that may live in one of them. The kernel
+// maps the program and its "interpreter", ld.so, and leaves the rest to ld.so, in five steps.
+//
+// 1. Find each library (search.ts). A name such as libblas.so.3 is looked for in a list of folders:
+//    the run paths that the linker wrote into the files, LD_LIBRARY_PATH, a cache, and the system's
+//    folders. The first fitting file is taken, whatever its age. A name that is already loaded is
+//    not looked for again, so whoever asks first chooses the copy for everyone.
+//
+// 2. Order them (link-map.ts). The program comes first, then the preloads, then all that the program
+//    needs, then all that those need: breadth first. This load order is the "global scope".
+//
+// 3. Check them (version-check.ts, refusals.ts). A file lists the symbol versions that it expects of
+//    each library, such as GLIBCXX_3.4.30. It may also ask for a processor level or other support.
+//
+// 4. Bind each reference (binder.ts, match.ts). Each hole is a "relocation" that names a symbol.
+//    ld.so walks the scope from its start and takes the first definition of that name. It does not
+//    matter which library the linker saw, nor that the referring library defines the name itself,
+//    nor whether a definition is weak. Most surprises come from this: an unrelated library that
+//    stands earlier "interposes", and silently gets the call.
+//
+// 5. Run the constructors, then main.
+//
+// dlopen repeats these steps for one more library and its needs (simulation.ts). The new files look
+// in the global scope first, and then in their own group. Others see that group only if it was
+// opened with RTLD_GLOBAL. If a step fails, the call returns NULL and the group is unloaded.
+//
+// The model does the same from the files alone. It differs in going on after a failure, as ldd does,
+// so that every cause is reported at once.
 import { distinct } from '../../base/collections.ts';
 import type { Machine } from '../../machine/machine.ts';
 import type { Environment } from '../../model/environment.ts';
@@ -11,7 +42,7 @@ import { openProgram, otherLoader, whyNotModelled } from './program.ts';
 import { withLinkOrder } from './relink.ts';
 import { LibrarySearch } from './search.ts';
 import { Simulation } from './simulation.ts';
-import { LoaderSystem, cpuFor } from './system.ts';
+import { LoaderSystem } from './system.ts';
 
 function unmodelled(
   machine: Machine,
@@ -27,6 +58,8 @@ function unmodelled(
     globalScope: [program],
     missing: [],
     missingVersions: [],
+    refusals: [],
+    glibc: null,
     dlopens: [],
     modelled: false,
     notices: [why],
@@ -53,6 +86,7 @@ function findInterpreter(machine: Machine, program: LoadedObject, architecture: 
     culprit: null,
     error: `${name}: ${isUncaptured ? 'not in this snapshot' : 'bad ELF interpreter'}`,
     tried: [],
+    dlopen: null,
     after: program,
   };
   return { missing };
@@ -69,9 +103,9 @@ export function uncapturedNotices(objects: LoadedObject[]): string[] {
 }
 
 function assumptions(system: LoaderSystem, environment: Environment, setId: boolean): string[] {
-  const { cpu, machine } = system;
+  const { cpu } = system;
   const notices = [...system.notices];
-  if (environment.hwcaps.length === 0 && cpu.architecture !== machine.cpu().architecture) {
+  if (system.isCpuAssumed) {
     notices.push(
       `A baseline ${cpu.architecture} processor is assumed; --hwcaps describes another.`,
     );
@@ -109,8 +143,7 @@ export function loadProcess(
     return unmodelled(machine, environment, program, notice);
   }
 
-  const cpu = cpuFor(machine, header, environment.hwcaps);
-  const system = new LoaderSystem(machine, architecture, build, cpu);
+  const system = new LoaderSystem(machine, architecture, build, environment.hwcaps);
   const search = new LibrarySearch(system, program, environment.libraryPath);
   const map = new LinkMap(
     search,
@@ -137,7 +170,9 @@ export function loadProcess(
     globalScope: simulation.globalScope,
     missing: map.missing,
     missingVersions: simulation.missingVersions,
+    refusals: simulation.refusals,
     dlopens,
+    glibc: interpreter.object ? `2.${build.minor}` : null,
     modelled: true,
     notices: [...assumptions(system, environment, setId), ...uncapturedNotices(map.objects)],
   };

@@ -1,7 +1,7 @@
 import { SHN, STB, STT } from '../../formats/elf/constants.ts';
 import type { DynamicSymbols } from '../../formats/elf/dynamic-symbols.ts';
+import { Reference } from '../../formats/elf/reference.ts';
 import type { SymbolTable } from '../../formats/elf/symbols.ts';
-import type { Reference } from '../../model/process.ts';
 
 const BINDABLE_TYPES = [STT.NOTYPE, STT.OBJECT, STT.FUNC, STT.COMMON, STT.TLS, STT.GNU_IFUNC];
 const BINDABLE_MASK = BINDABLE_TYPES.reduce<number>((mask, type) => mask | (1 << type), 0);
@@ -28,10 +28,17 @@ function isBindable(table: SymbolTable, index: number, isCall: boolean): boolean
 
 /** A versioned reference takes that version, hidden or not, or a definition with no version. */
 function fitsVersion({ versions }: DynamicSymbols, index: number, wanted: Wanted): boolean {
-  if (!wanted.version) return versions.indexOf(index) <= FIRST_DEFINED_VERSION;
+  const { version } = wanted;
+  if (!version) return versions.indexOf(index) <= FIRST_DEFINED_VERSION;
   const offered = versions.of(index);
-  if (offered) return offered.name === wanted.version.name;
-  return !versions.hasTable || !(wanted.version.hidden || versions.isHidden(index));
+  if (offered) return offered.name === version.name;
+  return !versions.hasTable || !(version.hidden || versions.isHidden(index));
+}
+
+function bearsName(table: SymbolTable, index: number, wanted: Wanted): boolean {
+  if (!(wanted instanceof Reference)) return table.name(index) === wanted.name;
+  const own = wanted.symbols.table;
+  return table.strings.equals(table.nameOffset(index), own.strings, own.nameOffset(wanted.index));
 }
 
 export function isExported(table: SymbolTable, index: number): boolean {
@@ -49,7 +56,7 @@ export function matchIn(symbols: DynamicSymbols, wanted: Wanted): number {
   let fallback = 0;
   for (let index = hash.first(wanted); index !== 0; index = hash.next(wanted, index)) {
     if (!isBindable(table, index, wanted.relocationClass === 'plt')) continue;
-    if (table.name(index) !== wanted.name) continue;
+    if (!bearsName(table, index, wanted)) continue;
     if (fitsVersion(symbols, index, wanted)) return isExported(table, index) ? index : NOT_EXPORTED;
     miss = WRONG_VERSION;
     // Failing all else, a reference with no version takes the only version that is not hidden.

@@ -1,8 +1,7 @@
 import { perObject } from '../../base/collections.ts';
-import { STB, STV } from '../../formats/elf/constants.ts';
+import { STB } from '../../formats/elf/constants.ts';
 import type { ElfFile } from '../../formats/elf/elf-file.ts';
-import { gnuHash } from '../../formats/elf/hash.ts';
-import type { Reference } from '../../model/process.ts';
+import { Reference } from '../../formats/elf/reference.ts';
 import { architectureOf } from './architectures.ts';
 
 const CLASS_BITS = { plain: 1, plt: 2, copy: 4 };
@@ -12,25 +11,17 @@ export const referencesOf = perObject((elf: ElfFile): Reference[] => {
   const symbols = elf.dynamicSymbols;
   const architecture = architectureOf(elf.header);
   if (!symbols || !architecture) return [];
-  const { table, versions } = symbols;
+  const { table } = symbols;
   const classesSeen = new Uint8Array(table.count);
   const references: Reference[] = [];
-  for (const { symbol: index, type } of symbols.relocations) {
-    const relocationClass = architecture.classOf(type);
+  const { symbols: indexes, types } = symbols.relocated;
+  indexes.forEach((index, at) => {
+    const relocationClass = architecture.classOf(types[at] ?? 0);
     const seen = classesSeen[index] ?? 0;
-    if (!relocationClass || seen & CLASS_BITS[relocationClass]) continue;
+    if (!relocationClass || seen & CLASS_BITS[relocationClass]) return;
     classesSeen[index] = seen | CLASS_BITS[relocationClass];
-    const binding = table.binding(index);
-    if (binding === STB.LOCAL || table.isHidden(index)) continue;
-    references.push({
-      name: table.name(index),
-      hash: gnuHash(table.strings.bytes.buffer, table.nameOffset(index)),
-      index,
-      version: versions.of(index),
-      relocationClass,
-      weak: binding === STB.WEAK,
-      protected: table.visibility(index) === STV.PROTECTED,
-    });
-  }
+    if (table.binding(index) === STB.LOCAL || table.isHidden(index)) return;
+    references.push(new Reference(symbols, index, relocationClass));
+  });
   return references;
 });

@@ -2,8 +2,12 @@
 import { basename } from 'node:path';
 import { distinct } from '../../base/collections.ts';
 import type { Dependency } from '../../formats/elf/dynamic.ts';
+import { Reference } from '../../formats/elf/reference.ts';
+import type { Version } from '../../formats/elf/versions.ts';
 import type { Rebuild } from '../../model/fix.ts';
-import type { LoadedObject } from '../../model/process.ts';
+import type { LoadedObject, Need } from '../../model/process.ts';
+import { isExported } from './match.ts';
+import { referencesOf } from './references.ts';
 
 /** `libnvc.so.1` answers to that, to `libnvc.so` and to a path that ends in it. */
 function needNamed(needs: Dependency[], name: string): Dependency | undefined {
@@ -30,6 +34,66 @@ export function dependenciesOf(object: LoadedObject): Dependency[] {
   const dropped = named(needsDropped);
   const kept = own.filter((need) => !dropped.includes(need));
   return distinct([...named(needsFirst), ...kept, ...named(needsLast)]);
+}
+
+class RelinkedReference extends Reference {
+  readonly #version: Version | null;
+
+  constructor({ symbols, index, relocationClass }: Reference, version: Version | null) {
+    super(symbols, index, relocationClass);
+    this.#version = version;
+  }
+
+  override get version(): Version | null {
+    return this.#version;
+  }
+}
+
+/** The definition that a linker would take from a library: `name@@VERSION`, or a plain `name`. */
+function linkTimeDefinition({ object }: Need, reference: Reference): number | undefined {
+  const symbols = object?.symbols;
+  return symbols
+    ?.named(reference)
+    .find(
+      (index) =>
+        symbols.table.isDefined(index) &&
+        isExported(symbols.table, index) &&
+        !symbols.versions.isHidden(index),
+    );
+}
+
+/**
+ * A file's references, as its rebuild would leave them. The linker writes into each the version of
+ * the first definition on its command line. So a library that is moved to the front wins even where
+ * its versions are not those that the file asks for today.
+ */
+export function referencesAsLinked(object: LoadedObject): Reference[] {
+  const references = referencesOf(object.binary.elf);
+  const { rebuild, needs } = object;
+  if (!rebuild) return references;
+  const moved = needs.slice(0, distinct(rebuild.needsFirst ?? []).length);
+  return references.map((reference) => {
+    const { symbols, index, relocationClass, version } = reference;
+    if (symbols.table.isDefined(index) && relocationClass !== 'copy') return reference;
+    const isOrphan = version !== null && !needs.some(({ name }) => name === version.file);
+    for (const need of isOrphan ? needs : moved) {
+      if (need.name === version?.file) return reference;
+      const definition = linkTimeDefinition(need, reference);
+      if (definition === undefined) continue;
+      const offered = need.object?.symbols?.versions.of(definition);
+      return new RelinkedReference(reference, offered ? { ...offered, file: need.name } : null);
+    }
+    return isOrphan ? new RelinkedReference(reference, null) : reference;
+  });
+}
+
+/** The versions that a relocated file needs. A rebuild drops those that it took all use from. */
+export function versionsAsLinked({ symbols, rebuild, bindings, binary }: LoadedObject) {
+  const needed = symbols?.versions.needed ?? [];
+  if (!rebuild) return needed;
+  const before = new Set(referencesOf(binary.elf).map(({ version }) => version));
+  const after = new Set(bindings.map(({ reference }) => reference.version));
+  return needed.filter((version) => after.has(version) || !before.has(version));
 }
 
 /** A name in the link order that the program does not need, and that was not found either. */

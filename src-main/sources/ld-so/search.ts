@@ -1,10 +1,12 @@
 import { cached, distinct } from '../../base/collections.ts';
+import { InputError } from '../../base/errors.ts';
 import { DF_1 } from '../../formats/elf/constants.ts';
 import { isWithin } from '../../machine/machine.ts';
 import type { Attempt, LoadedObject, SearchPlace } from '../../model/process.ts';
 import { examine, type Candidate } from './candidate.ts';
+import { skipsFilesOnPaths } from './glibc.ts';
 import { runPathsOf } from './relink.ts';
-import { CACHE_FILE, type LoaderSystem } from './system.ts';
+import type { LoaderSystem } from './system.ts';
 
 const TOKEN = /\$(?:\{(ORIGIN|LIB|PLATFORM)\}|(ORIGIN|LIB|PLATFORM)(?!\w))/g;
 
@@ -42,7 +44,7 @@ export class LibrarySearch {
    */
   placesFor(requester: LoadedObject): SearchPlace[] {
     return cached(this.#places, requester, () => {
-      const { machine, build } = this.#system;
+      const { machine, build, traits } = this.#system;
       const { runpath } = runPathsOf(requester);
       const defaults = barsDefaults(requester) ? [] : build.defaultDirectories;
       const system = (rule: 'cache' | 'default', path: string) => ({
@@ -54,7 +56,7 @@ export class LibrarySearch {
         ...(runpath === null ? this.#inheritedRpath(requester) : []),
         ...this.#libraryPath,
         ...this.#placesIn(runpath ?? [], 'RUNPATH', requester),
-        system('cache', CACHE_FILE),
+        system('cache', traits.cacheFile),
         ...defaults.map((directory) => system('default', directory)),
       ];
     });
@@ -96,13 +98,15 @@ export class LibrarySearch {
 
   /**
    * Any error but "absent" and "denied" ends the list that a folder belongs to, if the folder
-   * exists. ld.so takes it that a relative one does.
+   * exists. ld.so takes it that a relative one does. From 2.39, "not a folder" is let pass too.
    */
   #endsList({ directory }: SearchPlace, path: string): boolean {
-    const { machine } = this.#system;
+    const { machine, build } = this.#system;
     const found = machine.locate(path);
     const passesThroughFile =
-      found.kind === 'absent' && machine.entry(found.path).kind !== 'absent';
+      !skipsFilesOnPaths(build) &&
+      found.kind === 'absent' &&
+      machine.entry(found.path).kind !== 'absent';
     if (found.kind !== 'loop' && !passesThroughFile) return false;
     return !directory.startsWith('/') || machine.locate(directory).kind === 'directory';
   }
@@ -113,14 +117,20 @@ export class LibrarySearch {
     if (place.rule === 'cache' && barsDefaults(requester)) {
       if (build.defaultDirectories.some(isDefault)) return { verdict: 'passed', outcome: 'barred' };
     }
-    return examine(machine, path, this.#program.binary.elf.header);
+    return examine(machine, path, this.#program.binary.elf.header, this.#system);
   }
 
-  #pathsIn({ rule, directory }: SearchPlace, name: string): string[] {
+  #pathsIn({ rule, directory, owner }: SearchPlace, name: string): string[] {
     const { machine, subdirectories } = this.#system;
     if (rule === 'cache') {
       const path = this.#system.cachedPath(name);
       return path === null ? [] : [machine.root + path];
+    }
+    const folder = machine.locate(directory);
+    // Node has replaced the bytes that it could not decode, so "absent" would be a guess.
+    if (folder.kind === 'absent' && folder.path.includes('\uFFFD')) {
+      const reason = `cannot search ${folder.path}, whose name is not UTF-8: rename that folder`;
+      throw new InputError(owner?.path ?? rule, reason);
     }
     const kindOf = (sub: string) => machine.locate(`${directory}/${sub}`).kind;
     const mayExist = (sub: string) => ['directory', 'uncaptured'].includes(kindOf(sub));

@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import { distinct } from '../../base/collections.ts';
 import { InputError, NotCapturedError } from '../../base/errors.ts';
 import { DF_1 } from '../../formats/elf/constants.ts';
@@ -5,14 +6,18 @@ import type { Dlopen } from '../../model/environment.ts';
 import {
   isLazy,
   isUnloaded,
+  type Binding,
   type DlopenCall,
   type LoadedObject,
   type MissingVersion,
+  type Refusal,
 } from '../../model/process.ts';
 import { Binder } from './binder.ts';
 import type { LinkMap } from './link-map.ts';
+import { refusalsAmong } from './refusals.ts';
 import { unmetLinkOrder } from './relink.ts';
 import { relocationOrder } from './relocation-order.ts';
+import { StaticTls } from './static-tls.ts';
 import type { LoaderSystem } from './system.ts';
 import { missingVersionsOf } from './version-check.ts';
 
@@ -20,15 +25,19 @@ import { missingVersionsOf } from './version-check.ts';
 export class Simulation {
   globalScope: LoadedObject[] = [];
   readonly missingVersions: MissingVersion[] = [];
+  readonly refusals: Refusal[] = [];
   readonly #system: LoaderSystem;
   readonly #map: LinkMap;
   readonly #program: LoadedObject;
-  readonly #binder = new Binder();
+  readonly #binder: Binder;
+  readonly #tls: StaticTls;
 
   constructor(system: LoaderSystem, map: LinkMap, program: LoadedObject) {
     this.#system = system;
     this.#map = map;
     this.#program = program;
+    this.#binder = new Binder(system.traits);
+    this.#tls = new StaticTls(system);
   }
 
   start(preloads: string[], linkOrder: string[]): void {
@@ -47,6 +56,7 @@ export class Simulation {
       throw new InputError(`--link-order ${stray}`, reason);
     }
     this.#relocate(program, this.globalScope, this.globalScope, null);
+    this.#tls.layOut(this.globalScope);
   }
 
   /** As `dlopen(name, flags)`. */
@@ -54,22 +64,54 @@ export class Simulation {
     const call: DlopenCall = { request, root: null, error: null };
     const missingBefore = this.#map.missing.length;
     this.#map.call = call;
-    const caller = this.#map.objects.find(
-      (object) => object.path === request.caller && !isUnloaded(object),
-    );
-    call.root = this.#map.load(request.name, caller ?? this.#program, 'dlopen').object;
+    call.root = this.#map.load(request.name, this.#callerOf(request), 'dlopen').object;
     const tree = call.root ? this.#map.walk([call.root]) : [];
     const scopes = request.deepbind ? [tree, this.globalScope] : [this.globalScope, tree];
     const fresh = call.root ? this.#relocate(call.root, tree, distinct(scopes.flat()), call) : [];
+    this.refusals.push(...fresh.flatMap((object) => this.#tls.serve(object)));
 
     call.error = this.#map.missing[missingBefore]?.error ?? this.#failureAmong(fresh, call);
     if (call.error !== null) {
       this.#map.forget(call);
       this.#binder.forget(call);
+      this.#tls.release(fresh);
     } else if (request.global) {
       this.globalScope = distinct([...this.globalScope, ...tree]);
+      this.#bindWaitingCalls();
     }
+    if (request.thenClosed) this.#close(request.thenClosed);
     return call;
+  }
+
+  /** A what-if may have put another file of the same name in the caller's place. */
+  #callerOf({ caller }: Dlopen): LoadedObject {
+    if (caller === undefined) return this.#program;
+    const loaded = this.#map.objects.filter((object) => !isUnloaded(object));
+    return (
+      loaded.find(({ path }) => path === caller) ??
+      loaded.find(({ path }) => basename(path) === basename(caller)) ??
+      this.#program
+    );
+  }
+
+  /** Under RTLD_LAZY a function is looked up at its first call, when the scope may have grown. */
+  #bindWaitingCalls(): void {
+    const isWaiting = (binding: Binding) => !binding.to && !binding.reference.weak;
+    for (const object of this.#map.objects) {
+      if (!object.dlopen?.request.lazy || isUnloaded(object)) continue;
+      if (!object.bindings.some(isWaiting)) continue;
+      object.scope = distinct([...object.scope, ...this.globalScope]);
+      object.bindings = object.bindings.map((binding) =>
+        isWaiting(binding) ? this.#binder.bind(object, binding.reference) : binding,
+      );
+    }
+  }
+
+  #close(paths: string[]): void {
+    const closed = this.#map.objects.filter(({ path }) => paths.includes(path));
+    this.globalScope = this.globalScope.filter((object) => !closed.includes(object));
+    this.#map.close(closed);
+    this.#tls.release(closed);
   }
 
   /** Relocates the objects of `list` that this call loaded, and returns them in that order. */
@@ -87,9 +129,12 @@ export class Simulation {
       object.scope = putsItselfFirst ? distinct([object, ...scope]) : scope;
       this.#binder.relocate(object);
     }
-    for (const object of list.filter((each) => each.dlopen === call)) {
-      this.missingVersions.push(...missingVersionsOf(object, (name) => this.#map.named(name)));
+    const loaded = list.filter((each) => each.dlopen === call);
+    const named = (name: string) => this.#map.named(name);
+    for (const object of loaded) {
+      this.missingVersions.push(...missingVersionsOf(object, named, this.#system.traits));
     }
+    this.refusals.push(...refusalsAmong(this.#system, loaded, this.globalScope));
     return fresh;
   }
 
@@ -104,9 +149,11 @@ export class Simulation {
       const { library, version, neededBy } = lacking;
       return `${library.foundAt}: version \`${version.name}' not found (required by ${neededBy.foundAt})`;
     }
-    const unbound = fresh
-      .flatMap(({ bindings }) => bindings)
-      .find((binding) => !binding.to && !binding.reference.weak && !isLazy(binding));
+    const refusal = this.refusals.find(({ object, error }) => object.dlopen === call && error);
+    if (refusal) return `${refusal.object.foundAt}: ${refusal.error}`;
+    const isFatal = (binding: Binding) =>
+      !binding.to && !binding.reference.weak && !isLazy(binding);
+    const [unbound] = fresh.flatMap(({ bindings }) => bindings.find(isFatal) ?? []);
     if (!unbound) return null;
     const { name, version } = unbound.reference;
     const versioned = version ? `${name}, version ${version.name}` : name;

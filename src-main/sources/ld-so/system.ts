@@ -1,24 +1,25 @@
 import { groupBy, lazy, perObject } from '../../base/collections.ts';
 import { InputError, attempt } from '../../base/errors.ts';
 import type { Probe } from '../../formats/binary.ts';
-import { machineName } from '../../formats/elf/constants.ts';
-import type { ElfHeader } from '../../formats/elf/header.ts';
 import { baselineCpu, checkHwcaps, describedCpu, type Cpu } from '../../machine/cpu.ts';
 import type { Machine } from '../../machine/machine.ts';
 import type { Architecture } from './architectures.ts';
-import { hasLegacySubdirectories, subdirectoriesOf, type GlibcBuild } from './glibc.ts';
+import {
+  hasLegacySubdirectories,
+  subdirectoriesOf,
+  traitsOf,
+  type GlibcBuild,
+  type LoaderTraits,
+} from './glibc.ts';
 import { ldCacheProbe, ldPreloadProbe, type CacheEntry } from './ld-cache.ts';
 
-export const CACHE_FILE = '/etc/ld.so.cache';
-const PRELOAD_FILE = '/etc/ld.so.preload';
 const TLS_BIT = 63;
 
 const entriesByName = perObject((entries: CacheEntry[]) => groupBy(entries, ({ name }) => name));
 
-export function cpuFor(machine: Machine, header: ElfHeader, hwcaps: string[]): Cpu {
-  const architecture = machineName(header);
+function knownCpu(machine: Machine, architecture: string, hwcaps: string[]): Cpu | null {
   if (hwcaps.length > 0) return describedCpu(architecture, checkHwcaps(hwcaps));
-  return machine.cpu().architecture === architecture ? machine.cpu() : baselineCpu(architecture);
+  return machine.cpu().architecture === architecture ? machine.cpu() : null;
 }
 
 /** One ld.so on one machine and processor, with its configuration files. */
@@ -26,21 +27,27 @@ export class LoaderSystem {
   readonly machine: Machine;
   readonly architecture: Architecture;
   readonly build: GlibcBuild;
+  readonly traits: LoaderTraits;
   readonly cpu: Cpu;
+  /** The processor is not of this machine's kind, and nobody described it. */
+  readonly isCpuAssumed: boolean;
   readonly subdirectories: string[];
   readonly notices: string[] = [];
-  readonly #cache = lazy(() => this.#readConfiguration(CACHE_FILE, ldCacheProbe));
+  readonly #cache = lazy(() => this.#readConfiguration(this.traits.cacheFile, ldCacheProbe));
 
-  constructor(machine: Machine, architecture: Architecture, build: GlibcBuild, cpu: Cpu) {
+  constructor(machine: Machine, architecture: Architecture, build: GlibcBuild, hwcaps: string[]) {
+    const cpu = knownCpu(machine, architecture.name, hwcaps);
     this.machine = machine;
     this.architecture = architecture;
     this.build = build;
-    this.cpu = cpu;
-    this.subdirectories = subdirectoriesOf(build, cpu);
+    this.traits = traitsOf(build);
+    this.cpu = cpu ?? baselineCpu(architecture.name);
+    this.isCpuAssumed = cpu === null;
+    this.subdirectories = subdirectoriesOf(build, this.cpu);
   }
 
   preloads(): string[] {
-    return this.#readConfiguration(PRELOAD_FILE, ldPreloadProbe);
+    return this.#readConfiguration(this.traits.preloadFile, ldPreloadProbe);
   }
 
   /** The best `glibc-hwcaps` level that the CPU has, else the first other entry that it can use. */

@@ -1,0 +1,61 @@
+// "cannot allocate memory in static TLS block", "CPU ISA level is lower than required",
+// "cannot enable executable stack as shared object requires", "DT_RELR without GLIBC_ABI_DT_RELR"
+//
+// ld.so finds the file and every symbol in it, and still refuses it. The file asks for something
+// that this process, this processor or this glibc cannot give.
+import { loadChain, namesOf, pathsOf } from '../../analysis/objects.ts';
+import { groupBy } from '../../base/collections.ts';
+import { isRequired, type Refusal } from '../../model/process.ts';
+import type { Draft, Rule, RuleInput } from '../rule.ts';
+import { PRESENCE_CHANGES, noLens } from '../shared/declarations.ts';
+import { failure } from '../shared/wording.ts';
+import { stableName } from '../trial/identity.ts';
+import { explanationOf } from './explanations.ts';
+
+const UNNOTICED: Partial<Record<Refusal['kind'], string>> = {
+  'cpu-level':
+    'This ld.so does not check the mark, so the program dies later: "Illegal instruction".',
+  'packed-relocations':
+    'This ld.so skips them without a word, and the program crashes: "Segmentation fault".',
+};
+
+function describe(input: RuleInput, first: Refusal, all: Refusal[]): Draft {
+  const { object, error, kind } = first;
+  const objects = all.map((refusal) => refusal.object);
+  const { problem, evidence, ...advice } = explanationOf(input, first, all);
+  return {
+    severity: 'error',
+    certainty: error ? 'certain' : 'likely',
+    message: `${namesOf(objects)} cannot be loaded: ${problem}`,
+    symptom: error ? `${failure(object)}: "${object.name}: ${error}".` : (UNNOTICED[kind] ?? ''),
+    evidence: [...evidence, ...(object.loadedBy ? [`loaded through ${loadChain(object)}`] : [])],
+    symbols: [],
+    objects: pathsOf(objects),
+    identity: [kind, stableName(object.path)],
+    ...advice,
+  };
+}
+
+export const loadRefused = {
+  id: 'load-refused',
+  side: 'host',
+  subject: 'symbols',
+  explainedBy: [...PRESENCE_CHANGES, 'order'],
+  lens: noLens,
+  meaning:
+    'ld.so found the library, but cannot give it what it asks for. For static TLS or an executable stack, preload the library; for a processor level or packed relocations, rebuild it.',
+  errorTexts: [
+    /(?:(?<library>[^\s:'"`]+): )?cannot allocate memory in static TLS block/,
+    /cannot load any more object with static TLS/,
+    /(?:(?<library>[^\s:'"`]+): )?CPU ISA level is lower than required/,
+    /Fatal glibc error: CPU does not support x86-64-v\d/,
+    /(?:(?<library>[^\s:'"`]+): )?DT_RELR without GLIBC_ABI_DT_RELR dependency/,
+    /(?:(?<library>[^\s:'"`]+): )?cannot enable executable stack as shared object requires/,
+  ],
+  check(input) {
+    const refusals = input.process.refusals.filter(({ object }) => isRequired(object.dlopen));
+    return [...groupBy(refusals, ({ kind }) => kind).values()].flatMap((all) =>
+      all[0] ? [describe(input, all[0], all)] : [],
+    );
+  },
+} as const satisfies Rule;

@@ -1,0 +1,144 @@
+// Where a library that is not found can be had, and what to say when it cannot.
+import { basename, dirname } from 'node:path';
+import { distinct } from '../../base/collections.ts';
+import { listed, shellWord } from '../../base/text.ts';
+import type { Fix } from '../../model/fix.ts';
+import type { MissingLibrary, Process } from '../../model/process.ts';
+import type { RuleInput } from '../rule.ts';
+import * as files from '../shared/alternatives.ts';
+import { notSearching, preloading } from '../shared/changes.ts';
+import { buildTreeOf } from '../shared/provenance.ts';
+import { runPathFix, supply, type Supply } from '../shared/supply.ts';
+import type { Absence } from './absences.ts';
+
+const MOST_COPIES_TRIED = 4;
+
+export interface Leads {
+  /** Of the first library, the best first. */
+  copies: files.Alternative[];
+  /** Files on its search path, or loaded, that differ from it in the version alone. */
+  otherMajors: string[];
+}
+
+export function leadsFor(input: RuleInput, { name: asked, neededBy }: MissingLibrary): Leads {
+  const { process, isTrial } = input;
+  const name = basename(asked);
+  const stem = /^.+?\.so(?=\.\d|$)/.exec(name)?.[0];
+  if (isTrial) return { copies: [], otherMajors: [] };
+  const searched = neededBy.searchPath.filter(({ rule }) => rule !== 'cache');
+  const kin = [
+    ...process.objects.map(({ foundAt }) => foundAt),
+    ...searched.flatMap(({ directory }) =>
+      files.namesInFolder(process.machine, directory).map((each) => `${directory}/${each}`),
+    ),
+  ].filter((path) => stem && (basename(path) === stem || basename(path).startsWith(`${stem}.`)));
+  const libraries = kin.flatMap((path) => {
+    const symbols = basename(path) === name ? null : files.loadableSymbols(process, path);
+    if (!symbols) return [];
+    const { soname } = process.machine.open(process.machine.locate(path).path).elf.dynamic ?? {};
+    return [{ path, symbols, soname, whereabouts: 'under another file name' }];
+  });
+  const majors = libraries.filter(({ soname, path }) => soname === basename(path));
+  return {
+    copies: [
+      ...files.alternativesTo(input, name, neededBy),
+      ...libraries.filter(({ soname }) => soname === name).slice(0, 1),
+    ],
+    otherMajors: [...new Map(majors.map(({ soname, path }) => [soname, path])).values()],
+  };
+}
+
+function pathFix({ machine, program }: Process, supplied: Supply): Fix {
+  const { folders, environment } = supplied;
+  const tree = folders.map((folder) => buildTreeOf(machine, folder)).find(Boolean);
+  const isPassing = tree && !program.path.startsWith(`${tree}/`);
+  const caveat = isPassing
+    ? ` That is a stopgap, since ${tree} is a build tree: install the library.`
+    : '';
+  return {
+    environment,
+    fix: `Add ${listed(folders, Infinity)} to the front of LD_LIBRARY_PATH.${caveat}`,
+    also: runPathFix(supplied),
+  };
+}
+
+/** ld.so takes a loaded library for any need that its soname fits, whatever the file is called. */
+function preloadFix(process: Process, name: string, path: string): Fix {
+  const fix = { environment: preloading(process, path), fix: `Preload ${path}.` };
+  if (basename(path) === name) return fix;
+  const link = `${dirname(path)}/${name}`;
+  const untried = {
+    fix: `for good, make the link ${name} to it, in a folder on the search path.`,
+    commands: [
+      `ln -s ${shellWord(basename(path))} ${shellWord(process.machine.spelledInside(link))}`,
+    ],
+  };
+  return { ...fix, untried };
+}
+
+export function* fixesFor(input: RuleInput, { failures }: Absence, leads: Leads): Generator<Fix> {
+  const { process } = input;
+  const [{ name, role, culprit }] = failures;
+  const copies = leads.copies.slice(0, MOST_COPIES_TRIED);
+  if (role === 'interpreter') return;
+  if (role === 'preload') {
+    const others = process.environment.preload.filter((each) => each !== name);
+    const given = (preload: string[]) => ({ ...process.environment, preload });
+    for (const { path } of copies) {
+      yield { environment: given([path, ...others]), fix: `Name it in LD_PRELOAD as ${path}.` };
+    }
+    return;
+  }
+  if (name.includes('/')) return;
+  // Best is a fix under which the program runs. Next best cures this cause, and leaves the others.
+  const own = failures.map((failure) => failure.name);
+  const others = process.missing.map((each) => each.name).filter((each) => !own.includes(each));
+  for (const leftOut of others.length > 0 ? [[], others] : [[]]) {
+    for (const { path } of copies.filter((copy) => basename(copy.path) === name)) {
+      const supplied = supply(input, [dirname(path)], leftOut);
+      yield pathFix(process, supplied);
+      if (/[:;]/.test(path)) yield* runPathFix(supplied);
+    }
+  }
+  for (const { path } of copies) yield preloadFix(process, name, path);
+  if (culprit) {
+    const folder = dirname(culprit);
+    yield {
+      environment: notSearching(process, folder),
+      fix: `Take ${folder} out of LD_LIBRARY_PATH.`,
+    };
+  }
+}
+
+/** What is advised when no fix could be tried, or none worked. */
+export function suggestionFor(
+  { failures, product }: Absence,
+  leads: Leads,
+  gone: string[],
+): string {
+  const [{ name, culprit, role, neededBy }] = failures;
+  const names = distinct(failures.map((failure) => failure.name));
+  const [copy] = leads.copies;
+  const scan = '`linkscope scan DIR` lets this check name the folder.';
+  if (role === 'interpreter') {
+    return 'Run it on the system that it was built for (--sysroot checks it against one), or relink it here.';
+  }
+  if (culprit) return `Replace ${culprit} with a shared library, or take it off the search path.`;
+  if (name.includes('/')) {
+    const relink = `A linker records the path of a library that has no soname: give it one with -Wl,-soname, and link ${neededBy.name} again.`;
+    return `Put the library at ${name}, or name it by its present path.${role === 'needed' ? ` ${relink}` : ''}`;
+  }
+  if (copy?.path.includes(':')) {
+    return `Rename ${dirname(copy.path)}, or reach it through a symbolic link: no search path can hold a colon.`;
+  }
+  if (product) {
+    const where =
+      gone.length > 0 ? ' It may lie anywhere, if its folders are in LD_LIBRARY_PATH.' : '';
+    return `Load the module of ${product} that ${neededBy.name} was built with, or install it.${where} ${scan}`;
+  }
+  if (leads.otherMajors.length > 0 && !copy) {
+    return `Install the release that has ${name}, or rebuild ${neededBy.name} against the one that is here. Do not link one name to the other: their interfaces differ.`;
+  }
+  const which = copy ? ` that ${neededBy.name} was linked with` : '';
+  return `Add the folder that holds ${which ? 'the ' : ''}${listed(names)}${which} to LD_LIBRARY_PATH (load its module), or install it. ${scan}`;
+}

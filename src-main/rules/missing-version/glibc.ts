@@ -1,0 +1,141 @@
+// glibc is the one library that cannot be swapped by a search path. ld.so, libc and their kin call
+// each other's private functions, so they work only as one build, and the program names its ld.so.
+import { dirname } from 'node:path';
+import { describePlace, namesIn, namesOf, pathsOf } from '../../analysis/objects.ts';
+import { distinct } from '../../base/collections.ts';
+import { listed } from '../../base/text.ts';
+import { compareReleases } from '../../formats/elf/versions.ts';
+import type { LoadedObject, Process } from '../../model/process.ts';
+import type { Draft, RuleInput } from '../rule.ts';
+import * as files from '../shared/alternatives.ts';
+import { isGlibcPart, isLoadersOwn } from '../shared/provenance.ts';
+import { replacementFixes, withdrawal } from '../shared/replacement.ts';
+import { symbolList } from '../shared/wording.ts';
+import { lackingIn, newestOf, symptomOf, usersOf, type Shortfall } from './shortfalls.ts';
+
+/** Versions that mark a feature and bear no number, with the release that brought each. */
+const FEATURE_RELEASES: Record<string, string> = { GLIBC_ABI_DT_RELR: 'GLIBC_2.36' };
+
+/** "2.34": the newest release that these versions stand for. */
+function releaseOf(versions: string[]): string | undefined {
+  const numbered = versions.map((name) => FEATURE_RELEASES[name] ?? name);
+  return newestOf(numbered, 'GLIBC')?.replace('GLIBC_', '');
+}
+
+const releaseDefinedBy = ({ symbols }: { symbols: LoadedObject['symbols'] }) =>
+  releaseOf(symbols?.versions.offered ?? []);
+
+/** The parts of glibc that a search path or a preload brought in from elsewhere. */
+export function foreignParts(process: Process): LoadedObject[] {
+  return process.objects.filter(
+    (object) =>
+      isGlibcPart(object.name) &&
+      !['program', 'interpreter', 'cache', 'default'].includes(object.place.rule) &&
+      !isLoadersOwn(process, object.path),
+  );
+}
+
+/** A copy of the loader's own libc does no harm. Its newest version tells another release. */
+function isOtherRelease(process: Process, part: LoadedObject): boolean {
+  if (part.name !== 'libc.so.6') return false;
+  const own = process.program.searchPath
+    .filter(({ rule }) => rule === 'default')
+    .map(({ directory }) => files.loadableSymbols(process, `${directory}/libc.so.6`))
+    .find(Boolean);
+  return Boolean(own) && releaseDefinedBy({ symbols: own ?? null }) !== releaseDefinedBy(part);
+}
+
+/** Another glibc in front of the loader's own. All that it lacks follows from that. */
+export function otherGlibc(process: Process, shortfalls: Shortfall[]): Draft[] {
+  const parts = foreignParts(process);
+  const isInvolved = (shortfall: Shortfall) =>
+    [shortfall.library, ...usersOf(shortfall)].some((object) => parts.includes(object));
+  const [effect] = shortfalls.filter(isInvolved);
+  const blamed =
+    parts.find((part) => isOtherRelease(process, part)) ??
+    parts.find((part) => effect && [effect.library, ...usersOf(effect)].includes(part));
+  if (!blamed) return [];
+  const paths = pathsOf(parts);
+  const folder = dirname(blamed.foundAt);
+  return [
+    {
+      severity: 'error',
+      certainty: effect ? 'certain' : 'likely',
+      message: `${blamed.name} comes from another glibc than the program's ld.so`,
+      symptom: effect
+        ? symptomOf(effect)
+        : 'The program crashes before main, as does any other that is started with this search path.',
+      evidence: [
+        `${blamed.path} was chosen through ${describePlace(blamed.place)}`,
+        `its newest version is GLIBC_${releaseDefinedBy(blamed)}, and ld.so is of glibc ${process.glibc}`,
+        ...(parts.length > 1
+          ? [`the same holds for ${namesOf(parts.filter((part) => part !== blamed))}`]
+          : []),
+      ],
+      fix: `Keep the files of glibc in ${folder} off the search path, and put any other library that is needed from there in a folder of its own. To run under that glibc, use a container.`,
+      commands: [],
+      symbols: [],
+      objects: pathsOf([blamed, ...parts]),
+      identity: ['another glibc'],
+      fixes: () => withdrawal(process, blamed),
+      explains: ({ rule, objects }) =>
+        ['missing-version', 'unresolved-symbol'].includes(rule) &&
+        objects.some((path) => paths.includes(path)),
+    },
+  ];
+}
+
+/** A library that is too new for this system may have an older build that fits. */
+function* olderBuilds(input: RuleInput, user: LoadedObject) {
+  if (!user.loadedBy) return;
+  const glibc = input.process.glibc ?? '';
+  const fits = ({ symbols }: files.Alternative) =>
+    compareReleases(releaseOf(symbols.versions.needed.map(({ name }) => name)) ?? '', glibc) <= 0;
+  const copies = files.alternativesTo(input, user.name, user.loadedBy).filter(fits);
+  yield* replacementFixes(input, user, [user.loadedBy], copies);
+}
+
+/** Files that were built on a newer system than this one. `shortfalls` are those of glibc's parts. */
+export function glibcTooOld(input: RuleInput, shortfalls: Shortfall[]): Draft[] {
+  const { process } = input;
+  const [first] = shortfalls;
+  if (!first) return [];
+  const users = distinct(shortfalls.flatMap(usersOf));
+  const userPaths = pathsOf(users);
+  const lacking = distinct(shortfalls.flatMap(lackingIn));
+  const symbols = namesIn(shortfalls.flatMap(({ bindings }) => bindings));
+  const release = releaseOf(lacking);
+  const wanted = release ? `glibc ${release}` : 'another glibc';
+  const names = namesOf(users);
+  return [
+    {
+      severity: 'error',
+      certainty: 'certain',
+      message: `${names} ${users.length > 1 ? 'need' : 'needs'} ${wanted}, and this system has ${process.glibc}`,
+      symptom: symptomOf(first),
+      evidence: [
+        ...shortfalls.map(
+          (each) =>
+            `${each.library.path} lacks ${listed(lackingIn(each)) || symbolList(namesIn(each.bindings))}`,
+        ),
+        ...(symbols.length > 0 && lacking.length > 0 ? [`needed for ${symbolList(symbols)}`] : []),
+        'a file needs the glibc of the system that it was built on, or a newer one',
+      ],
+      fix: `Rebuild ${names} on this system or an older one, or run the program in a container with ${wanted} or newer. Do not put another glibc on a search path: it works only with its own ld.so.`,
+      commands: [],
+      symbols,
+      objects: pathsOf([...users, ...shortfalls.map(({ library }) => library)]),
+      identity: ['glibc too old'],
+      *fixes() {
+        for (const user of users) yield* olderBuilds(input, user);
+      },
+      // The newer system had a newer libstdc++ too, and the same rebuild cures both.
+      explains: ({ rule, objects: [library, ...needers] }) =>
+        rule === 'missing-version' &&
+        needers.every((path) => userPaths.includes(path)) &&
+        process.objects.some(
+          ({ path, place }) => path === library && ['cache', 'default'].includes(place.rule),
+        ),
+    },
+  ];
+}

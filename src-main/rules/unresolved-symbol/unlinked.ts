@@ -1,0 +1,186 @@
+// The library that has the symbols was left off the link. A shared library links without it all
+// the same, since the linker takes it that the program will supply the rest.
+import { basename, dirname } from 'node:path';
+import { pathsOf, sonameOf } from '../../analysis/objects.ts';
+import { builtWith } from '../../analysis/toolchains/built-with.ts';
+import { distinct } from '../../base/collections.ts';
+import { listed, shellWord } from '../../base/text.ts';
+import type { Fix } from '../../model/fix.ts';
+import type { Reference } from '../../model/process.ts';
+import * as files from '../shared/alternatives.ts';
+import { preloading } from '../shared/changes.ts';
+import { isInStubsFolder } from '../shared/provenance.ts';
+import { runtimesFor, type Runtime } from '../shared/runtime-symbols.ts';
+import { runPathEntry } from '../shared/supply.ts';
+import { linkFlag, runPathFlag, shortName, symbolList } from '../shared/wording.ts';
+import { MOST_EXPLAINED, type Lack, type Remedy } from './lack.ts';
+
+/** System libraries whose names have no prefix to tell them by. They are looked into instead. */
+const COMMON_LIBRARIES = [
+  'libm.so.6',
+  'libdl.so.2',
+  'libpthread.so.0',
+  'librt.so.1',
+  'libutil.so.1',
+  'libz.so.1',
+];
+const MOST_DEFINERS_TRIED = 3;
+
+/** A library to add to a link. */
+interface Addition {
+  /** What the fix calls it. */
+  name: string;
+  evidence: string;
+  flags: string[];
+  /** The name that the need would have, and what to preload; null for an archive. */
+  need: { soname: string; preload: string } | null;
+  /** Set if a search by the referrer would not find it. */
+  runPath?: string;
+}
+
+function ofFile({ input, referrer }: Lack, path: string, evidence = ''): Addition {
+  const { process } = input;
+  const { machine } = process;
+  const name = basename(path);
+  const folder = machine.locate(dirname(path)).path;
+  const linking = [shellWord(`-L${machine.spelledInside(folder)}`), linkFlag(name)];
+  if (!files.loadableSymbols(process, path)) return { name, evidence, flags: linking, need: null };
+  const soname = machine.open(machine.locate(path).path).elf.dynamic?.soname ?? name;
+  const need = { soname, preload: path };
+  const isSearched = referrer.searchPath.some(
+    ({ directory }) => machine.locate(directory).path === folder,
+  );
+  if (isSearched) return { name, evidence, flags: linking, need };
+  const runPath = runPathEntry(referrer.path, folder);
+  return { name, evidence, flags: [...linking, runPathFlag(process, runPath)], need, runPath };
+}
+
+const searchedCopy = ({ input, referrer }: Lack, soname: string) =>
+  files.alternativesTo(input, soname, referrer)[0];
+
+function ofRuntime(lack: Lack, { name, sonames, flag, sign, driver }: Runtime): Addition {
+  const called = lack.references
+    .map((reference) => reference.name)
+    .filter((each) => sign.test(each));
+  const copy = sonames.map((soname) => searchedCopy(lack, soname)).find(Boolean);
+  const [soname = ''] = sonames;
+  const { need, runPath } = copy
+    ? ofFile(lack, copy.path)
+    : { need: { soname, preload: soname }, runPath: undefined };
+  return {
+    name:
+      driver && flag.startsWith('-l')
+        ? `${flag} (${driver} adds that by itself)`
+        : driver
+          ? `${driver} ${flag}`
+          : flag,
+    evidence: `${name} defines ${symbolList(distinct(called))}, and is not linked in`,
+    flags: [flag, ...(runPath ? [runPathFlag(lack.input.process, runPath)] : [])],
+    need,
+    runPath,
+  };
+}
+
+/** The indexed libraries that define a name, those that have most of `wanted` first. */
+function definersOf({ input }: Lack, name: string, wanted: Reference[]) {
+  const { process, catalog } = input;
+  const loaded = new Set(pathsOf(process.objects));
+  const sonames = new Set(process.objects.map(sonameOf));
+  const known = catalog
+    .definersOf(name)
+    .filter((path) => !loaded.has(path) && !isInStubsFolder(path));
+  const shared = known.flatMap((path) => {
+    const symbols = files.loadableSymbols(process, path);
+    // A second build of a loaded library is no addition: ld.so would never load it.
+    if (
+      !symbols ||
+      sonames.has(process.machine.open(process.machine.locate(path).path).elf.dynamic?.soname ?? '')
+    )
+      return [];
+    const copy = { path, symbols, whereabouts: null };
+    return [{ path, met: wanted.filter((reference) => files.meets(copy, reference)) }];
+  });
+  const archives = known
+    .filter((path) => path.endsWith('.a'))
+    .map((path) => ({ path, met: [] as Reference[] }));
+  return [...shared.sort((a, b) => b.met.length - a.met.length), ...archives];
+}
+
+/** Libraries that between them define what is lacking. `choice` picks among rival definers. */
+function additionsFor(lack: Lack, choice: number): Addition[] {
+  const { referrer, references } = lack;
+  const inScope = new Set(referrer.scope.map(sonameOf));
+  const names = references.map(({ name }) => name);
+  const { runtimes, rest: unclaimed } = runtimesFor(names, builtWith(referrer.binary).compiler);
+  // A runtime that is there and lacks the name is of another release, which no flag cures.
+  const absent = runtimes.filter(({ sonames }) => !sonames.some((soname) => inScope.has(soname)));
+  const additions = absent.map((runtime) => ofRuntime(lack, runtime));
+  const left = new Set(absent.length === runtimes.length ? unclaimed : names);
+  let rest = references.filter(({ name }) => left.has(name));
+  for (const soname of COMMON_LIBRARIES.filter((each) => !inScope.has(each))) {
+    const copy = rest.length > 0 ? searchedCopy(lack, soname) : undefined;
+    const met = rest.filter((reference) => copy && files.meets(copy, reference));
+    if (!copy || met.length === 0) continue;
+    const flag = linkFlag(soname.replace(/\.\d+$/, ''));
+    const evidence = `${copy.path} defines ${symbolList(met.map(({ name }) => name))}`;
+    additions.push({ ...ofFile(lack, copy.path, evidence), name: flag, flags: [flag] });
+    rest = rest.filter((reference) => !met.includes(reference));
+  }
+  for (let asked = 0; rest[0] && asked < MOST_EXPLAINED; asked++) {
+    const { name } = rest[0];
+    const definers = definersOf(lack, name, rest);
+    const definer = definers[choice] ?? definers[0];
+    const evidence = `${shortName(name)} is defined by ${listed(definers.map(({ path }) => path))}`;
+    if (definer) additions.push(ofFile(lack, definer.path, evidence));
+    rest = rest.slice(1).filter((reference) => !definer?.met.includes(reference));
+  }
+  return [...new Map(additions.map((each) => [each.name, each])).values()];
+}
+
+const adviceFor = ({ referrer }: Lack, additions: Addition[]) => ({
+  fix: `Link ${referrer.name} with ${listed(
+    additions.map(({ name }) => name),
+    Infinity,
+  )}.`,
+  commands: [distinct(additions.flatMap(({ flags }) => flags)).join(' ')],
+});
+
+function relinking(lack: Lack, additions: Addition[]): Fix {
+  const rebuild = {
+    file: lack.referrer.path,
+    needsLast: additions.flatMap(({ need }) => need?.soname ?? []),
+    runPathAdded: distinct(additions.flatMap(({ runPath }) => runPath ?? [])),
+    flags: additions.flatMap(({ need, flags }) => (need ? [] : flags)),
+  };
+  return { ...adviceFor(lack, additions), rebuilds: [rebuild] };
+}
+
+/** The relink that makes the referrer need these shared libraries. */
+export function linkingFixes(lack: Lack, paths: string[]): Fix[] {
+  return [
+    relinking(
+      lack,
+      paths.map((path) => ofFile(lack, path)),
+    ),
+  ];
+}
+
+export function unlinkedLibraries(lack: Lack): Remedy | undefined {
+  const best = additionsFor(lack, 0);
+  if (best.length === 0) return undefined;
+  return {
+    evidence: best.map(({ evidence }) => evidence),
+    advice: adviceFor(lack, best),
+    parties: [],
+    *fixes() {
+      for (let choice = 0; choice < MOST_DEFINERS_TRIED; choice++) {
+        const additions = choice === 0 ? best : additionsFor(lack, choice);
+        const paths = additions.flatMap(({ need }) => need?.preload ?? []);
+        const environment = preloading(lack.input.process, ...paths);
+        const stopgap = { environment, fix: `Without a relink, preload ${listed(paths)}.` };
+        yield { ...relinking(lack, additions), also: [stopgap] };
+        yield { ...stopgap, untried: adviceFor(lack, additions) };
+      }
+    },
+  };
+}
