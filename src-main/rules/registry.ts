@@ -4,6 +4,7 @@ import { deviceLinkMissing } from './device-link-missing/rule.ts';
 import { deviceRegistrationInterposed } from './device-registration-interposed/rule.ts';
 import { duplicateState } from './duplicate-state/rule.ts';
 import { kernelMissing } from './kernel-missing/rule.ts';
+import { loadRefused } from './load-refused/rule.ts';
 import { missingInitializer } from './missing-initializer/rule.ts';
 import { missingLibrary } from './missing-library/rule.ts';
 import { missingVersion } from './missing-version/rule.ts';
@@ -19,6 +20,7 @@ import { unusedNeed } from './unused-need/rule.ts';
 const DECLARED = [
   missingLibrary,
   missingVersion,
+  loadRefused,
   missingInitializer,
   unresolvedSymbol,
   copySizeMismatch,
