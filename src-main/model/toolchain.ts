@@ -1,7 +1,7 @@
 // What built a file, and the SDKs that files come from. Null always means "the file does not say".
 import { listed } from '../base/text.ts';
 
-export type Compiler = 'NVHPC' | 'PGI' | 'nvcc' | 'Intel' | 'Clang' | 'GCC';
+export type Compiler = 'NVHPC' | 'PGI' | 'nvcc' | 'Intel' | 'rustc' | 'Clang' | 'GCC';
 
 /** What `-acc=` named. `host` beside `gpu` means that each region has a CPU version too. */
 export type AccTarget = 'gpu' | 'host' | 'multicore';
@@ -21,6 +21,8 @@ export interface BuiltWith {
   cuda: string | null;
   /** For NVHPC and PGI. Empty for a build without `-acc`. */
   accTargets: AccTarget[] | null;
+  /** Whether NVHPC linked it with `-mp=gpu`. */
+  openMpOnGpu: boolean;
   /** For NVHPC and PGI: the `-gpu` list, as cc80, cc90. */
   gpus: string[] | null;
   /** Further compilers that left a mark: nvcc's host compiler, or that of a static library. */
@@ -46,21 +48,41 @@ export interface InstalledSdk extends Omit<SdkPlace, 'cuda'> {
   cudaVersions: string[];
 }
 
-const nameOf = ({ compiler, release }: CompilerRelease) =>
+/** Orders releases such as 23.9 and 23.11 by their numbers, the older first. */
+export function olderFirst(a: string, b: string): number {
+  const [one, other] = [a.split('.').map(Number), b.split('.').map(Number)];
+  const at = one.findIndex((part, index) => part !== other[index]);
+  return at < 0 ? one.length - other.length : (one[at] ?? 0) - (other[at] ?? -1);
+}
+
+export const compilerName = ({ compiler, release }: CompilerRelease) =>
   release ? `${compiler} ${release}` : compiler;
+
+/** The flags that ask this compiler for these targets and GPUs. PGI has one flag for both. */
+export function targetFlags(compiler: Compiler | null, targets: AccTarget[], gpus: string[] = []) {
+  if (compiler === 'PGI') {
+    const tesla = gpus.length > 0 ? `tesla:${gpus.join(',')}` : 'tesla';
+    const named = targets.map((target) => (target === 'gpu' ? tesla : target));
+    return named.length > 0 ? [`-ta=${named.join(',')}`] : [];
+  }
+  return [
+    ...(targets.length > 0 ? [`-acc=${targets.join(',')}`] : []),
+    ...(gpus.length > 0 ? [`-gpu=${gpus.join(',')}`] : []),
+  ];
+}
 
 /** "NVHPC 24.1, CUDA 12.3, -acc=gpu,host -gpu=cc75"; null if nothing is known. */
 export function describeBuild(built: BuiltWith): string | null {
-  const { compiler, release, cuda, accTargets, gpus, others } = built;
+  const { compiler, release, cuda, accTargets, openMpOnGpu, gpus, others } = built;
   const flags = [
-    accTargets?.length ? `-acc=${accTargets.join(',')}` : '',
-    gpus?.length ? `-gpu=${gpus.join(',')}` : '',
+    ...(openMpOnGpu ? ['-mp=gpu'] : []),
+    ...targetFlags(compiler, accTargets ?? [], gpus ?? []),
   ];
   const parts = [
-    compiler && nameOf({ compiler, release }),
-    cuda && `CUDA ${cuda}`,
-    flags.join(' ').trim(),
-    others.length > 0 && `with ${listed(others.map(nameOf))}`,
+    compiler && compilerName({ compiler, release }),
+    cuda && !(compiler === 'nvcc' && release === cuda) && `CUDA ${cuda}`,
+    flags.join(' '),
+    others.length > 0 && `with ${listed(others.map(compilerName))}`,
   ];
   return parts.filter(Boolean).join(', ') || null;
 }

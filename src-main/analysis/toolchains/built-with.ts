@@ -1,52 +1,179 @@
 // Says what built a file. A linked file holds the work of several compilers, so the most specific
 // one is named: every link takes in start-up files that GCC compiled, and nvcc drives GCC or Clang.
-import { perObject } from '../../base/collections.ts';
+import { distinct, perObject } from '../../base/collections.ts';
 import { InputError, attempt } from '../../base/errors.ts';
+import { listed } from '../../base/text.ts';
 import type { Binary } from '../../formats/binary.ts';
-import type { BuiltWith, Compiler } from '../../model/toolchain.ts';
-import { accTargetCalls, signOfNvhpc } from './nvhpc.ts';
+import { containersOf } from '../../formats/device/inventory.ts';
+import { sectionsOf } from '../../formats/device/signs.ts';
+import type { ElfFile } from '../../formats/elf/elf-file.ts';
+import { olderFirst, type BuiltWith, type Compiler } from '../../model/toolchain.ts';
+import { CUBIN_RELEASE } from './cuda-release.ts';
+import * as nvhpc from './nvhpc.ts';
 import { sdkOfRunPath } from './sdk-paths.ts';
-import { SIGNED_LINES, signaturesIn } from './signatures.ts';
+import { SIGNED_LINES, signaturesIn, type Signature } from './signatures.ts';
 
-const RANK: Compiler[] = ['NVHPC', 'PGI', 'nvcc', 'Intel', 'Clang', 'GCC'];
+const RANK: Compiler[] = ['NVHPC', 'PGI', 'nvcc', 'Intel', 'rustc', 'Clang', 'GCC'];
+const NVCC_SECTIONS = ['__nv_module_id', '__nv_relfatbin'];
 
-/** For a snapshot to store. */
-export const TOOLCHAIN_PROBES = [SIGNED_LINES];
+/** A value with where it was read, or null with the reason. */
+type Fact<T> = [value: T | null, evidence: string];
 
-function read(binary: Binary, built: BuiltWith): void {
-  const { elf } = binary;
+/** What can be read of a file. A part that is damaged, or not in a snapshot, is left out. */
+interface Marks {
+  binary: Binary;
+  elf: ElfFile | null;
+  comments: string[];
+  signatures: Signature[];
+  cubinRelease: string | null;
+  /** Why `comments` and `signatures` could not be read. */
+  unread: string | null;
+}
+
+function readable<T>(read: () => T): T | null {
+  const value = attempt(read);
+  return value instanceof InputError ? null : value;
+}
+
+function marksOf(binary: Binary): Marks {
   const lines = attempt(() => binary.probe(SIGNED_LINES));
-  const signatures =
-    lines instanceof InputError
-      ? []
-      : [
-          ...signaturesIn(lines.producers, 'the debug information says'),
-          ...signaturesIn(lines.comments, '.comment says'),
-        ];
-  const sign = signOfNvhpc(elf);
+  const { comments, producers } =
+    lines instanceof InputError ? { comments: [], producers: [] } : lines;
+  return {
+    binary,
+    elf: readable(() => (binary.format === 'elf' ? binary.elf : null)),
+    comments,
+    signatures: [
+      ...signaturesIn(producers, 'the debug information says'),
+      ...signaturesIn(comments, '.comment says'),
+    ],
+    cubinRelease: readable(() => binary.probe(CUBIN_RELEASE)),
+    unread: lines instanceof InputError ? lines.message : null,
+  };
+}
+
+/** Start-up files and static libraries are older than the compiler that they are linked by. */
+function newestOf(signatures: Signature[], compilers: Compiler[]): Signature | undefined {
+  return signatures
+    .filter(({ compiler }) => compilers.includes(compiler))
+    .toSorted((a, b) => olderFirst(b.release ?? '', a.release ?? ''))[0];
+}
+
+/** A signature outranks the run path, which patchelf or a build system may have rewritten. */
+function nvhpcSignature({ elf, signatures }: Marks): Signature | undefined {
+  const signed = newestOf(signatures, ['NVHPC', 'PGI']);
+  const sign = elf && nvhpc.signOfNvhpc(elf);
+  if (signed || !sign) return signed;
   const sdk = sdkOfRunPath(elf);
-  if (sign && sdk) {
-    const evidence = `its run path has ${sdk.folder}`;
-    signatures.push({ compiler: sdk.product, release: sdk.release, evidence });
-  } else if (sign) signatures.push({ ...sign, compiler: sign.product ?? 'NVHPC', release: null });
-  const [main] = signatures.sort((a, b) => RANK.indexOf(a.compiler) - RANK.indexOf(b.compiler));
-  if (!main) return;
-  Object.assign(built, { compiler: main.compiler, release: main.release, cuda: sdk?.cuda ?? null });
-  built.evidence.compiler = main.evidence;
-  if (sign) built.accTargets = [...accTargetCalls(elf).keys()];
+  return sdk
+    ? { compiler: sdk.product, release: sdk.release, evidence: `its run path has ${sdk.folder}` }
+    : { compiler: sign.product ?? 'NVHPC', release: null, evidence: sign.evidence };
+}
+
+/** Clang compiles CUDA too, into the same sections but for those that only nvcc writes. */
+function nvccSignature({ binary, elf, signatures, cubinRelease }: Marks): Signature | undefined {
+  const own = elf && sectionsOf(elf).find(({ name }) => NVCC_SECTIONS.includes(name));
+  const byClang = signatures.some(({ compiler }) => compiler === 'Clang');
+  const registers = () => containersOf(binary).some(({ role }) => role !== 'loose');
+  if (!own && (byClang || !cubinRelease || !registers())) return undefined;
+  const sign = own ? `it has the section ${own.name}` : 'it registers CUDA code';
+  const evidence = cubinRelease ? `${sign}, and its first cubin is of CUDA ${cubinRelease}` : sign;
+  return { compiler: 'nvcc', release: cubinRelease, evidence };
+}
+
+/** One for each compiler that left a mark, the most specific first. */
+function compilersOf(marks: Marks): Signature[] {
+  const offloading = nvhpcSignature(marks) ?? nvccSignature(marks);
+  const others = RANK.slice(RANK.indexOf('Intel')).map((compiler) =>
+    newestOf(marks.signatures, [compiler]),
+  );
+  const all = [offloading, ...others].flatMap((signature) => signature ?? []);
+  // In a linked file, GCC's mark may be that of the start-up files alone.
+  const isLinked = marks.elf !== null && marks.elf.kind !== 'object';
+  const hasOtherHostCompiler = all.some(({ compiler }) => !['nvcc', 'GCC'].includes(compiler));
+  return isLinked && hasOtherHostCompiler ? all.filter(({ compiler }) => compiler !== 'GCC') : all;
+}
+
+function cudaOf({ elf, cubinRelease }: Marks, release: string | null): Fact<string> {
+  const sdk = elf && sdkOfRunPath(elf, release);
+  if (sdk?.cuda) return [sdk.cuda, `its run path has the SDK's folder for CUDA ${sdk.cuda}`];
+  if (cubinRelease) return [cubinRelease, 'its first cubin says so'];
+  for (const name of elf ? nvhpc.neededNames(elf) : []) {
+    // From CUDA 11 on, all releases of a major version share a soname.
+    const [, major, minor] = /^libcudart(?:-\w+)?\.so\.(\d+)(\.\d+)?/.exec(name) ?? [];
+    if (major) return [Number(major) < 11 ? major + (minor ?? '') : major, `it needs ${name}`];
+  }
+  return [null, 'it has no cubin that says, and does not need libcudart'];
+}
+
+function accTargetsOf({ elf, comments, unread }: Marks): Fact<BuiltWith['accTargets']> {
+  if (!elf) return [null, 'only a link records them'];
+  const marks = nvhpc.linkMarksOf(elf, comments);
+  if (marks.has('openMp') && !marks.has('openAcc') && !nvhpc.regionCall(elf, 'gpu')) {
+    return [[], `it was linked for OpenMP alone: ${marks.get('openMp')}`];
+  }
+  const linked = nvhpc.ACC_TARGETS.filter((target) => marks.has(target));
+  if (linked.length > 0) return [linked, linked.map((target) => marks.get(target)).join('; ')];
+
+  const compiled = (['gpu', 'multicore'] as const).filter((each) => nvhpc.regionCall(elf, each));
+  if (compiled.length > 0) {
+    const calls = listed(compiled.flatMap((target) => nvhpc.regionCall(elf, target) ?? []));
+    return [compiled, `its regions call ${calls}; whether they have a host version does not show`];
+  }
+  if (elf.kind === 'object') return [null, 'it has no region, and only a link records the targets'];
+  const hasSharedRuntime = nvhpc.neededNames(elf).some((name) => /^lib(nvc|pgc)\b/.test(name));
+  const usesOpenAcc = nvhpc.neededNames(elf).some((name) => name.startsWith('libacc'));
+  return hasSharedRuntime && !usesOpenAcc
+    ? [[], 'it does not need the OpenACC runtime']
+    : [null, unread ?? 'it has none of the marks that a link with -acc leaves'];
+}
+
+function gpusOf({ binary }: Marks): Fact<string[]> {
+  const containers = readable(() => containersOf(binary)) ?? [];
+  const own = containers.filter(({ toolchain }) => toolchain === 'nvhpc');
+  const capabilities = own.flatMap((): number[] => []);
+  if (capabilities.length > 0) {
+    return [distinct(capabilities).map((sm) => `cc${sm}`), '__PGI_CUDA_CAP lists them'];
+  }
+  const cubins = own.flatMap(({ images }) => images).filter(({ kind }) => kind === 'cubin');
+  const gpus = distinct(cubins.map(({ arch }) => arch.replace('sm_', 'cc')));
+  return gpus.length > 0 ? [gpus, 'it has a cubin for each'] : [null, 'it has no cubin'];
+}
+
+function describe(marks: Marks): BuiltWith {
+  const [main, ...others] = compilersOf(marks);
+  const { compiler = null, release = null } = main ?? {};
+  const unsigned = marks.unread ?? 'no compiler has signed it';
+  const [cuda, cudaEvidence] = cudaOf(marks, release);
+  const isNvhpc = compiler === 'NVHPC' || compiler === 'PGI';
+  const [accTargets = null, accEvidence] = isNvhpc ? accTargetsOf(marks) : [];
+  const [gpus = null, gpuEvidence] = isNvhpc ? gpusOf(marks) : [];
+  const linkMarks = isNvhpc && marks.elf ? nvhpc.linkMarksOf(marks.elf, marks.comments) : null;
+  return {
+    compiler,
+    release,
+    cuda,
+    accTargets,
+    openMpOnGpu: Boolean(linkMarks?.has('openMp') && linkMarks.has('gpu')),
+    gpus,
+    others: others.map((other) => ({ compiler: other.compiler, release: other.release })),
+    evidence: {
+      compiler: main?.evidence ?? unsigned,
+      release: main && release ? main.evidence : (marks.unread ?? 'nothing in it names a release'),
+      cuda: cudaEvidence,
+      ...(isNvhpc && { accTargets: accEvidence, gpus: gpuEvidence }),
+    },
+  };
 }
 
 /** Never throws: what cannot be read, in a damaged file or an older snapshot, is unknown. */
 export const builtWith = perObject((binary: Binary): BuiltWith => {
-  const built: BuiltWith = {
-    compiler: null,
-    release: null,
-    cuda: null,
-    accTargets: null,
-    gpus: null,
-    others: [],
-    evidence: {},
-  };
-  attempt(() => binary.format === 'elf' && read(binary, built));
-  return built;
+  const marks = marksOf(binary);
+  return readable(() => describe(marks)) ?? describe({ ...marks, elf: null, cubinRelease: null });
 });
+
+/** Works out what `builtWith` needs of a file's contents, for a snapshot to store. */
+export function probeToolchain(binary: Binary): void {
+  attempt(() => binary.probe(SIGNED_LINES));
+  attempt(() => binary.probe(CUBIN_RELEASE));
+}

@@ -3,22 +3,27 @@ import { perObject } from '../../base/collections.ts';
 import { importsOf, isBuiltByNvhpc } from '../../formats/device/signs.ts';
 import type { ElfFile } from '../../formats/elf/elf-file.ts';
 import type { AccTarget, SdkPlace } from '../../model/toolchain.ts';
+import { NVHPC_LIBRARY, PGI_LIBRARY, isSdkLibrary } from './sdk-libraries.ts';
 
-/** A wheel's copy has a hash in its name: libnvc-ca879ffd.so. */
-const SUPPORT_LIBRARY = /^lib(?:(nvc|nvf)|pgc|pgf90)(?:-\w+)?\.so/;
 const RUNTIME_CALL = /^(__nv_init_env$|pgf90(io)?_|pghpf_|__pgi_)/;
 
-/** For each target of `-acc`, the link adds a constructor that calls this. */
-const TARGET_CALLS: [AccTarget, string][] = [
-  ['gpu', '__pgi_uacc_set_link_cuda'],
-  ['host', '__pgi_uacc_set_link_host'],
-  ['multicore', '__pgi_uacc_set_link_multicore'],
-];
-/** What compiled regions call. It tells the target where no link has, as in an object. */
-const REGION_CALLS: [AccTarget, string][] = [
-  ['gpu', '__pgi_uacc_launch'],
-  ['multicore', '__pgi_uacc_multicorestart'],
-];
+/** For each target of `-acc` or `-mp`, the link adds a small object that calls the runtime. */
+const LINK_MARKS = {
+  gpu: { call: '__pgi_uacc_set_link_cuda', comment: 'pgcc init_set_link_cuda.s' },
+  host: { call: '__pgi_uacc_set_link_host', comment: 'pgcc init_set_host.s' },
+  multicore: { call: '__pgi_uacc_set_link_multicore', comment: 'pgcc init_set_multicore.s' },
+  openAcc: { call: '__pgi_uacc_set_link_acc', comment: 'pgcc init_set_link_acc.s' },
+  openMp: { call: '__pgi_uacc_set_link_mp', comment: 'pgcc init_set_link_mp.s' },
+};
+export type LinkMark = keyof typeof LINK_MARKS;
+
+/** What a compiled region calls, by where it can run. A region for `host` calls nothing. */
+const REGION_CALLS = {
+  gpu: /^__pgi_uacc_(launch|cuda_launchk\d*)$/,
+  multicore: /^__pgi_uacc_multicorestart$/,
+};
+
+export const ACC_TARGETS: AccTarget[] = ['gpu', 'host', 'multicore'];
 
 export const neededNames = (elf: ElfFile) =>
   elf.dynamic?.dependencies.filter(({ kind }) => kind === 'needed').map(({ name }) => name) ?? [];
@@ -27,19 +32,42 @@ export const neededNames = (elf: ElfFile) =>
 export function signOfNvhpc(
   elf: ElfFile,
 ): { product: SdkPlace['product'] | null; evidence: string } | null {
+  // The runtime's libraries call each other, and most are built by GCC.
+  if (isSdkLibrary(elf.dynamic?.soname ?? '')) return null;
   for (const name of neededNames(elf)) {
-    const match = SUPPORT_LIBRARY.exec(name);
-    if (match) return { product: match[1] ? 'NVHPC' : 'PGI', evidence: `it needs ${name}` };
+    if (NVHPC_LIBRARY.test(name)) return { product: 'NVHPC', evidence: `it needs ${name}` };
+    if (PGI_LIBRARY.test(name)) return { product: 'PGI', evidence: `it needs ${name}` };
   }
   const call = importsOf(elf).find((name) => RUNTIME_CALL.test(name));
   if (call) return { product: null, evidence: `it calls ${call}` };
   return isBuiltByNvhpc(elf) ? { product: null, evidence: 'it has a device link of NVHPC' } : null;
 }
 
-/** The targets that a file's calls into the runtime show, each with the call. */
-export const accTargetCalls = perObject((elf: ElfFile): Map<AccTarget, string> => {
-  const imports = new Set(importsOf(elf));
-  const called = (calls: [AccTarget, string][]) => calls.filter(([, name]) => imports.has(name));
-  const linked = called(TARGET_CALLS);
-  return new Map(linked.length > 0 ? linked : called(REGION_CALLS));
-});
+/** The names that a file imports from the OpenACC runtime on the compiler's behalf. */
+export const runtimeCalls = perObject((elf: ElfFile) =>
+  importsOf(elf).filter((name) => name.startsWith('__pgi_uacc_')),
+);
+
+/**
+ * What the link line asked for, each with its evidence. With a static runtime nothing is imported,
+ * but each of the added objects leaves its name in `.comment`.
+ */
+export function linkMarksOf(elf: ElfFile, comments: string[]): Map<LinkMark, string> {
+  const marks = new Map<LinkMark, string>();
+  for (const mark of Object.keys(LINK_MARKS) as LinkMark[]) {
+    const { call, comment } = LINK_MARKS[mark];
+    if (runtimeCalls(elf).includes(call)) marks.set(mark, `it calls ${call}`);
+    else if (comments.includes(comment)) marks.set(mark, `.comment says "${comment}"`);
+  }
+  return marks;
+}
+
+/** The call that shows a region compiled for this target, if there is one. */
+export function regionCall(elf: ElfFile, target: keyof typeof REGION_CALLS): string | undefined {
+  return runtimeCalls(elf).find((name) => REGION_CALLS[target].test(name));
+}
+
+/** Whether NVHPC's own driver linked the file. gcc, nvcc and ld add none of its start-up code. */
+export function isLinkedByNvhpc(elf: ElfFile): boolean {
+  return linkMarksOf(elf, []).size > 0 || importsOf(elf).includes('__nv_init_env');
+}

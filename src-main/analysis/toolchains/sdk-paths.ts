@@ -48,17 +48,26 @@ export function sdkOfRuntimeFolder(folder: string): SdkPlace | null {
   return sdk && RUNTIME_FOLDER[sdk.product].test(inside) ? sdk : null;
 }
 
-/** The SDK whose runtime a file was linked against, with the folder of its run path that says so. */
-export function sdkOfRunPath(elf: ElfFile): (SdkPlace & { folder: string }) | null {
+/**
+ * The SDK whose runtime a file was linked against, with the folder of its run path that says so.
+ * Of several, it is the first, unless one has the `preferred` release.
+ */
+export function sdkOfRunPath(
+  elf: ElfFile,
+  preferred?: string | null,
+): (SdkPlace & { folder: string }) | null {
   const folders = (elf.dynamic?.runpath ?? elf.dynamic?.rpath)?.split(':') ?? [];
-  for (const folder of folders) {
+  const sdks = folders.flatMap((folder) => {
     const sdk = sdkOfRuntimeFolder(folder);
-    if (!sdk) continue;
-    // CUDA's folder is beside the release's, or under a folder named for the year.
-    const releases = posix.dirname(sdk.root);
-    const siblings = folders.map(posix.normalize).filter((each) => each.startsWith(releases));
-    const cuda = siblings.map((each) => CUDA_FOLDER.exec(each.slice(releases.length))?.[1]);
-    return { ...sdk, folder, cuda: cuda.find(Boolean) ?? null };
-  }
-  return null;
+    return sdk ? { ...sdk, folder } : [];
+  });
+  const sdk = sdks.find(({ release }) => release === preferred) ?? sdks[0];
+  if (!sdk) return null;
+  // NVHPC keeps CUDA in the release's folder, and PGI beside it, in a folder named for the year.
+  const top = sdk.product === 'PGI' ? posix.dirname(sdk.root) : sdk.root;
+  const cuda = folders
+    .map(posix.normalize)
+    .filter((folder) => folder.startsWith(`${top}/`))
+    .map((folder) => CUDA_FOLDER.exec(folder.slice(top.length))?.[1]);
+  return { ...sdk, cuda: cuda.find(Boolean) ?? null };
 }

@@ -3,9 +3,13 @@
 // information names a "producer" for each source file; NVHPC writes one even without -g.
 import * as v from 'valibot';
 import { distinct } from '../../base/collections.ts';
-import type { Probe } from '../../formats/binary.ts';
+import { readArchive } from '../../formats/archive.ts';
+import type { Binary, Probe } from '../../formats/binary.ts';
 import { sectionsOf } from '../../formats/device/signs.ts';
+import { ElfFile } from '../../formats/elf/elf-file.ts';
+import { formatOf } from '../../formats/elf/header.ts';
 import type { Compiler, CompilerRelease } from '../../model/toolchain.ts';
+import { signOfNvhpc } from './nvhpc.ts';
 import { stringsHolding } from './section-strings.ts';
 
 export interface Signature extends CompilerRelease {
@@ -18,6 +22,7 @@ const PATTERNS: [Compiler, RegExp][] = [
   ['NVHPC', /^ ?(?:NVC\+\+|NVC|NVFORTRAN|NVF90|nvc\+\+|nvc|nvfortran) (\d\d\.\d+)/],
   ['PGI', /^ ?PG(?:C|CC|C\+\+|F90|F95|FTN|FORTRAN) (\d+\.\d+)/],
   ['Intel', /Intel\(R\).*?(?:Compiler|Version|Fortran) (\d+(?:\.\d+)+)/],
+  ['rustc', /\brustc version (\d+(?:\.\d+)+)/],
   ['Clang', /\b[cf]lang(?:-new)? version (\d+(?:\.\d+)+)/],
   ['GCC', /^GCC: \(.*?\) (\d+(?:\.\d+)+)/],
   ['GCC', /^GNU (?:C|Fortran|GIMPLE)\S* (\d+(?:\.\d+)+)/],
@@ -25,6 +30,7 @@ const PATTERNS: [Compiler, RegExp][] = [
 
 const PRODUCER_WORDS = [' NV', ' PG', 'Intel(R) ', 'lang version ', 'GNU '];
 const MOST_LINES = 64;
+const MOST_MEMBERS = 32;
 const LONGEST_LINE = 160;
 
 /** Without the flags that a producer lists, thousands of source files give a few lines. */
@@ -33,25 +39,48 @@ function shortened(lines: string[]): string[] {
   return distinct(short.map((line) => line.trim())).slice(0, MOST_LINES);
 }
 
-export const SIGNED_LINES: Probe<{ comments: string[]; producers: string[] }> = {
+export interface SignedLines {
+  comments: string[];
+  producers: string[];
+}
+
+function linesOf(elf: ElfFile): SignedLines {
+  const strings = (name: string, words: string[]) =>
+    sectionsOf(elf)
+      .filter((section) => section.name === name)
+      .flatMap((section) => stringsHolding(elf, section, words));
+  const producersIn = (name: string) => strings(name, PRODUCER_WORDS).filter(signedBy);
+  const pooled = producersIn('.debug_str');
+  // PGI and old GCC write the text in place, and not into the pool of strings.
+  const mayBeInPlace = pooled.length === 0 || signOfNvhpc(elf)?.product === 'PGI';
+  return {
+    comments: strings('.comment', ['']),
+    producers: mayBeInPlace ? [...pooled, ...producersIn('.debug_info')] : pooled,
+  };
+}
+
+/** The file itself, or the first members of an archive. */
+function partsOf(binary: Binary): ElfFile[] {
+  if (binary.format === 'elf') return [binary.elf];
+  const members = binary.format === 'archive' ? readArchive(binary.source) : [];
+  return members
+    .slice(0, MOST_MEMBERS)
+    .flatMap(({ source }) => (source && formatOf(source) === 'elf' ? new ElfFile(source) : []));
+}
+
+export const SIGNED_LINES: Probe<SignedLines> = {
   id: 'toolchain.lines',
   schema: v.object({ comments: v.array(v.string()), producers: v.array(v.string()) }),
-  run({ elf }) {
-    const strings = (name: string, words: string[]) =>
-      sectionsOf(elf)
-        .filter((section) => section.name === name)
-        .flatMap((section) => stringsHolding(elf, section, words));
-    const producersIn = (name: string) => strings(name, PRODUCER_WORDS).filter(signedBy);
-    const pooled = producersIn('.debug_str');
+  run(binary) {
+    const parts = partsOf(binary).map(linesOf);
     return {
-      comments: shortened(strings('.comment', [''])),
-      // Older compilers write the text in place, and not into the pool of strings.
-      producers: shortened(pooled.length > 0 ? pooled : producersIn('.debug_info')),
+      comments: shortened(parts.flatMap(({ comments }) => comments)),
+      producers: shortened(parts.flatMap(({ producers }) => producers)),
     };
   },
 };
 
-export function signedBy(line: string): CompilerRelease | null {
+function signedBy(line: string): CompilerRelease | null {
   for (const [compiler, pattern] of PATTERNS) {
     const release = pattern.exec(line)?.[1];
     if (release) return { compiler, release };
