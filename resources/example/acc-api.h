@@ -13,3 +13,9 @@ void acc_init(int type);
 int acc_get_num_devices(int type);
 int acc_get_device_type(void);
 int acc_on_device(int type);
+
+/* The names are NVHPC's, and the signatures are our own. A compute region begins by asking
+   libacchost where to run, and libacchost asks libaccdevice how many GPUs there are. */
+int __pgi_uacc_enter(void);
+void __pgi_uacc_cuda_init(void);
+int __pgi_uacc_cuda_count(void);

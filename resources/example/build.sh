@@ -20,7 +20,7 @@ library() {
 keep=-Wl,--no-as-needed
 beside='-Wl,-rpath,$ORIGIN'
 
-# The two link lines differ only in the leading -lnvc, which CMake adds to mixed-language projects.
+# The two link lines differ only in the leading -lnvc.
 library gcc "$sdk/libnvc.so" src/nvc.c
 library gcc "$sdk/libacchost.so" src/acchost.c
 library gcc "$sdk/libaccdevice.so" src/accdevice.c -ldl

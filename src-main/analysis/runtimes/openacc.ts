@@ -1,5 +1,9 @@
 // Tells apart the libraries that define the OpenACC API. Several do so in a healthy process, files
 // get renamed, and `acc_` is a common prefix, so a part is read from what a file holds and calls.
+//
+// In NVHPC, libacchost defines the acc_* routines and the __pgi_uacc_* calls of compiled regions.
+// It reaches the GPU through __pgi_uacc_cuda_*, which libaccdevice or libacccuda defines. libnvc
+// has do-nothing stubs for both sets, and relies on being loaded last.
 import * as v from 'valibot';
 import { perObject } from '../../base/collections.ts';
 import type { Binary, Probe } from '../../formats/binary.ts';
@@ -8,6 +12,7 @@ import { PF, PT } from '../../formats/elf/constants.ts';
 import type { DynamicSymbols } from '../../formats/elf/dynamic-symbols.ts';
 import type { LoadedObject, Process } from '../../model/process.ts';
 import * as objects from '../objects.ts';
+import { ACC_DEVICE_LIBRARY, ACC_HOST_LIBRARY } from '../toolchains/sdk-libraries.ts';
 
 /**
  * - `device` drives a GPU. `gnu` is GCC's libgomp, which does so through plug-ins.
@@ -39,13 +44,13 @@ const EVERYDAY = /^acc_(init|free|create|delete|wait|malloc|shutdown|attach|deta
 
 const GOMP_ENTRIES = objects.hashedNames('GOMP_parallel', 'GOACC_parallel', 'GOACC_parallel_keyed');
 const KMP_ENTRIES = objects.hashedNames('__kmpc_fork_call');
-const TOOL_ENTRIES = objects.hashedNames('acc_register_library');
+/** A profiler defines this, and the runtime calls it at start-up if anything in the process does. */
+export const PROFILER_HOOK = 'acc_register_library';
+const TOOL_ENTRIES = objects.hashedNames(PROFILER_HOOK);
 /** What libnvc is for: the helpers that compiled C code calls. */
 const C_SUPPORT = objects.hashedNames('__c_mzero8', '__c_mcopy8', '__c_mset8', '__c_mzero1');
 
-const STUB_NAME = /^lib(nvc|pgc|nvf|accstub)\.so/;
-const FRONT_NAME = /^libacc(host|api|apimp|devaux)\.so/;
-const DEVICE_NAME = /^lib(acc(device|cuda\d*|g2?|gmp|n|nc|nmp)|cudadevice)\.so/;
+const STUB_NAME = /^lib(nvc|pgc|nvf|accstub)(-[\da-f]{8})?\.so/;
 const DRIVER_CALL = /^(cu(da)?[A-Z]|hip[A-Z]|hsa_|cl[A-Z])/;
 const DRIVER_FILES = ['libcuda.so', 'libamdhip64.so', 'libhsa-runtime64.so', 'libOpenCL.so'];
 
@@ -62,21 +67,27 @@ export const accEntriesOf = perObject((symbols: DynamicSymbols): string[] => {
   return mayHave ? objects.definedNames(symbols).filter(isAccEntry) : [];
 });
 
-/** Whether a file that defines the API names a GPU driver, as it must to dlopen one. */
-export const namesDriver: Probe<boolean> = {
-  id: 'acc-names-driver',
-  schema: v.boolean(),
-  run({ elf }: Binary) {
-    if (!elf.dynamicSymbols || accEntriesOf(elf.dynamicSymbols).length === 0) return false;
-    for (const { type, flags, address, fileSize } of elf.segments) {
-      if (type !== PT.LOAD || flags & PF.W) continue;
-      for (const { buffer } of slicesOf(elf, address, fileSize)) {
-        if (DRIVER_FILES.some((name) => buffer.includes(name))) return true;
+/** Whether a file that defines the API has one of these words among its constants. */
+function mentionProbe(id: string, words: string[]): Probe<boolean> {
+  return {
+    id,
+    schema: v.boolean(),
+    run({ elf }: Binary) {
+      if (!elf.dynamicSymbols || accEntriesOf(elf.dynamicSymbols).length === 0) return false;
+      for (const { type, flags, address, fileSize } of elf.segments) {
+        if (type !== PT.LOAD || flags & PF.W) continue;
+        for (const { buffer } of slicesOf(elf, address, fileSize)) {
+          if (words.some((word) => buffer.includes(word))) return true;
+        }
       }
-    }
-    return false;
-  },
-};
+      return false;
+    },
+  };
+}
+
+/** A runtime must name a GPU driver to dlopen one. */
+export const namesDriver = mentionProbe('acc-names-driver', DRIVER_FILES);
+export const namesProfilerHook = mentionProbe('acc-names-hook', [PROFILER_HOOK]);
 
 function partOf(object: LoadedObject): AccPart | null {
   const { symbols } = object;
@@ -85,14 +96,14 @@ function partOf(object: LoadedObject): AccPart | null {
   const { exportsAny, isNamed } = objects;
   if (exportsAny(symbols, C_SUPPORT)) return 'stub';
   if (exportsAny(symbols, GOMP_ENTRIES)) return exportsAny(symbols, KMP_ENTRIES) ? 'front' : 'gnu';
-  if (isNamed(object, FRONT_NAME)) return 'front';
+  if (isNamed(object, ACC_HOST_LIBRARY)) return 'front';
 
   const imports = objects.importedNames(symbols);
   const isLibrary = object.binary.elf.kind === 'library';
   const drivesGpu =
     isLibrary &&
     (imports.some((name) => DRIVER_CALL.test(name)) || object.binary.probe(namesDriver));
-  if (isNamed(object, DEVICE_NAME)) return 'device';
+  if (isNamed(object, ACC_DEVICE_LIBRARY)) return 'device';
   if (isNamed(object, STUB_NAME) && !drivesGpu) return 'stub';
   if (entries.every((name) => EVERYDAY.test(name))) return null;
   if (exportsAny(symbols, TOOL_ENTRIES)) return 'front';
@@ -128,7 +139,7 @@ export function accObjects(process: Process, ...wanted: AccPart[]): LoadedObject
 /** The libraries of NVIDIA's runtime proper: not its host stubs, and not a profiler. */
 export function nvidiaAccRuntime(process: Process): LoadedObject[] {
   const isHostHalf = (object: LoadedObject) =>
-    objects.isNamed(object, FRONT_NAME) ||
+    objects.isNamed(object, ACC_HOST_LIBRARY) ||
     (object.symbols !== null &&
       accEntriesOf(object.symbols).some((name) => name.startsWith(PGI_PREFIX)));
   const parts = accParts(process);

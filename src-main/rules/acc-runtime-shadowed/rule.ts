@@ -1,55 +1,27 @@
-import { exportsName, liveObjects, loadChain, namesOf, pathsOf } from '../../analysis/objects.ts';
+// Finds an OpenACC program that sees no GPU because do-nothing stubs, usually those of libnvc.so,
+// load before the runtime and win its calls.
+import { exportsName, loadChain, namesIn, namesOf, pathsOf } from '../../analysis/objects.ts';
 import {
-  namesDriver,
   accObjects,
   accParts,
-  isAccEntry,
+  namesDriver,
   nvidiaAccRuntime,
 } from '../../analysis/runtimes/openacc.ts';
 import { distinct, groupBy } from '../../base/collections.ts';
-import type { Environment } from '../../model/environment.ts';
-import type { Binding, LoadedObject, Process } from '../../model/process.ts';
+import { hashedName } from '../../formats/elf/hash.ts';
+import type { Finding } from '../../model/finding.ts';
+import type { Fix } from '../../model/fix.ts';
+import type { LoadedObject, Process } from '../../model/process.ts';
 import type { Draft, Rule } from '../rule.ts';
+import { linkName, linkingFirst, reopening, withoutPreload } from '../shared/changes.ts';
 import { BINDING_CHANGES, contestedLens } from '../shared/declarations.ts';
-import {
-  linkName,
-  linkingFirst,
-  reopening,
-  withoutPreload,
-  workingFix,
-} from '../shared/try-fix.ts';
-import { exportCommands, firstLines, linkFlag, symbolList } from '../shared/wording.ts';
+import { whoGetsWhat } from '../shared/who-gets-what.ts';
+import { firstLines, symbolList } from '../shared/wording.ts';
+import { shadowedByNeeds } from './by-needs.ts';
+import { captures, type Capture } from './captures.ts';
+import * as words from './wording.ts';
 
-/** A reference that a stub wins although a device runtime defines the name. */
-interface Capture {
-  binding: Binding;
-  stub: LoadedObject;
-  runtime: LoadedObject;
-}
-
-/** libgomp is in many processes for OpenMP alone: it counts for code that was linked against it. */
-function expectsLibgomp({ from, reference }: Binding, libgomp: LoadedObject): boolean {
-  return from !== libgomp && reference.version !== null;
-}
-
-function captures(process: Process): Capture[] {
-  const parts = accParts(process);
-  const runtimes = accObjects(process, 'device', 'gnu');
-  if (runtimes.length === 0 || accObjects(process, 'stub').length === 0) return [];
-  return liveObjects(process).flatMap(({ bindings, scope }) =>
-    bindings.flatMap((binding) => {
-      const { to: stub, reference } = binding;
-      if (!stub || parts.get(stub) !== 'stub' || !isAccEntry(reference.name)) return [];
-      const runtime = runtimes.find(
-        (each) =>
-          scope.indexOf(each) > scope.indexOf(stub) &&
-          exportsName(each.symbols, reference) &&
-          (parts.get(each) === 'device' || expectsLibgomp(binding, each)),
-      );
-      return runtime ? [{ binding, stub, runtime }] : [];
-    }),
-  );
-}
+const ID = 'acc-runtime-shadowed';
 
 /** The libraries to name first: the runtime, and the host half that goes before it. */
 function runtimeOrder(process: Process, runtimes: LoadedObject[]): LoadedObject[] {
@@ -59,79 +31,113 @@ function runtimeOrder(process: Process, runtimes: LoadedObject[]): LoadedObject[
   return distinct([...fronts, ...whole, ...runtimes]).filter((each) => each !== process.program);
 }
 
-function cure(process: Process, stub: LoadedObject, order: LoadedObject[]): Environment | null {
-  const names = order.map((library) => linkName(process, library));
-  const candidates = [
-    withoutPreload(process, stub),
-    reopening(process, order, { deepbind: true }),
-    linkingFirst(process, names),
-  ];
-  return workingFix(process, candidates, (changed) =>
-    captures(changed).every((capture) => capture.stub.path !== stub.path),
+function relinking(
+  process: Process,
+  linked: LoadedObject,
+  stub: LoadedObject,
+  order: LoadedObject[],
+): Fix {
+  const isOwnLine = [stub, ...order].every((library) =>
+    linked.needs.some(({ object }) => object === library),
   );
+  const fix = isOwnLine
+    ? words.reorderAdvice(process, linked, stub.name, namesOf(order))
+    : words.levelAdvice(linked, stub.name, namesOf(order));
+  const commands = [words.linkFlags(order.map(({ name }) => name))];
+  if (linked === process.program) {
+    const names = order.map((library) => linkName(process, library));
+    return { fix, commands, environment: linkingFirst(process, names) };
+  }
+  const needsFirst = order.map(
+    (library) => linked.needs.find(({ object }) => object === library)?.name ?? library.foundAt,
+  );
+  return { fix, commands, rebuilds: [{ file: linked.path, needsFirst }] };
 }
 
-function adviceFor(process: Process, stub: LoadedObject, order: LoadedObject[]): string {
+/**
+ * Preloading the runtime works too, but is never offered: NVHPC's libraries do not name their own
+ * needs, so other commands fail to start while LD_PRELOAD is exported.
+ */
+function fixesFor(process: Process, stub: LoadedObject, order: LoadedObject[]): Fix[] {
   const { program } = process;
-  if (stub === program) return `Remove the OpenACC stubs that are linked into ${program.name}.`;
-  if (stub.role === 'preload') return `Take ${stub.name} out of LD_PRELOAD.`;
-  if (order.some(({ dlopen }) => dlopen && dlopen !== stub.dlopen)) {
-    return `Open the plug-in with RTLD_DEEPBIND, or link ${program.name} with ${namesOf(order)} first.`;
+  if (stub === program) return [];
+  if (stub.role === 'preload') {
+    const environment = withoutPreload(process, stub);
+    return [{ fix: `Take ${stub.name} out of LD_PRELOAD.`, environment }];
   }
-  const linked = stub.dlopen?.root ?? program;
-  const naming = `name ${namesOf(order)} first on the link line of ${linked.name}`;
-  const isOwnDoing = order.every(({ loadedBy }) => loadedBy === stub.loadedBy);
-  return isOwnDoing
-    ? `Drop the explicit ${linkFlag(stub.name)} (CMake adds it to mixed-language projects), or ${naming}.`
-    : `Libraries load level by level, which puts ${stub.name} ahead: ${naming}.`;
+  const root = stub.dlopen?.root ?? program;
+  const plugin = order.find(({ dlopen }) => dlopen && dlopen !== stub.dlopen)?.dlopen?.root;
+  if (plugin) {
+    const fix = `Open ${plugin.name} with RTLD_DEEPBIND, so that its own runtime comes before ${stub.name}.`;
+    const environment = reopening(process, order, { deepbind: true });
+    const relink = {
+      ...relinking(process, root, stub, order),
+      fix: `Link ${root.name} with ${namesOf(order)} first.`,
+    };
+    return [{ fix, environment, also: [relink] }, relink];
+  }
+  // The library whose link line is wrong, if one is; the program can always overrule it.
+  const culprit = order.every(({ loadedBy }) => loadedBy === stub.loadedBy) && stub.loadedBy;
+  const linked = distinct([culprit || root, root]);
+  return linked.map((each) => relinking(process, each, stub, order));
+}
+
+/** libnvc has stubs for omp_* too, which other rules see as a second OpenMP runtime. */
+function isAboutStub(stub: LoadedObject, { objects, symbols }: Finding): boolean {
+  const isStubbed = (name: string) =>
+    /^(omp_|acc_|__pgi_|pgf90_acc_|__pgiu_)/.test(name) &&
+    exportsName(stub.symbols, hashedName(name));
+  return objects.includes(stub.path) && symbols.some(isStubbed);
 }
 
 function describe(process: Process, stub: LoadedObject, found: Capture[]): Draft {
-  const symbols = distinct(found.map(({ binding }) => binding.reference.name));
+  const bindings = found.map(({ binding }) => binding);
+  const names = namesIn(bindings);
+  const symbols = distinct([...names.filter((name) => name.startsWith('acc_')), ...names]);
   const runtimes = distinct(found.map(({ runtime }) => runtime));
-  const order = runtimeOrder(process, runtimes);
-  const byCaller = groupBy(found, ({ binding }) => binding.from);
-  const tryFix = cure(process, stub, order);
+  const callers = bindings.map(({ from }) => from);
   const isGnu = runtimes.every((runtime) => accParts(process).get(runtime) === 'gnu');
-  const confirm = isGnu ? 'GOMP_DEBUG=1' : 'NV_ACC_NOTIFY=3';
-  const flags = order.map(({ name }) => linkFlag(name)).join(' ');
-  const relinks = stub.role !== 'preload' && stub !== process.program;
+  const confirm = words.confirmWith(isGnu ? 'GOMP_DEBUG=1' : 'NV_ACC_NOTIFY=3');
+  const fixes = fixesFor(process, stub, runtimeOrder(process, runtimes)).map((each) => ({
+    ...each,
+    fix: `${each.fix} ${confirm}`,
+  }));
   return {
     severity: 'error',
     certainty: 'certain',
     message: `the host stubs in ${stub.name} win ${symbolList(symbols)} over the device runtime ${namesOf(runtimes)}`,
-    symptom: 'The program finds no GPU and runs its OpenACC regions on the CPU, with no message.',
+    symptom: isGnu ? words.SILENT : words.symptomFor(distinct([process.program, ...callers])),
     evidence: [
-      ...firstLines(
-        [...byCaller].map(([caller, own]) => {
-          const names = distinct(own.map(({ binding }) => binding.reference.name));
-          return `${caller.name} gets ${symbolList(names)} from ${stub.name}`;
-        }),
-      ),
+      ...firstLines(whoGetsWhat(bindings)),
       ...[stub, ...runtimes].map(
         (object) => `${object.name} is number ${object.number} in load order: ${loadChain(object)}`,
       ),
     ],
-    fix: `${adviceFor(process, stub, order)} Confirm with ${confirm}, which logs each kernel launch.`,
-    commands: [
-      ...(tryFix ? exportCommands(process, tryFix) : []),
-      ...(relinks ? [`-Wl,--no-as-needed ${flags}`] : []),
-    ],
+    fix: fixes[0]?.fix ?? `Remove the OpenACC stubs that are linked into ${stub.name}. ${confirm}`,
+    commands: fixes[0]?.commands ?? [],
     symbols,
-    objects: pathsOf([stub, ...runtimes, ...byCaller.keys()]),
-    tryFix,
+    objects: pathsOf([stub, ...runtimes, ...callers]),
+    fixes: () => fixes,
+    explains: (other) => other.rule !== ID && isAboutStub(stub, other),
   };
 }
 
 export const accRuntimeShadowed = {
-  id: 'acc-runtime-shadowed',
+  id: ID,
   side: 'host',
   subject: 'symbols',
   explainedBy: BINDING_CHANGES,
   lens: contestedLens,
+  // The runtime prints the first wherever it sees no GPU. For a GPU that it sees but has no code
+  // for, "Accelerator Fatal Error" stands before it.
+  errorTexts: [
+    /(?<!Fatal Error: )This file was compiled: +-(acc=gpu|ta=tesla)/,
+    /No accelerator device found for (?<symbol>acc_\w+) call/,
+  ],
   probes: [namesDriver],
-  check({ process }) {
+  check({ process }): Draft[] {
     const byStub = groupBy(captures(process), ({ stub }) => stub);
-    return [...byStub].map(([stub, found]) => describe(process, stub, found));
+    const bound = [...byStub].map(([stub, found]) => describe(process, stub, found));
+    return bound.length > 0 ? bound : shadowedByNeeds(process);
   },
 } as const satisfies Rule;

@@ -1,0 +1,130 @@
+// Finds GCC's libgomp in the way of NVIDIA's OpenACC runtime. It is reported as `mixed-runtimes`.
+//
+// libgomp implements OpenACC too. If it loads first, it wins the acc_* calls and finds no GPU. If it
+// loads at all, NVIDIA's runtime takes its acc_register_library for a profiler's and calls it, and
+// that prints "libgomp: TODO" and exits.
+import { dirname } from 'node:path';
+import * as objects from '../../analysis/objects.ts';
+import * as acc from '../../analysis/runtimes/openacc.ts';
+import { OPENMP_LIBRARY } from '../../analysis/toolchains/sdk-libraries.ts';
+import { distinct } from '../../base/collections.ts';
+import { attempt } from '../../base/errors.ts';
+import { hashedName } from '../../formats/elf/hash.ts';
+import type { Fix } from '../../model/fix.ts';
+import type { Binding, LoadedObject, Process } from '../../model/process.ts';
+import type { Draft, RuleInput } from '../rule.ts';
+import { searchingFirst, withoutPreload } from '../shared/changes.ts';
+import { whoGetsWhat } from '../shared/who-gets-what.ts';
+import { firstLines } from '../shared/wording.ts';
+
+export const LIBGOMP_ERROR_TEXTS = [/libgomp: TODO/];
+export const LIBGOMP_PROBES = [acc.namesProfilerHook];
+
+const HOOK = hashedName(acc.PROFILER_HOOK);
+const STOPS = 'The first OpenACC call stops the program with "libgomp: TODO".';
+const NO_GPU = 'The acc_* routines find no GPU, and OpenACC regions stay on the CPU.';
+
+/** How a library of NVIDIA's comes to call libgomp's hook; null if it does not. */
+function wayToHook(library: LoadedObject, libgomp: LoadedObject): string | null {
+  const { name, scope, symbols, bindings, binary } = library;
+  const binding = bindings.find(({ reference }) => reference.name === HOOK.name);
+  if (binding)
+    return binding.to === libgomp ? `${name} gets ${HOOK.name} from ${libgomp.name}` : null;
+  const first = scope.find((object) => objects.exportsName(object.symbols, HOOK));
+  if (first !== libgomp || !symbols || !objects.usesDlsym(symbols)) return null;
+  // An older snapshot does not hold this fact.
+  if (attempt(() => binary.probe(acc.namesProfilerHook)) !== true) return null;
+  return `${name} uses dlsym and holds the name ${HOOK.name}, which ${libgomp.name} is the first to define`;
+}
+
+/** The calls that libgomp wins, and those of its own users that NVIDIA's runtime wins. */
+function misboundCalls(process: Process, libgomp: LoadedObject, nvidia: LoadedObject[]): Binding[] {
+  return objects.liveObjects(process).flatMap(({ bindings }) => {
+    const calls = bindings.filter(({ from, to, reference }) => {
+      const isRuntime = to !== null && (to === libgomp || nvidia.includes(to));
+      return isRuntime && from !== libgomp && /^(acc_|GOACC_)/.test(reference.name);
+    });
+    const isDivided =
+      calls.some(({ to }) => to === libgomp) && calls.some(({ to }) => to !== libgomp);
+    return calls.filter(
+      ({ to, reference }) =>
+        reference.name !== HOOK.name &&
+        (isDivided || (to === libgomp && acc.isAccEntry(reference.name))),
+    );
+  });
+}
+
+function* fixesFor(process: Process, libgomp: LoadedObject, nvidia: LoadedObject[]): Iterable<Fix> {
+  if (libgomp.role === 'preload') {
+    const environment = withoutPreload(process, libgomp);
+    yield { fix: `Take ${libgomp.name} out of LD_PRELOAD.`, environment };
+  }
+  const bringers = bringersOf(process, libgomp);
+  const nvomp = objects.liveObjects(process).find((each) => objects.isNamed(each, OPENMP_LIBRARY));
+  const relink = (needsLast: string[], words: string): Fix => ({
+    fix: `Link ${objects.namesOf(bringers)} ${words}.`,
+    rebuilds: bringers.map(({ path }) => ({ file: path, needsDropped: [libgomp.name], needsLast })),
+  });
+  const relinks = [
+    relink([], `without ${libgomp.name}: drop -lgomp, or GCC's -fopenmp`),
+    ...(nvomp ? [relink([nvomp.foundAt], `with ${nvomp.name} in place of ${libgomp.name}`)] : []),
+  ].filter(() => bringers.length > 0);
+
+  for (const folder of distinct(nvidia.map(({ path }) => dirname(path)))) {
+    const standIn = process.machine.locate(`${folder}/${libgomp.name}`);
+    if (standIn.kind !== 'file' || standIn.path === libgomp.path) continue;
+    yield {
+      fix: `Put ${folder} first in LD_LIBRARY_PATH. Its ${libgomp.name} is NVIDIA's own OpenMP runtime, which serves code that GCC built.`,
+      environment: searchingFirst(process, folder),
+      also: relinks,
+    };
+  }
+  yield* relinks;
+}
+
+function bringersOf(process: Process, libgomp: LoadedObject): LoadedObject[] {
+  return objects.liveObjects(process).filter((object) => objects.needsDirectly(object, libgomp));
+}
+
+function describe(process: Process, libgomp: LoadedObject, nvidia: LoadedObject[]): Draft {
+  const hooks = nvidia.flatMap((library) => wayToHook(library, libgomp) ?? []);
+  const isHookBound = nvidia.some(({ bindings }) =>
+    bindings.some(({ to, reference }) => to === libgomp && reference.name === HOOK.name),
+  );
+  const misbound = misboundCalls(process, libgomp, nvidia);
+  const bringers = bringersOf(process, libgomp);
+  const symptoms = [hooks.length > 0 && STOPS, misbound.length > 0 && NO_GPU].filter(Boolean);
+  const rebuilt = bringers.length > 0 ? objects.namesOf(bringers) : `what opens ${libgomp.name}`;
+  return {
+    severity: symptoms.length > 0 ? 'error' : 'warning',
+    certainty: isHookBound || misbound.length > 0 ? 'certain' : 'likely',
+    message: `the process loads GNU libgomp beside NVIDIA's OpenACC runtime: ${objects.namesOf([libgomp, ...nvidia])}`,
+    symptom:
+      symptoms.join(' Failing that: ') ||
+      'No call goes wrong as it is loaded now. With another order or release, the run stops with "libgomp: TODO", or OpenACC regions stay on the CPU.',
+    evidence: [
+      ...hooks,
+      ...firstLines(whoGetsWhat(misbound)),
+      `${libgomp.name} comes in through ${objects.loadChain(libgomp)}`,
+    ],
+    fix: `Keep libgomp out of the process: build ${rebuilt} with NVHPC's -mp, or without OpenMP. Or have ld.so find the SDK's own libgomp.so.1, in compilers/lib, which is a link to libnvomp.so.`,
+    commands: [],
+    symbols: [...(hooks.length > 0 ? [HOOK.name] : []), ...objects.namesIn(misbound)],
+    objects: objects.pathsOf([
+      libgomp,
+      ...nvidia,
+      ...bringers,
+      ...misbound.map(({ from }) => from),
+    ]),
+    identity: ['libgomp', 'OpenACC'],
+    fixes: () => fixesFor(process, libgomp, nvidia),
+    // It is a second OpenMP runtime as well.
+    explains: (other) => other.rule === 'mixed-runtimes' && other.objects.includes(libgomp.path),
+  };
+}
+
+export function libgompConflict({ process }: RuleInput): Draft[] {
+  const [libgomp] = acc.accObjects(process, 'gnu');
+  const nvidia = libgomp ? acc.nvidiaAccRuntime(process) : [];
+  return libgomp && nvidia.length > 0 ? [describe(process, libgomp, nvidia)] : [];
+}

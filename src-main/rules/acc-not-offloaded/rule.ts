@@ -1,0 +1,147 @@
+// Finds an NVHPC build that leaves the GPU idle because of its own flags: it was built for the host
+// or for multicore, linked with -acc but compiled without, or calls OpenACC with no -acc at all.
+// Each may be meant, so each is a note.
+import { accEntriesOf, isAccEntry } from '../../analysis/runtimes/openacc.ts';
+import { builtWith } from '../../analysis/toolchains/built-with.ts';
+import { linkMarksOf, regionCall, runtimeCalls } from '../../analysis/toolchains/nvhpc.ts';
+import * as sdk from '../../analysis/toolchains/sdk-libraries.ts';
+import { distinct } from '../../base/collections.ts';
+import { listed } from '../../base/text.ts';
+import { importsOf } from '../../formats/device/signs.ts';
+import type { LoadedObject, Process } from '../../model/process.ts';
+import { targetFlags, type AccTarget } from '../../model/toolchain.ts';
+import type { Draft, Rule } from '../rule.ts';
+import { DEVICE_CHANGES, noLens } from '../shared/declarations.ts';
+import { symbolList } from '../shared/wording.ts';
+
+const IDLE = 'The results are right, and the GPU stays idle.';
+/** What OpenACC regions, OpenMP's target regions and CUDA Fortran call to reach the GPU. */
+const LAUNCH =
+  /^(__pgi_uacc_(enter$|launch|cuda_launch)|__nvomp_target|__tgt_target|__pgiLaunchKernel|__pgi_ucuda_launch)/;
+
+const flagFor = ({ binary }: LoadedObject, ...targets: AccTarget[]) =>
+  targetFlags(builtWith(binary).compiler, targets).join(' ');
+
+function note(
+  object: LoadedObject,
+  cause: string,
+  words: Partial<Draft> & Pick<Draft, 'message' | 'evidence' | 'fix'>,
+): Draft {
+  return {
+    severity: 'note',
+    certainty: 'certain',
+    symptom: IDLE,
+    commands: [`${flagFor(object, 'gpu')} -Minfo=accel`],
+    symbols: [],
+    objects: [object.path],
+    identity: [object.name, cause],
+    ...words,
+  };
+}
+
+const rebuildAdvice = (object: LoadedObject) =>
+  `To use the GPU, compile and link ${object.name} with ${flagFor(object, 'gpu')}. -Minfo=accel then prints a line for each region that is offloaded.`;
+
+function builtForCpu(object: LoadedObject): Draft | null {
+  const { name, binary } = object;
+  const { accTargets, evidence } = builtWith(binary);
+  if (!accTargets?.length || accTargets.includes('gpu')) return null;
+  const cores = accTargets.includes('multicore') ? "the CPU's cores" : 'one CPU core';
+  return note(object, 'target', {
+    message: `${name} was built with ${flagFor(object, ...accTargets)}, so its OpenACC regions run on ${cores}`,
+    evidence: [evidence.accTargets ?? '', 'nothing in it was compiled or linked for the GPU'],
+    fix: rebuildAdvice(object),
+  });
+}
+
+/** NVHPC's -cudalib also links the OpenACC runtime for the GPU, but does not mark it as -acc does. */
+function isLinkedWithAcc({ binary }: LoadedObject): boolean {
+  const marks = linkMarksOf(binary.elf, []);
+  const isForCuda =
+    builtWith(binary).compiler === 'NVHPC' &&
+    runtimeCalls(binary.elf).includes('__pgi_uacc_set_cuda');
+  return marks.has('gpu') && (marks.has('openAcc') || !(isForCuda || marks.has('openMp')));
+}
+
+function launchesOnGpu({ binary: { elf } }: LoadedObject): boolean {
+  return importsOf(elf).some((name) => LAUNCH.test(name));
+}
+
+function withoutRegions(process: Process, object: LoadedObject): Draft {
+  const { name, binary } = object;
+  const calls = runtimeCalls(binary.elf);
+  const flag = flagFor(object, 'gpu');
+  const linked = `it was linked for the GPU: ${builtWith(binary).evidence.accTargets}`;
+  const multicore = regionCall(binary.elf, 'multicore');
+  if (multicore) {
+    return note(object, 'regions', {
+      message: `${name} was linked with ${flag}, but its regions were compiled for multicore alone`,
+      evidence: [linked, `its regions call ${multicore}, and none launches a kernel`],
+      fix: `Give ${flag} to the compile commands too: the link's flags do not change the objects.`,
+    });
+  }
+  const movesData = calls.some((call) => call.startsWith('__pgi_uacc_data'));
+  const unseen = distinct(process.missing.map((each) => each.name)).filter(
+    (each) => !sdk.isSdkLibrary(each),
+  );
+  return note(object, 'regions', {
+    message: `${name} was linked with ${flag}, but has no OpenACC compute region`,
+    symptom: 'Any loop of it that has an OpenACC directive runs on one CPU core.',
+    evidence: [
+      linked,
+      'it does not call __pgi_uacc_enter, with which every GPU region begins',
+      ...(movesData ? ['its data directives were compiled, so some source file did get -acc'] : []),
+      unseen.length > 0
+        ? `no library that was found has one either; ${listed(unseen)} could not be read`
+        : 'no library of the process has one either',
+    ],
+    fix: `If it is meant to have one, give ${flag} to the command that compiles that source file: without it the directives are ignored. -Minfo=accel prints a line for each region that is offloaded, and says why one is not.`,
+  });
+}
+
+function linkedWithoutAcc(object: LoadedObject): Draft | null {
+  const { name, binary } = object;
+  const calls = importsOf(binary.elf).filter((each) => each.startsWith('acc_') && isAccEntry(each));
+  if (calls.length === 0 || builtWith(binary).accTargets?.length !== 0) return null;
+  return note(object, 'no -acc', {
+    message: `${name} calls OpenACC routines, but was linked without -acc, so they are stubs that find no GPU`,
+    evidence: [
+      `it calls ${symbolList(calls)}`,
+      'no OpenACC runtime is among the needs of the process',
+    ],
+    fix: rebuildAdvice(object),
+    symbols: calls,
+  });
+}
+
+/** The user's own files that NVHPC or PGI linked. */
+function nvhpcObjects(process: Process): LoadedObject[] {
+  const isRuntime = ({ name, symbols }: LoadedObject) =>
+    sdk.isSdkLibrary(name) || (symbols !== null && accEntriesOf(symbols).length > 0);
+  return process.objects.filter(
+    (object) => object.needs.some(({ name }) => sdk.isSdkLibrary(name)) && !isRuntime(object),
+  );
+}
+
+/** By name, so that it holds where the SDK is absent. */
+function asksForRuntime({ objects }: Process): boolean {
+  const names = objects.flatMap((object) => [object, ...object.needs]).map(({ name }) => name);
+  return names.some((name) => /(^|\/)lib(acc|gomp)/.test(name));
+}
+
+export const accNotOffloaded = {
+  id: 'acc-not-offloaded',
+  side: 'device',
+  subject: 'symbols',
+  explainedBy: DEVICE_CHANGES,
+  lens: noLens,
+  check({ process }) {
+    const own = nvhpcObjects(process);
+    if (own.length === 0) return [];
+    const drafts = own.flatMap((object) => builtForCpu(object) ?? []);
+    if (!asksForRuntime(process)) return own.flatMap((object) => linkedWithoutAcc(object) ?? []);
+    // Beside one file that launches, others with no region are usual: all get the same flags.
+    const linked = own.some(launchesOnGpu) ? undefined : own.find(isLinkedWithAcc);
+    return linked ? [...drafts, withoutRegions(process, linked)] : drafts;
+  },
+} as const satisfies Rule;
