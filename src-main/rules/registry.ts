@@ -1,3 +1,4 @@
+import { accNotOffloaded } from './acc-not-offloaded/rule.ts';
 import { accRuntimeShadowed } from './acc-runtime-shadowed/rule.ts';
 import { copySizeMismatch } from './copy-size-mismatch/rule.ts';
 import { deviceLinkMissing } from './device-link-missing/rule.ts';
@@ -11,6 +12,7 @@ import { missingVersion } from './missing-version/rule.ts';
 import { mixedRuntimes } from './mixed-runtimes/rule.ts';
 import { noDeviceImage } from './no-device-image/rule.ts';
 import type { Rule } from './rule.ts';
+import { sdkReleaseMismatch } from './sdk-release-mismatch/rule.ts';
 import { splitSingleton } from './split-singleton/rule.ts';
 import { stubLibrary } from './stub-library/rule.ts';
 import { unresolvedSymbol } from './unresolved-symbol/rule.ts';
@@ -25,10 +27,12 @@ const DECLARED = [
   unresolvedSymbol,
   copySizeMismatch,
   stubLibrary,
+  sdkReleaseMismatch,
   accRuntimeShadowed,
   mixedRuntimes,
   splitSingleton,
   duplicateState,
+  accNotOffloaded,
   noDeviceImage,
   kernelMissing,
   deviceLinkMissing,
