@@ -41,7 +41,7 @@ beforeAll(() => {
 });
 
 /** Any other kind of error fails the property. Both outcomes must occur, or nothing was tested. */
-function expectAnswerOrNamedError(name, use, runs) {
+async function expectAnswerOrNamedError(name, use, runs) {
   const path = join(dir, name);
   const seen = { answers: 0, errors: 0 };
   const property = fc.property(damaged(fs.readFileSync(path)), (bytes) => {
@@ -49,7 +49,7 @@ function expectAnswerOrNamedError(name, use, runs) {
     seen[outcome instanceof InputError ? 'errors' : 'answers']++;
     if (outcome instanceof InputError) expect(outcome.message).toContain(path);
   });
-  fc.assert(property, fuzzOptions(runs));
+  await fc.assert(property, fuzzOptions(runs));
   expect(Math.min(seen.answers, seen.errors)).toBeGreaterThan(runs / 50);
 }
 
@@ -81,17 +81,17 @@ function inspect(source) {
 const cpu = localCpu();
 
 test.each(['app', 'libgnu.so', 'libsysv.so'])('a process with a damaged %s', (name) => {
-  expectAnswerOrNamedError(name, inspect, 400);
+  return expectAnswerOrNamedError(name, inspect, 400);
 });
 
 test('a damaged archive of a 32-bit object', () => {
   const read = (source) =>
     readArchive(source).map((member) => member.source && readEverything(member.source));
-  expectAnswerOrNamedError('libx.a', read, 1000);
+  return expectAnswerOrNamedError('libx.a', read, 1000);
 });
 
 test.each(['old', 'compat', 'new'])('a damaged ld.so.cache of the %s format', (format) => {
-  expectAnswerOrNamedError(
+  return expectAnswerOrNamedError(
     `root/etc/${format}`,
     (source) => new Binary(source).probe(ldCacheProbe),
     500,

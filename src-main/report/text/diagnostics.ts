@@ -6,7 +6,7 @@ const LABEL_WIDTH = 12;
 const NARROWEST = 40;
 
 /** Breaks at spaces only, so that a name or a path can be copied whole. */
-function wrap(text: string, width: number): string[] {
+export function wrap(text: string, width: number): string[] {
   const lines: string[] = [];
   for (const word of text.split(' ')) {
     const last = lines.at(-1);
@@ -21,7 +21,7 @@ function labelled(label: string, lines: string[]): string[] {
   return lines.map((line, index) => (index === 0 ? `  ${label}:` : '').padEnd(LABEL_WIDTH) + line);
 }
 
-function diagnostic(finding: Checked['findings'][number], width: number): string[] {
+export function diagnostic(finding: Checked['findings'][number], width: number): string[] {
   const { rule, severity, certainty, message, symptom, evidence, fix, commands, trial } = finding;
   const prose = (text: string) => wrap(text, Math.max(NARROWEST, width - LABEL_WIDTH));
   const item = (text: string) =>

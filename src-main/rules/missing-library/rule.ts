@@ -17,7 +17,7 @@ import type { Draft, Rule, RuleInput } from '../rule.ts';
 import { PRESENCE_CHANGES, contestedLens } from '../shared/declarations.ts';
 import { isDriverLibrary } from '../shared/provenance.ts';
 import { failure, firstLines, runPathFlag } from '../shared/wording.ts';
-import { objectionToFolder } from '../trial/guards.ts';
+import { objectionTo } from '../trial/guards.ts';
 import { stableName } from '../trial/identity.ts';
 import { absencesIn, goneFolders, type Absence } from './absences.ts';
 import { fixesFor, leadsFor, suggestionFor, type Leads } from './remedies.ts';
@@ -148,14 +148,18 @@ function foundByLuck(process: Process): Draft[] {
   return [...groupBy(lucky, ({ library }) => library)].map(([library, needs]) => {
     const users = needs.map(({ user }) => user);
     const folder = process.machine.locate(library.place.directory).path;
+    const rebuilds = users.map(({ path }) => ({ file: path, runPathAdded: [folder] }));
+    const objection = objectionTo(process, { rebuilds });
     return {
       severity: 'note',
       certainty: 'certain',
       message: `${library.name} is found for ${namesOf(users)} only because it is already loaded`,
       symptom: `None here. In a program that does not load it first: "${library.name}: cannot open shared object file".`,
       evidence: [`it was found through ${describePlace(library.place)}`],
-      fix: `Add ${folder} to the run path of ${namesOf(users)}.`,
-      commands: objectionToFolder(process, folder) ? [] : [runPathFlag(process, folder)],
+      fix: objection
+        ? `Keep ${library.name} loaded first. A run path is no cure here: ${objection}.`
+        : `Add ${folder} to the run path of ${namesOf(users)}.`,
+      commands: objection ? [] : [runPathFlag(process, folder)],
       symbols: [],
       objects: pathsOf([...users, library]),
     };

@@ -76,7 +76,7 @@ function runPathFix(process: Process, library: LoadedObject, { path }: Alternati
   return [
     {
       rebuilds: [{ file: user.path, runPathAdded: [entry] }],
-      fix: `For good, link ${user.name} with ${entry} first on its run path.`,
+      fix: `Link ${user.name} with ${entry} first on its run path.`,
       commands: [runPathFlag(process, entry)],
     },
   ];

@@ -50,14 +50,17 @@ function foldersForMissing(input: RuleInput, leftOut: string[]): string[] {
 /** Puts `first` on the library path, and after it what else is needed, but for `leftOut` names. */
 export function supply(input: RuleInput, first: string[], leftOut: string[] = []): Supply {
   const { process } = input;
-  let folders = distinct(first);
+  // A run path often gives a folder as lib/../other.
+  const tidy = (folder: string) =>
+    folder.includes('/..') ? process.machine.locate(folder).path : folder;
+  let folders = distinct(first.map(tidy));
   for (let round = 1; ; round++) {
     const environment = searchingFirst(process, ...folders);
     const loaded = attempt(() => loadProcess(process.machine, process.program.path, environment));
     if (loaded instanceof InputError) return { folders, environment, loaded: null };
     const more = distinct([
       ...folders,
-      ...foldersForMissing({ ...input, process: loaded }, leftOut),
+      ...foldersForMissing({ ...input, process: loaded }, leftOut).map(tidy),
     ]);
     if (more.length === folders.length || round === MOST_ROUNDS)
       return { folders, environment, loaded };
@@ -98,7 +101,8 @@ export function runPathFix({ folders, loaded }: Supply): Fix[] {
   });
   const alike = groupBy(rebuilds, ({ runPathAdded = [] }) => listed(runPathAdded));
   const clauses = [...alike].map(
-    ([entries, same]) => `${listed(same.map(({ file }) => basename(file)))} with ${entries}`,
+    ([entries, same]) =>
+      `${listed(same.map(({ file }) => basename(file)))} with ${entries} on the run path`,
   );
   const entries = distinct(rebuilds.flatMap(({ runPathAdded = [] }) => runPathAdded));
   const isInstall = entries.some((entry) => entry.startsWith('$ORIGIN/../lib'));
@@ -106,7 +110,7 @@ export function runPathFix({ folders, loaded }: Supply): Fix[] {
   return [
     {
       rebuilds,
-      fix: `For good, link ${clauses.join(', and ')} on the run path${cmake}.`,
+      fix: `Link ${clauses.join(', and ')}${cmake}.`,
       commands: entries.map((entry) => runPathFlag(loaded, entry)),
     },
   ];

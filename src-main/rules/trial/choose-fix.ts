@@ -97,8 +97,12 @@ const needsNoRebuild = ({ fix }: Choice) => !fix.rebuilds?.length && !fix.target
 
 function sentencesOf({ fix, result }: Choice, isSecond: boolean): string[] {
   const warning = result.outcome === 'worked' && result.warning;
+  const continued = fix.fix.replace(/^(Or,? )?([A-Z](?=[a-z]))?/, (_, __, letter = '') =>
+    letter.toLowerCase(),
+  );
+  const opening = result.outcome === 'worked' ? 'Or' : 'Or, not tried:';
   return [
-    isSecond && result.outcome !== 'worked' ? `Not tried: ${fix.fix}` : fix.fix,
+    isSecond ? `${opening} ${continued}` : fix.fix,
     ...(warning ? [`A warning then remains: ${warning.message}.`] : []),
   ];
 }
@@ -111,6 +115,9 @@ function advised(bench: Bench, finding: Finding, choices: Choice[], trial: Trial
   // The window can try a change of environment by itself, so `label` names that one.
   const forWindow = worked.find(needsNoRebuild);
   const [first, second] = distinct([...(forWindow ? [forWindow] : []), ...worked]);
+  // Two sets of variables would undo each other when pasted together.
+  const made = fixes.map((fix) => bench.commandsOf(fix));
+  const exported = made.findIndex((commands) => commands.length > 0);
   const linkLine = fixes[0]?.linkLine;
   return {
     ...finding,
@@ -120,7 +127,10 @@ function advised(bench: Bench, finding: Finding, choices: Choice[], trial: Trial
       ...untried.map(({ fix }) => `Not tried: ${fix}`),
     ].join(' '),
     commands: distinct([
-      ...fixes.flatMap((fix) => [...bench.commandsOf(fix), ...(fix.commands ?? [])]),
+      ...fixes.flatMap((fix, at) => [
+        ...((at === exported && made[at]) || []),
+        ...(fix.commands ?? []),
+      ]),
       ...untried.flatMap(({ commands }) => commands),
     ]),
     tryFix: forWindow?.fix.environment ?? null,

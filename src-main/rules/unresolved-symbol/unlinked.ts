@@ -177,7 +177,7 @@ export function unlinkedLibraries(lack: Lack): Remedy | undefined {
         const additions = choice === 0 ? best : additionsFor(lack, choice);
         const paths = additions.flatMap(({ need }) => need?.preload ?? []);
         const environment = preloading(lack.input.process, ...paths);
-        const stopgap = { environment, fix: `Without a relink, preload ${listed(paths)}.` };
+        const stopgap = { environment, fix: `Preload ${listed(paths)}, which needs no relink.` };
         yield { ...relinking(lack, additions), also: [stopgap] };
         yield { ...stopgap, untried: adviceFor(lack, additions) };
       }
