@@ -89,6 +89,11 @@ function mentionProbe(id: string, words: string[]): Probe<boolean> {
 export const namesDriver = mentionProbe('acc-names-driver', DRIVER_FILES);
 export const namesProfilerHook = mentionProbe('acc-names-hook', [PROFILER_HOOK]);
 
+/** libnvc, under any name. Its stubs for OpenACC and OpenMP are harmless while it loads last. */
+export function isSupportLibrary(object: LoadedObject): boolean {
+  return objects.exportsAny(object.symbols, C_SUPPORT) || objects.isNamed(object, STUB_NAME);
+}
+
 function partOf(object: LoadedObject): AccPart | null {
   const { symbols } = object;
   const entries = symbols ? accEntriesOf(symbols) : [];
@@ -124,10 +129,9 @@ export const accParts = perObject((process: Process) => {
       ({ to, reference }) =>
         to && parts.get(to) === 'device' && !object.symbols?.table.isDefined(reference.index),
     );
-    const isSupport =
-      objects.exportsAny(object.symbols, C_SUPPORT) || objects.isNamed(object, STUB_NAME);
     const isLibrary = object !== process.program;
-    if (part === 'stub' && callsDevice && isLibrary && !isSupport) parts.set(object, 'front');
+    if (part === 'stub' && callsDevice && isLibrary && !isSupportLibrary(object))
+      parts.set(object, 'front');
   }
   return parts;
 });

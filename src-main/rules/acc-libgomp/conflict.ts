@@ -21,8 +21,16 @@ export const LIBGOMP_ERROR_TEXTS = [/libgomp: TODO/];
 export const LIBGOMP_PROBES = [acc.namesProfilerHook];
 
 const HOOK = hashedName(acc.PROFILER_HOOK);
-const STOPS = 'The first OpenACC call stops the program with "libgomp: TODO".';
-const NO_GPU = 'The acc_* routines find no GPU, and OpenACC regions stay on the CPU.';
+
+function symptomOf(callsHook: boolean, losesCalls: boolean): string {
+  const stops = 'the run stops with "libgomp: TODO"';
+  if (callsHook) {
+    const first = losesCalls ? 'The acc_* routines find no GPU, and as' : 'As';
+    return `${first} soon as NVIDIA's runtime starts, ${stops}.`;
+  }
+  if (losesCalls) return 'The acc_* routines find no GPU, and OpenACC regions stay on the CPU.';
+  return `No call goes wrong as it is loaded now. With another order or release, ${stops}, or OpenACC regions stay on the CPU.`;
+}
 
 /** How a library of NVIDIA's comes to call libgomp's hook; null if it does not. */
 function wayToHook(library: LoadedObject, libgomp: LoadedObject): string | null {
@@ -41,16 +49,13 @@ function wayToHook(library: LoadedObject, libgomp: LoadedObject): string | null 
 function misboundCalls(process: Process, libgomp: LoadedObject, nvidia: LoadedObject[]): Binding[] {
   return objects.liveObjects(process).flatMap(({ bindings }) => {
     const calls = bindings.filter(({ from, to, reference }) => {
-      const isRuntime = to !== null && (to === libgomp || nvidia.includes(to));
-      return isRuntime && from !== libgomp && /^(acc_|GOACC_)/.test(reference.name);
+      if (!to || from === libgomp || (to !== libgomp && !nvidia.includes(to))) return false;
+      return acc.isAccEntry(reference.name) || reference.name.startsWith('GOACC_');
     });
-    const isDivided =
-      calls.some(({ to }) => to === libgomp) && calls.some(({ to }) => to !== libgomp);
-    return calls.filter(
-      ({ to, reference }) =>
-        reference.name !== HOOK.name &&
-        (isDivided || (to === libgomp && acc.isAccEntry(reference.name))),
-    );
+    const won = calls.filter(({ to }) => to === libgomp);
+    const isDivided = won.length > 0 && won.length < calls.length;
+    // Code that GCC built with -fopenacc calls GOACC_* by right.
+    return isDivided ? calls : won.filter(({ reference }) => acc.isAccEntry(reference.name));
   });
 }
 
@@ -93,15 +98,12 @@ function describe(process: Process, libgomp: LoadedObject, nvidia: LoadedObject[
   );
   const misbound = misboundCalls(process, libgomp, nvidia);
   const bringers = bringersOf(process, libgomp);
-  const symptoms = [hooks.length > 0 && STOPS, misbound.length > 0 && NO_GPU].filter(Boolean);
   const rebuilt = bringers.length > 0 ? objects.namesOf(bringers) : `what opens ${libgomp.name}`;
   return {
-    severity: symptoms.length > 0 ? 'error' : 'warning',
+    severity: hooks.length + misbound.length > 0 ? 'error' : 'warning',
     certainty: isHookBound || misbound.length > 0 ? 'certain' : 'likely',
     message: `the process loads GNU libgomp beside NVIDIA's OpenACC runtime: ${objects.namesOf([libgomp, ...nvidia])}`,
-    symptom:
-      symptoms.join(' Failing that: ') ||
-      'No call goes wrong as it is loaded now. With another order or release, the run stops with "libgomp: TODO", or OpenACC regions stay on the CPU.',
+    symptom: symptomOf(hooks.length > 0, misbound.length > 0),
     evidence: [
       ...hooks,
       ...firstLines(whoGetsWhat(misbound)),

@@ -90,11 +90,19 @@ function isAboutStub(stub: LoadedObject, { objects, symbols }: Finding): boolean
   return objects.includes(stub.path) && symbols.some(isStubbed);
 }
 
+/** The public routines first, and in each group the one whose stub answers "no GPU". */
+function rankOf(name: string): number {
+  const countsDevices = /^(acc_get_num_devices_?|__pgi_uacc_cuda_count)$/.test(name);
+  return (name.startsWith('acc_') ? 0 : 2) + (countsDevices ? 0 : 1);
+}
+
 function describe(process: Process, stub: LoadedObject, found: Capture[]): Draft {
   const bindings = found.map(({ binding }) => binding);
   const names = namesIn(bindings);
-  const symbols = distinct([...names.filter((name) => name.startsWith('acc_')), ...names]);
-  const runtimes = distinct(found.map(({ runtime }) => runtime));
+  const symbols = names.toSorted((a, b) => rankOf(a) - rankOf(b));
+  const runtimes = distinct(found.map(({ runtime }) => runtime)).sort(
+    (a, b) => a.number - b.number,
+  );
   const callers = bindings.map(({ from }) => from);
   const isGnu = runtimes.every((runtime) => accParts(process).get(runtime) === 'gnu');
   const confirm = words.confirmWith(isGnu ? 'GOMP_DEBUG=1' : 'NV_ACC_NOTIFY=3');

@@ -71,6 +71,8 @@ function foldersOf({ process, catalog }: RuleInput, release: string, runtime: Da
 
 function* fixesFor(input: RuleInput, wanted: Dated, runtime: Dated[]): Iterable<Fix> {
   const { process } = input;
+  const folders = foldersOf(input, wanted.release, runtime);
+  if (folders.length === 0) return;
   const others = runtime.filter(({ release }) => release !== wanted.release);
   for (const { object, label } of others) {
     const { rule, directory } = object.place;
@@ -80,7 +82,6 @@ function* fixesFor(input: RuleInput, wanted: Dated, runtime: Dated[]): Iterable<
       environment: notSearching(process, directory),
     };
   }
-  const folders = foldersOf(input, wanted.release, runtime);
   for (const folder of folders) {
     yield {
       fix: `Put the runtime of ${wanted.label} first in LD_LIBRARY_PATH, or load its module.`,
