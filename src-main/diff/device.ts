@@ -5,6 +5,7 @@ import { InputError, attempt } from '../base/errors.ts';
 import { counted, listed } from '../base/text.ts';
 import type { LoadedObject } from '../model/process.ts';
 import { symbolsText, type Difference } from './change.ts';
+import { compareRegions } from './device-regions.ts';
 import type { Matched } from './pairs.ts';
 
 /** Vendor libraries expand to gigabytes, and the window compares on every edit. */
@@ -69,7 +70,7 @@ function kernelDifferences(pair: Matched, here: Kernels, there: Kernels, verb: '
   });
 }
 
-/** Device images by architecture, and the kernels in them. */
+/** Device images by architecture, and the regions and other kernels in them. */
 export function compareDeviceCode(pair: Matched): DeviceComparison {
   const differences: Difference[] = [];
   if (pair.a.binary === pair.b.binary) return { differences, unknown: [] };
@@ -79,6 +80,12 @@ export function compareDeviceCode(pair: Matched): DeviceComparison {
     differences.push(...imageDifferences(pair, labels(pair.a), labels(pair.b)));
     part = 'Kernels';
     const [before, after] = [kernelsIn(pair.a), kernelsIn(pair.b)];
+    const regions = compareRegions(pair);
+    differences.push(...regions.differences);
+    for (const kernel of regions.explained) {
+      before.holders.delete(kernel);
+      after.holders.delete(kernel);
+    }
     differences.push(...kernelDifferences(pair, before, after, 'lost'));
     differences.push(...kernelDifferences(pair, after, before, 'gained'));
   });

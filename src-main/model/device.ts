@@ -13,8 +13,42 @@ export interface DeviceImage {
   member: string | null;
   /** Why it could not be decoded; null if its header was understood. */
   undecoded: string | null;
-  /** Left by nvcc's link step with nothing to link: no kernels, and not one of the file's targets. */
+  /** Left by a link step with nothing to link: no kernels, and not one of the file's targets. */
   linkStub: boolean;
+  /**
+   * `module`: complete, and registered at start-up. `relocatable`: the input of a device link.
+   * `device-link`: its output. `loose`: in the file's data, where only its own code finds it.
+   */
+  role: 'module' | 'relocatable' | 'device-link' | 'loose';
+}
+
+/** A kernel, and the place in the source that it was made from. Null is what the file does not say. */
+export interface Region {
+  kernel: string;
+  function: string | null;
+  /** The file that was compiled. */
+  source: string | null;
+  line: number | null;
+  /** The file that `line` counts in, if that is not `source` but one that it includes. */
+  includedFile: string | null;
+  /** A second kernel of its region, which sums up a reduction. */
+  isReduction: boolean;
+  /** Labels of the images that a GPU can take it from: `sm_80`, `PTX 80`. */
+  architectures: string[];
+}
+
+/** A kernel that a compiler made of a loop, or one whose Fortran source is known. */
+export const isOffloaded = ({ line, source }: Region) =>
+  line !== null || (source !== null && !/\.(cu|hip)$/.test(source));
+
+const lastPart = (path: string) => path.slice(path.lastIndexOf('/') + 1);
+
+/** `solver.f90:31`, or `add.inc:31 (in solver.f90)`. */
+export function placeOfRegion({ source, includedFile, line }: Region): string {
+  const file = includedFile ?? source;
+  if (file === null) return line === null ? '' : `line ${line}`;
+  const place = `${lastPart(file)}${line === null ? '' : `:${line}`}`;
+  return includedFile && source ? `${place} (in ${lastPart(source)})` : place;
 }
 
 /** All of one file's images of one kind and architecture. */
@@ -40,6 +74,10 @@ export interface DeviceSummary {
   chips: ImageGroup[];
   /** Null with no target. */
   verdict: LaunchVerdict | null;
+}
+
+export interface DeviceListing extends DeviceSummary {
+  images: DeviceImage[];
 }
 
 export interface Kernel {

@@ -250,10 +250,11 @@ describe('the devices command', () => {
     const { stdout } = linkscope(['devices', path, '--kernels', '--gpu', 'H100']);
     expect(stdout.replace(/ +[\d.]+ k?B/g, '').split('\n')).toEqual([
       path,
+      expect.stringMatching(/^ {2}built with /),
       '  on H100: some kernels fail (the image that sm_90 takes lacks 1 registered kernel)',
       '  sm_90   cubin  1 image  .nv_fatbin',
       '  sm_100  cubin  1 image  .nv_fatbin',
-      "  and 2 empty images from nvcc's link step",
+      '  and 2 empty images from the link step',
       '  1 kernel in sm_90, sm_100:',
       '    lib_present(int*)',
       '  1 kernel in sm_100:',

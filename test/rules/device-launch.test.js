@@ -3,11 +3,6 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { summaryOf } from '../../src-main/analysis/device/summary.ts';
-import { liveMachine } from '../../src-main/machine/machine.ts';
-import { EMPTY_CATALOG } from '../../src-main/model/catalog.ts';
-import { AS_LINKED } from '../../src-main/model/environment.ts';
-import { checkProcess } from '../../src-main/rules/check.ts';
-import { loadProcess } from '../../src-main/sources/ld-so/load-process.ts';
 import {
   CASES,
   SAMPLES,
@@ -15,6 +10,7 @@ import {
   builtCases,
   builtCuda,
   builtOffload,
+  findingsOf as findings,
 } from '../support/device-samples.js';
 import { CLI, build, isolatedEnv, linkscopeJson, output, scratch } from '../support/workbench.js';
 
@@ -27,10 +23,6 @@ beforeAll(() => {
   [cases, cuda, offload] = [builtCases(), builtCuda(), builtOffload()];
 }, 600_000);
 
-function findings(program, { gpu = null, driver = null } = {}) {
-  const process = loadProcess(liveMachine(), program, AS_LINKED);
-  return checkProcess({ process, target: { gpu, driver }, catalog: EMPTY_CATALOG }).findings;
-}
 const brief = (...args) => findings(...args).map(({ severity, rule }) => `${severity} ${rule}`);
 
 function copyOf(folder) {
@@ -102,7 +94,9 @@ describe('verdicts', () => {
     ['other-sm-no-ptx', 'V100', null, 'no-image'],
     ['other-sm-no-ptx', 'MI250', null, 'no-image'],
     ['ok-sm80-plus-ptx', 'cc90', null, 'jit'],
-    ['ok-sm80-plus-ptx', 'sm_86', '470', 'runs'],
+    ['ok-sm80-plus-ptx', 'sm_86', '580', 'runs'],
+    ['ok-sm80-plus-ptx', 'sm_86', '470', 'no-image'],
+    ['other-sm-no-ptx', 'sm_87', null, 'no-image'],
     ['ok-sm80-plus-ptx', 'sm_90', '575.57.08', 'no-image'],
     ['ok-sm80-plus-ptx', 'sm_75', null, 'no-image'],
     ['ok-sm90a', 'sm_100', null, 'no-image'],
@@ -132,7 +126,7 @@ describe('verdicts', () => {
   });
 
   test.each([
-    ['libhip.so', 'MI250', 'runs'],
+    ['libhip.so', 'MI250', 'unknown'],
     ['libhip.so', 'gfx90a:xnack+', 'runs'],
     ['libhip.so', 'gfx90a:xnack-', 'no-image'],
     ['libhip.so', 'MI300X', 'no-image'],
@@ -168,8 +162,8 @@ describe('with no GPU given', () => {
   });
 
   test('the driver alone rules out PTX that has no machine code beside it', () => {
-    const driver = { driver: '550' };
-    expect(brief(join(cases, 'ok-ptx-only/app'), driver)).toEqual(['error no-device-image']);
+    const driver = { driver: '580' };
+    expect(brief(join(cases, 'ptx-isa-too-new/app'), driver)).toEqual(['error no-device-image']);
     expect(brief(join(cases, 'ok-sm80-plus-ptx/app'), driver)).toEqual([]);
   });
 });
@@ -238,7 +232,7 @@ describe('the printed fix clears the finding', () => {
   });
 });
 
-test('a stand-in for an NVHPC library is judged, as a heuristic', () => {
+test('a bare cubin in an NVHPC library with no device link is judged', () => {
   const folder = build(`cat >lib.c <<EOF
     __asm__(".section .rodata; .balign 8; .incbin \\"${cuda}/kinds.cubin\\"; .text");
     void *__PGI_CUDA_LOC[3];
@@ -247,7 +241,7 @@ EOF
   const library = join(folder, 'libstandin.so');
   expect(brief(library, H100)).toEqual([]);
   expect(findings(library, { gpu: 'V100' })).toMatchObject([
-    { severity: 'warning', certainty: 'likely', commands: ['-gpu=cc70', expect.any(String)] },
+    { severity: 'error', certainty: 'likely', commands: ['-gpu=cc70'] },
   ]);
 });
 

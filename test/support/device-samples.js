@@ -8,6 +8,12 @@ import { imagesOf, kernelNamesOf } from '../../src-main/analysis/device/summary.
 import { Binary } from '../../src-main/formats/binary.ts';
 import { FileSource } from '../../src-main/formats/file-source.ts';
 import { bufferSource } from '../../src-main/formats/source.ts';
+import { liveMachine } from '../../src-main/machine/machine.ts';
+import { EMPTY_CATALOG } from '../../src-main/model/catalog.ts';
+import { AS_LINKED } from '../../src-main/model/environment.ts';
+import { checkProcess } from '../../src-main/rules/check.ts';
+import { ruleOf } from '../../src-main/rules/registry.ts';
+import { loadProcess } from '../../src-main/sources/ld-so/load-process.ts';
 import { REPOSITORY, output } from './workbench.js';
 
 export const CASES = join(REPOSITORY, 'test/device-cases');
@@ -50,3 +56,11 @@ export function sectionBytes(binary, name) {
   const { offset, size } = binary.elf.section(name);
   return binary.source.read(offset, size);
 }
+
+export function findingsOf(program, { gpu = null, driver = null } = {}) {
+  const process = loadProcess(liveMachine(), program, AS_LINKED);
+  return checkProcess({ process, target: { gpu, driver }, catalog: EMPTY_CATALOG }).findings;
+}
+
+export const deviceFindings = (...args) =>
+  findingsOf(...args).filter((finding) => ruleOf(finding).side === 'device');

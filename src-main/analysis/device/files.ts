@@ -1,20 +1,21 @@
+import { perObject } from '../../base/collections.ts';
 import { InputError, attempt } from '../../base/errors.ts';
 import type { Binary } from '../../formats/binary.ts';
-import { containersOf } from '../../formats/device/inventory.ts';
+import { sampleOf } from '../../formats/device/sample.ts';
 import { isUnloaded, type LoadedObject, type Process } from '../../model/process.ts';
 
 export interface DeviceFiles {
-  /** The loaded objects that hold device code. */
+  /** The loaded objects that register device code. */
   objects: LoadedObject[];
   binaries: Binary[];
   unreadable: { object: LoadedObject; reason: string }[];
 }
 
 /** One file that cannot be read must not stop the others from being judged. */
-export function deviceFilesOf(process: Process): DeviceFiles {
+export const deviceFilesOf = perObject((process: Process): DeviceFiles => {
   const files: DeviceFiles = { objects: [], binaries: [], unreadable: [] };
   for (const object of process.objects.filter((each) => !isUnloaded(each))) {
-    const containers = attempt(() => containersOf(object.binary));
+    const containers = attempt(() => sampleOf(object.binary));
     if (containers instanceof InputError) {
       files.unreadable.push({ object, reason: containers.reason });
     } else if (containers.length > 0) {
@@ -23,4 +24,4 @@ export function deviceFilesOf(process: Process): DeviceFiles {
     }
   }
   return files;
-}
+});

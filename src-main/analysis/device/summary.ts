@@ -1,15 +1,27 @@
 // What the rest of the program may ask about a file's GPU code.
 import type { Binary } from '../../formats/binary.ts';
+import { THIN_MEMBERS } from '../../formats/device/archive-members.ts';
 import { isLinkStub } from '../../formats/device/container.ts';
+import { cubinReleaseOf } from '../../formats/device/cuda-release.ts';
 import { containersOf } from '../../formats/device/inventory.ts';
 import { readableKernel } from '../../formats/device/kernel-names.ts';
 import { kernelNamesOf } from '../../formats/device/kernels.ts';
-import type { DeviceImage, DeviceSummary, KernelHolder, KernelList } from '../../model/device.ts';
+import type {
+  DeviceImage,
+  DeviceListing,
+  DeviceSummary,
+  KernelHolder,
+  KernelList,
+} from '../../model/device.ts';
 import type { Target } from '../../model/environment.ts';
+import { builtWith } from '../toolchains/built-with.ts';
 import { imageGroupsOf, labelsOf } from './image-groups.ts';
+import { forecast } from './launch/forecast.ts';
 import { LAUNCHED_KERNELS } from './launch/host-references.ts';
-import { KNOWN_GPUS, checkTarget, platformOf } from './launch/target.ts';
+import { KNOWN_GPUS } from './launch/gpu-names.ts';
+import { checkTarget, platformOf } from './launch/target.ts';
 import { verdictOf } from './launch/verdict.ts';
+import { regionsOf } from './regions.ts';
 
 export { KNOWN_GPUS, checkTarget, imageGroupsOf, kernelNamesOf, readableKernel };
 
@@ -26,6 +38,7 @@ export function imagesOf(binary: Binary): DeviceImage[] {
       member: container.member?.name ?? null,
       undecoded,
       linkStub: isLinkStub(container),
+      role: container.role,
     })),
   );
 }
@@ -37,10 +50,22 @@ export function kernelsOf(binary: Binary, imageId: string): KernelList {
   return { kernels, undecoded };
 }
 
+/** `readsAll` looks inside the images of a large file too, which takes seconds. */
+export function listingOf(binary: Binary, target: Target, readsAll = false): DeviceListing {
+  const images = imagesOf(binary);
+  const platform = images.some(({ linkStub }) => !linkStub) ? platformOf(target) : null;
+  const result = platform && forecast(binary, platform, [], readsAll);
+  for (const { id } of result?.damaged ?? []) {
+    const image = images.find((each) => each.id === id);
+    if (image) image.undecoded = kernelNamesOf(binary, id).undecoded;
+  }
+  const verdict = platform && result && verdictOf(binary, result, platform);
+  return { chips: imageGroupsOf(images), verdict, images };
+}
+
 export function summaryOf(binary: Binary, target: Target): DeviceSummary {
-  const chips = imageGroupsOf(imagesOf(binary));
-  const platform = platformOf(target);
-  return { chips, verdict: platform && chips.length > 0 ? verdictOf(binary, platform) : null };
+  const { chips, verdict } = listingOf(binary, target);
+  return { chips, verdict };
 }
 
 export function kernelHolder(binary: Binary, kernel: string): KernelHolder | null {
@@ -52,7 +77,12 @@ export function kernelHolder(binary: Binary, kernel: string): KernelHolder | nul
 
 /** Runs every device probe, so that a snapshot can store the answers. */
 export function probeDeviceFacts(binary: Binary): void {
+  builtWith(binary);
   const images = imagesOf(binary);
   for (const { id } of images) kernelNamesOf(binary, id);
-  if (images.length > 0) binary.probe(LAUNCHED_KERNELS);
+  if (binary.format === 'archive') binary.probe(THIN_MEMBERS);
+  if (images.length === 0) return;
+  binary.probe(LAUNCHED_KERNELS);
+  cubinReleaseOf(binary);
+  regionsOf(binary);
 }

@@ -46,10 +46,21 @@ const ContainerSchema = v.object({
   moduleIds: v.array(v.string()),
   member: v.nullable(v.object({ name: v.string(), index: Count })),
   images: v.array(ImageSchema),
+  /** The file that it was compiled from, if it says. NVHPC's do, and nvcc's with -G or -lineinfo. */
+  source: v.optional(v.string()),
+  /** For NVHPC's device link: the `-gpu=ccNN` numbers that __PGI_CUDA_CAP lists. */
+  capabilities: v.optional(v.array(Count)),
 });
 
 export const ContainersSchema = v.array(ContainerSchema);
 
+export const RegisteredSchema = v.object({
+  containers: ContainersSchema,
+  /** If not, the file's data may hold loose containers besides these. */
+  searchedData: v.boolean(),
+});
+
+export type Registered = v.InferOutput<typeof RegisteredSchema>;
 export type Payload = v.InferOutput<typeof PayloadSchema>;
 export type KernelNames = v.InferOutput<typeof KernelNamesSchema>;
 export type Image = v.InferOutput<typeof ImageSchema>;
@@ -91,6 +102,17 @@ export function containerOf(
   return { role, toolchain, moduleIds: [], member: null, images };
 }
 
-export function isLinkStub(container: Container): boolean {
-  return container.role === 'device-link' && container.moduleIds.length === 0;
+/** A container, and the bytes of the file that it takes up. */
+export interface Stored {
+  container: Container;
+  offset: number;
+  size: number;
+  /** A lone cubin or PTX text in data, with no fatbin around it. */
+  isBare: boolean;
+}
+
+/** The empty image that a link step leaves when it has no relocatable code to link. */
+export function isLinkStub({ role, moduleIds, images }: Container): boolean {
+  const isDamaged = images.some(({ undecoded }) => undecoded !== null);
+  return role === 'device-link' && moduleIds.length === 0 && !isDamaged;
 }

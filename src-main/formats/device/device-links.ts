@@ -1,56 +1,34 @@
 // Which of a file's CUDA containers are device links, and which objects each one covers.
-import { SHT } from '../elf/constants.ts';
 import type { ElfFile } from '../elf/elf-file.ts';
-import { forEachRelocation } from '../elf/relocations.ts';
-import type { Section } from '../elf/sections.ts';
 import type { Container } from './container.ts';
 import { readKernelNames } from './images/image-kernels.ts';
+import { pointerReader } from './pointers.ts';
 
 const WRAPPER_SIZE = 24;
 const WRAPPER_MAGIC = 0x466243b1;
 const DEVICE_LINK_VERSION = 2;
 const POINTER_AT = 8;
-const RELA_SIZE = 24;
 const COVERED = 'def ';
 
-/** In an object file, each pointer of `section` as an offset into the section it points to. */
-function objectPointers(elf: ElfFile, section: Section): Map<number, number> {
-  const pointers = new Map<number, number>();
-  const table = elf.sections.find(({ type, info }) => type === SHT.RELA && info === section.index);
-  if (!table) return pointers;
-  const entries = elf.read(table.offset, table.size, 'relocations');
-  for (let at = 0; at < entries.length; at += RELA_SIZE) {
-    const symbol = entries.u32(at + (elf.header.littleEndian ? 12 : 8));
-    pointers.set(entries.u64(at), (elf.symtab?.value(symbol) ?? 0) + entries.u64(at + 16));
-  }
-  return pointers;
+/** A record that hands one container to the CUDA runtime at start-up. */
+export interface Wrapper {
+  /** Where the container is in the file. */
+  offset: number;
+  isDeviceLink: boolean;
 }
 
-function linkedPointers(elf: ElfFile, section: Section): Map<number, number> {
-  const pointers = new Map<number, number>();
-  forEachRelocation(elf, 'all', ({ offset, addend }) => {
-    const at = offset - section.address;
-    if (at >= 0 && at < section.size) pointers.set(at, addend);
-  });
-  return pointers;
-}
-
-/** The addresses of the containers that device links made. */
-export function deviceLinkAddresses(elf: ElfFile): Set<number> {
+export function readWrappers(elf: ElfFile): Wrapper[] {
   const section = elf.section('.nvFatBinSegment');
-  const addresses = new Set<number>();
-  if (!section) return addresses;
-  const wrappers = elf.read(section.offset, section.size, 'fatbin wrappers');
-  let pointers: Map<number, number> | undefined;
-  const relocated = (at: number) =>
-    (pointers ??= (elf.kind === 'object' ? objectPointers : linkedPointers)(elf, section)).get(at);
-  for (let at = 0; at + WRAPPER_SIZE <= wrappers.length; at += 8) {
-    if (wrappers.u32(at) !== WRAPPER_MAGIC || wrappers.u32(at + 4) !== DEVICE_LINK_VERSION)
-      continue;
-    // GNU ld also writes the address in place; lld leaves it to the relocation.
-    addresses.add(wrappers.u64(at + POINTER_AT) || (relocated(at + POINTER_AT) ?? 0));
+  if (!section) return [];
+  const records = elf.read(section.offset, section.size, 'fatbin wrappers');
+  const targetAt = pointerReader(elf, section, records);
+  const wrappers: Wrapper[] = [];
+  for (let at = 0; at + WRAPPER_SIZE <= records.length; at += 8) {
+    const offset = records.u32(at) === WRAPPER_MAGIC ? targetAt(at + POINTER_AT) : null;
+    if (offset === null) continue;
+    wrappers.push({ offset, isDeviceLink: records.u32(at + 4) === DEVICE_LINK_VERSION });
   }
-  return addresses;
+  return wrappers;
 }
 
 interface ModuleIds {
@@ -78,7 +56,7 @@ function readModuleIds(elf: ElfFile): ModuleIds {
   return ids;
 }
 
-/** Walks the ids in order, moving on to the link that holds an object's kernels. */
+/** Objects and links are in the same order, so each object joins the link that has its kernels. */
 function shareOut(ids: string[], links: Container[], kernelsOf: Map<string | Container, string[]>) {
   const holders = new Map(
     links.flatMap((link, at) => (kernelsOf.get(link) ?? []).map((name) => [name, at])),
@@ -99,11 +77,11 @@ function shareOut(ids: string[], links: Container[], kernelsOf: Map<string | Con
 function matchLinks(elf: ElfFile, runs: string[][], links: Container[], objects: Container[]) {
   const kernelsIn = ({ images }: Container) =>
     images.slice(-2).flatMap((image) => readKernelNames(elf.source, image).names ?? []);
-  const kernelsOf = new Map<string | Container, string[]>(links.map((l) => [l, kernelsIn(l)]));
   // nvcc puts the stub of its own link step first.
-  const hasStub = links.length > runs.length && links[0] && !kernelsOf.get(links[0])?.length;
+  const hasStub = links.length > runs.length && links[0] && kernelsIn(links[0]).length === 0;
   const real = links.slice(hasStub ? 1 : 0);
   if (real.length === runs.length) return pairUp(runs, real);
+  const kernelsOf = new Map<string | Container, string[]>(real.map((l) => [l, kernelsIn(l)]));
   for (const object of objects) kernelsOf.set(object.moduleIds[0] ?? '', kernelsIn(object));
   shareOut(runs.flat(), real, kernelsOf);
 }
@@ -127,8 +105,14 @@ export function assignModuleIds(elf: ElfFile, containers: Container[]): void {
   else if (ids.covered.length > 0) matchLinks(elf, ids.covered, links, objects);
 }
 
-/** `_fa3f07b8_11_fill_rdc_cu_b5280da3` came from `fill_rdc.cu`. */
+/** The file behind a name that a compiler made fit for a symbol: `fill_rdc_cu` was `fill_rdc.cu`. */
+export function sourceOfSymbolPart(part: string): string {
+  return part.replace(/_([a-zA-Z]+\d*)$/, '.$1');
+}
+
+/** nvcc's `_fa3f07b8_11_fill_rdc_cu_b5280da3` and NVHPC's `_11fill_rdc_cu` name `fill_rdc.cu`. */
 export function sourceOfModuleId(id: string): string | null {
-  const [, length, rest] = /_[0-9a-f]{8}_(\d{1,3})_(.+)$/.exec(id) ?? [];
-  return rest?.slice(0, Number(length)).replace(/_([a-zA-Z]+\d*)$/, '.$1') ?? null;
+  const [, length, rest] =
+    /_[0-9a-f]{8}_(\d{1,3})_(.+)$/.exec(id) ?? /^[_a-zA-Z]*_(\d{1,3})(.+)$/.exec(id) ?? [];
+  return rest ? sourceOfSymbolPart(rest.slice(0, Number(length))) : null;
 }

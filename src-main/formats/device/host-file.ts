@@ -2,13 +2,22 @@
 import { PT, SHF, SHT } from '../elf/constants.ts';
 import type { ElfFile } from '../elf/elf-file.ts';
 import type { Section } from '../elf/sections.ts';
-import { containerOf, type Container, type Toolchain } from './container.ts';
-import { assignModuleIds, deviceLinkAddresses } from './device-links.ts';
+import {
+  UNKNOWN,
+  containerOf,
+  undecodedImage,
+  type Container,
+  type Registered,
+  type Stored,
+  type Toolchain,
+} from './container.ts';
+import { assignModuleIds, readWrappers, type Wrapper } from './device-links.ts';
 import { BUNDLE_MAGIC, targetOfBundleId } from './images/bundle.ts';
 import { intermediateImage, readContent } from './images/recognise.ts';
-import { partOf, type Region } from './images/region.ts';
-import { sweep, walkContainers } from './images/search.ts';
-import { importsOf, isBuiltByNvhpc, sectionsOf } from './signs.ts';
+import { partOf, type Span } from './images/span.ts';
+import { sweep, walkContainers, type Located } from './images/search.ts';
+import { markNvhpcCode, mayHoldNvhpcCode } from './nvhpc-link.ts';
+import { registersGccImages, sectionsOf } from './signs.ts';
 
 type Area = Pick<Section, 'name' | 'offset' | 'size'>;
 
@@ -22,22 +31,49 @@ function joined(role: Container['role'], toolchain: Toolchain, parts: Container[
   return images.length > 0 ? [{ ...containerOf(role, toolchain, '', []), images }] : [];
 }
 
-function inOwnSection(file: Region, section: Section, links: Set<number>): Container[] {
-  const { name, address } = section;
-  const found = walkContainers(partOf(file, section.offset, section.size));
+function stored(area: Area, role: Container['role'], toolchain: Toolchain, found: Located): Stored {
+  const container = containerOf(role, toolchain, area.name, found.images);
+  if (found.source) container.source = found.source;
+  return {
+    container,
+    offset: area.offset + found.at,
+    size: found.size,
+    isBare: found.isContainer === false,
+  };
+}
+
+/** Zeros pass for padding, so code that was wiped shows only as a place where some should be. */
+function wipedIn(section: Section, found: Located[], wrappers: Wrapper[]): Located[] {
+  const starts = new Set(found.map(({ at }) => at));
+  const expected = wrappers.map(({ offset }) => offset - section.offset);
+  const at = [...expected, ...(found.length === 0 ? [0] : [])].find(
+    (place) => place >= 0 && place < section.size && !starts.has(place),
+  );
+  const isReported = found.some(({ images }) => images.some(({ kind }) => kind === UNKNOWN));
+  if (at === undefined || isReported) return [];
+  const size = (found.find((next) => next.at > at)?.at ?? section.size) - at;
+  const reason = `damaged ${section.name}: there is no container where one should start`;
+  return [{ at, size, images: [undecodedImage(size, reason)] }];
+}
+
+function inOwnSection(file: Span, section: Section, wrappers: Wrapper[]): Stored[] {
+  const { name, offset, size } = section;
+  const walked = walkContainers(partOf(file, offset, size));
+  const found = [...walked, ...wipedIn(section, walked, wrappers)];
   if (name === '.llvm.offloading') {
     const images = found.flatMap((record) => record.images);
-    return [containerOf('module', 'llvm', name, images)];
+    return [stored(section, 'module', 'llvm', { at: 0, size, images })];
   }
-  return found.map(({ at, images }) => {
-    if (name === '.hip_fatbin') return containerOf('module', 'hip', name, images);
-    if (name === '__nv_relfatbin') return containerOf('relocatable', 'cuda', name, images);
-    return containerOf(links.has(address + at) ? 'device-link' : 'module', 'cuda', name, images);
+  const links = new Set(wrappers.flatMap((each) => (each.isDeviceLink ? each.offset : [])));
+  return found.map((each) => {
+    if (name === '.hip_fatbin') return stored(section, 'module', 'hip', each);
+    if (name === '__nv_relfatbin') return stored(section, 'relocatable', 'cuda', each);
+    return stored(section, links.has(offset + each.at) ? 'device-link' : 'module', 'cuda', each);
   });
 }
 
 /** Object files whose device code is still compiler IR, to be finished by the link. */
-function awaitingLink(file: Region, sections: Section[]): Container[] {
+function awaitingLink(file: Span, sections: Section[]): Container[] {
   const bundled = sections
     .filter(({ name }) => name.startsWith(BUNDLE_SECTION) && !name.includes('_host-'))
     .map(({ name, offset, size }) => {
@@ -69,23 +105,50 @@ function dataAreas(elf: ElfFile, sections: Section[]): Area[] {
   );
 }
 
-function inData(elf: ElfFile, file: Region, sections: Section[]): Container[] {
-  const loose = dataAreas(elf, sections).flatMap(({ name, offset, size }) =>
-    sweep(partOf(file, offset, size)).map(({ images }) =>
-      containerOf('loose', 'unknown', name, images),
+const filledSections = (elf: ElfFile) => sectionsOf(elf).filter(({ type }) => type !== SHT.NOBITS);
+
+function inData(elf: ElfFile, file: Span): Stored[] {
+  return dataAreas(elf, filledSections(elf)).flatMap((area) =>
+    sweep(partOf(file, area.offset, area.size)).map((each) =>
+      stored(area, 'loose', 'unknown', each),
     ),
   );
-  // GCC registers all of its images together. That NVHPC does too is a guess, and reported as one.
-  const registersGcc = importsOf(elf).some((name) => name.startsWith('GOMP_offload_register'));
-  if (registersGcc) return joined('module', 'gcc', loose);
-  return isBuiltByNvhpc(elf) ? joined('module', 'nvhpc', loose) : loose;
 }
 
-export function readHostFile(elf: ElfFile, file: Region): Container[] {
-  const sections = sectionsOf(elf).filter(({ type }) => type !== SHT.NOBITS);
+const containersIn = (all: Stored[]) => all.map(({ container }) => container);
+
+/** Containers in the file's data that only its own code loads. This reads all of the data. */
+export function readLooseContainers(elf: ElfFile, file: Span): Container[] {
+  return containersIn(inData(elf, file));
+}
+
+/**
+ * The containers that are handed to a runtime at start-up. GCC and NVHPC keep theirs among the
+ * file's other data, which is then searched too.
+ */
+export function readRegisteredContainers(elf: ElfFile, file: Span): Registered {
+  const sections = filledSections(elf);
   const own = sections.filter(({ name }) => OWN_SECTIONS.has(name));
-  const links = own.length > 0 ? deviceLinkAddresses(elf) : new Set<number>();
-  const registered = own.flatMap((section) => inOwnSection(file, section, links));
-  if (own.length > 0) assignModuleIds(elf, registered);
-  return [...registered, ...awaitingLink(file, sections), ...inData(elf, file, sections)];
+  const wrappers = own.length > 0 ? readWrappers(elf) : [];
+  const inOwn = own.flatMap((section) => inOwnSection(file, section, wrappers));
+  if (own.length > 0) assignModuleIds(elf, containersIn(inOwn));
+  const awaiting = awaitingLink(file, sections);
+
+  const isNvhpc = mayHoldNvhpcCode(elf, containersIn(inOwn));
+  const isGcc = registersGccImages(elf);
+  const data = isNvhpc || isGcc ? inData(elf, file) : [];
+  const damage = isNvhpc ? markNvhpcCode(elf, [...inOwn, ...data]) : [];
+  const isLoose = ({ container }: Stored) => container.role === 'loose';
+  // GCC registers all of its images together. Bare images in a file of NVHPC's that has nothing to
+  // link are taken to be alternatives too, which is a guess.
+  const hasObjects = inOwn.some(({ container }) => container.role === 'relocatable');
+  const isJoined = (each: Stored) => isLoose(each) && (isGcc || (each.isBare && !hasObjects));
+  const containers = [
+    ...containersIn(inOwn),
+    ...awaiting,
+    ...damage,
+    ...joined('module', isGcc ? 'gcc' : 'nvhpc', containersIn(data.filter(isJoined))),
+    ...containersIn(data.filter((each) => !isJoined(each))),
+  ];
+  return { containers, searchedData: isNvhpc || isGcc };
 }

@@ -3,32 +3,44 @@ import { perObject } from '../../base/collections.ts';
 import { InputError } from '../../base/errors.ts';
 import { LIMITS } from '../../base/limits.ts';
 import type { Binary } from '../binary.ts';
-import { KernelNamesSchema, noNames, type Image, type KernelNames } from './container.ts';
+import { sourceOf } from './archive-members.ts';
+import {
+  KernelNamesSchema,
+  noNames,
+  type Container,
+  type Image,
+  type KernelNames,
+} from './container.ts';
 import { readKernelNames } from './images/image-kernels.ts';
-import { EXPANDS_TOO_FAR, expansionAllowed } from './images/region.ts';
-import { containersOf, membersOf } from './inventory.ts';
+import { EXPANDS_TOO_FAR, expansionAllowed } from './images/span.ts';
+import { containersOf, registeredContainersOf } from './inventory.ts';
 
-const placesOf = perObject(
-  (binary: Binary) =>
-    new Map(
-      containersOf(binary).flatMap(({ images, member }) =>
-        images.map((image) => [image.id, { image, member }]),
-      ),
+const BEYOND_A_LIMIT = /(above|beyond) the limit/;
+
+/** The images of some of a file's containers, by id, and whether they may all be expanded. */
+function indexOf(binary: Binary, containers: Container[]) {
+  const places = new Map(
+    containers.flatMap(({ images, member }) =>
+      images.map((image) => [image.id, { image, member }]),
     ),
-);
-
-/** An image above its own limit is refused unread, so it does not count against the others. */
-const expandsTooFar = perObject((binary: Binary) => {
-  const total = containersOf(binary)
-    .flatMap(({ images }) => images)
-    .map(({ content }) => ('names' in content ? 0 : content.expandedSize))
+  );
+  // An image above its own limit is refused unread, so it does not count against the others.
+  const total = [...places.values()]
+    .map(({ image: { content } }) => ('names' in content ? 0 : content.expandedSize))
     .filter((size) => size <= LIMITS.expandedImageBytes)
     .reduce((sum, size) => sum + size, 0);
-  return total > expansionAllowed(binary.source.size);
-});
+  return { places, expandsTooFar: total > expansionAllowed(binary.source.size) };
+}
+
+const registeredImages = perObject((binary: Binary) =>
+  indexOf(binary, registeredContainersOf(binary)),
+);
+const allImages = perObject((binary: Binary) => indexOf(binary, containersOf(binary)));
 
 export function kernelNamesOf(binary: Binary, imageId: string): KernelNames {
-  const place = placesOf(binary).get(imageId);
+  const registered = registeredImages(binary);
+  const { places, expandsTooFar } = registered.places.has(imageId) ? registered : allImages(binary);
+  const place = places.get(imageId);
   if (!place) throw new InputError(binary.path, `has no device image ${imageId}`);
   const { image, member } = place;
   if ('names' in image.content) return image.content;
@@ -36,9 +48,8 @@ export function kernelNamesOf(binary: Binary, imageId: string): KernelNames {
     id: `device.kernels.${imageId}`,
     schema: KernelNamesSchema,
     run() {
-      if (expandsTooFar(binary)) return noNames(`the file's device code ${EXPANDS_TOO_FAR}`);
-      const source = member && membersOf(binary)[member.index]?.source;
-      return readKernelNames(source ?? binary.source, image);
+      if (expandsTooFar) return noNames(`the file's device code ${EXPANDS_TOO_FAR}`);
+      return readKernelNames(sourceOf(binary, member), image);
     },
   });
 }
@@ -47,4 +58,10 @@ export function kernelNamesOf(binary: Binary, imageId: string): KernelNames {
 export function kernelsIn(binary: Binary, images: Image[]): string[] | null {
   const lists = images.map(({ id }) => kernelNamesOf(binary, id).names);
   return lists.every((list) => list !== null) ? [...new Set(lists.flat())] : null;
+}
+
+/** Why an image with a sound header is broken inside; null if it is whole, or was not expanded. */
+export function damageOf(binary: Binary, { id, content }: Image): string | null {
+  const reason = 'names' in content ? null : kernelNamesOf(binary, id).undecoded;
+  return reason === null || BEYOND_A_LIMIT.test(reason) ? null : reason;
 }

@@ -8,7 +8,7 @@ import type { Section } from '../elf/sections.ts';
 
 const DEVICE_SECTION =
   /^(\.nv_fatbin|__nv_|\.nvFatBin|\.hip_?[fF]at|\.llvm\.offloading|\.gnu\.offload_|__CLANG_OFFLOAD)/;
-const NVHPC_CALL = /^__(pgi_uacc_|pgi_cuda_|pgiLaunchKernel|nvomp_target|(PGI|NV)_CUDA_LOC)/;
+const NVHPC_CALL = /^__(pgi_uacc_|pgi_m?cuda|pgiLaunchKernel|nvomp_target|(PGI|NV)_CUDA_LOC)/;
 /** The calls through which an image reaches a driver. */
 const LOADING_CALL =
   /^(__(cuda|hip)Register|cu(Module|Library)Load|cuLinkAddData|cudaLibraryLoad|hipModuleLoad|hsa_code_object_reader|GOMP_offload_register|__tgt_register_lib)/;
@@ -38,6 +38,11 @@ export function isBuiltByNvhpc(elf: ElfFile): boolean {
       elf.dynamicSymbols?.named(hashedName(name)).length,
     );
   return NVHPC_ANCHORS.some(defines) || importsOf(elf).some((name) => NVHPC_CALL.test(name));
+}
+
+/** Whether it has GCC's start-up call that hands its offload images to libgomp. */
+export function registersGccImages(elf: ElfFile): boolean {
+  return importsOf(elf).some((name) => name.startsWith('GOMP_offload_register'));
 }
 
 export function showsSignOfGpuCode(elf: ElfFile): boolean {

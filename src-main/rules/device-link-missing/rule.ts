@@ -1,12 +1,15 @@
+// Relocatable device code is only half built: a device link must turn it into an image. A library
+// that was linked by a compiler which runs no such link is left with code that no GPU can load.
 import { smOf } from '../../analysis/device/launch/route.ts';
 import { distinct } from '../../base/collections.ts';
 import { listed } from '../../base/text.ts';
-import { containersOf } from '../../formats/device/inventory.ts';
+import { registeredContainersOf } from '../../formats/device/inventory.ts';
 import type { Advice } from '../../model/finding.ts';
 import type { LoadedObject, Process } from '../../model/process.ts';
 import type { Draft, Rule, RuleInput } from '../rule.ts';
 import { BINDING_CHANGES, unresolvedLens } from '../shared/declarations.ts';
 import { namedSources } from '../shared/device-wording.ts';
+import { withoutNvhpcLink } from './nvhpc.ts';
 
 const REGISTRATION = '__cudaRegisterLinkedBinary';
 const WRAPPER = '__fatbinwrap';
@@ -20,7 +23,7 @@ const NO_OBJECT = {
 
 /** The link is made for what the objects were compiled for. */
 function addDeviceLink({ binary }: LoadedObject): Advice {
-  const targets = containersOf(binary)
+  const targets = registeredContainersOf(binary)
     .flatMap(({ role, images }) => (role === 'relocatable' ? images : []))
     .filter((image) => smOf(image) !== null)
     .map(({ arch }) => `-gencode=arch=${arch.replace('sm', 'compute')},code=${arch}`);
@@ -36,9 +39,6 @@ function addDeviceLink({ binary }: LoadedObject): Advice {
 
 /** Why a definition might yet turn up; null if none can. */
 function doubtAbout(process: Process): string | null {
-  if (process.missing.some(({ role }) => role !== 'preload')) {
-    return 'A library that was not found may define it.';
-  }
   return process.program.binary.elf.kind === 'library'
     ? 'This is a library without its program, whose own device link could cover these objects.'
     : null;
@@ -70,7 +70,6 @@ function describe(object: LoadedObject, symbols: string[], input: RuleInput): Dr
     ...(lacksLink ? addDeviceLink(object) : NO_OBJECT),
     symbols,
     objects: [object.path],
-    tryFix: null,
   };
 }
 
@@ -80,8 +79,17 @@ export const deviceLinkMissing = {
   subject: 'symbols',
   explainedBy: BINDING_CHANGES,
   lens: unresolvedLens,
+  meaning:
+    'Relocatable device code went into a library without a device link. Link with nvcc, nvc++ or nvfortran, or compile without relocatable device code.',
+  errorTexts: [
+    /undefined (symbol:|reference to) [`']?(?<symbol>(__cudaRegisterLinkedBinary|__fatbinwrap|__(PGI|NV)_CUDA_LOC)\w*)/,
+  ],
   check: (input) =>
     input.process.objects.flatMap((object) => {
+      const ofNvhpc = withoutNvhpcLink(object);
+      if (ofNvhpc) return [ofNvhpc];
+      // A library that was not found may be the one with the device link, and is a finding already.
+      if (input.process.missing.some(({ role }) => role !== 'preload')) return [];
       const symbols = object.bindings
         .filter(({ to, reference }) => !to && !reference.weak)
         .map(({ reference }) => reference.name)

@@ -1,14 +1,18 @@
-// The registration functions of one device link share a counter, and register its image only when
-// every object has called in. A call that binds to another file leaves one count short and one over.
+// A kernel runs in the program, but fails from a shared library. At start-up each relocatable object
+// calls a registration function of its device link. The link counts those calls, and registers its
+// image with CUDA only after the last. If one object went into two links, ld.so binds both calls to
+// the first. The second link then waits for ever, and the first finishes too early.
+import { deviceFilesOf } from '../../analysis/device/files.ts';
 import { kernelsOfUnit, unitsOf } from '../../analysis/device/launch/units.ts';
 import { distinct, groupBy } from '../../base/collections.ts';
 import { listed } from '../../base/text.ts';
-import { containersOf } from '../../formats/device/inventory.ts';
+import { registeredContainersOf } from '../../formats/device/inventory.ts';
+import { mayHaveDeviceLink } from '../../formats/device/sample.ts';
 import { NVHPC_ANCHORS, isBuiltByNvhpc } from '../../formats/device/signs.ts';
-import { isUnloaded, type Binding, type LoadedObject } from '../../model/process.ts';
+import { type Binding, type LoadedObject } from '../../model/process.ts';
 import type { Draft, Rule } from '../rule.ts';
 import { BINDING_CHANGES, contestedLens } from '../shared/declarations.ts';
-import { CUDA_ERROR, namedKernels, namedSources } from '../shared/device-wording.ts';
+import { CUDA_ERROR, namedKernels, namedSources, rebuilding } from '../shared/device-wording.ts';
 
 const REGISTRATION = '__cudaRegisterLinkedBinary';
 const SYMBOLIC = '-Xlinker -Bsymbolic-functions';
@@ -47,6 +51,11 @@ function affecting(kernels: string[]): string[] {
 function neverRegistered({ loser, winner, symbols }: Crossing): Draft {
   const kernels = kernelsCoveredBy(loser, symbols);
   const isNvhpc = isBuiltByNvhpc(loser.binary.elf);
+  const flag = isNvhpc ? '-Wl,-Bsymbolic-functions' : SYMBOLIC;
+  const advice = {
+    fix: `Relink ${loser.name} with ${flag}, so that the call stays inside it. Or put each object in one device link only.`,
+    commands: [flag],
+  };
   return {
     severity: isNvhpc ? 'warning' : 'error',
     certainty: isNvhpc ? 'likely' : 'certain',
@@ -61,26 +70,24 @@ function neverRegistered({ loser, winner, symbols }: Crossing): Draft {
         ? ["This is a heuristic: it was measured with nvcc, and NVHPC's runtime may differ."]
         : []),
     ],
-    fix:
-      `Relink ${loser.name} with ${SYMBOLIC} (NVHPC: -Wl,-Bsymbolic-functions), so that the ` +
-      'call stays inside it. Or put each object in one device link only.',
-    commands: [SYMBOLIC, '-Wl,-Bsymbolic-functions'],
+    ...advice,
+    fixes: () => rebuilding(loser, advice),
     symbols: [...symbols, ...kernels],
     objects: [loser.path, winner.path],
-    tryFix: null,
   };
 }
 
 /** A file with no device link may rely on another's, unless that file has the same object too. */
 function winnerHasTheObject({ to, reference }: Binding): boolean {
   const id = idOf(reference.name);
-  const containers = to ? containersOf(to.binary) : [];
+  const containers = to ? registeredContainersOf(to.binary) : [];
   return containers.some(({ role, moduleIds }) => role === 'relocatable' && moduleIds.includes(id));
 }
 
-/** The count fills up early, so the winner's last objects go unregistered: harmless if they are the repeats. */
+/** The extra calls make the link finish before its last objects have called. If those are the very
+ * objects that called twice, nothing is lost. */
 function repeatsComeLast({ winner, symbols }: Crossing): boolean {
-  const last = containersOf(winner.binary)
+  const last = registeredContainersOf(winner.binary)
     .flatMap(({ role, moduleIds }) => (role === 'relocatable' ? moduleIds : []))
     .slice(-symbols.length);
   return symbols.every((symbol) => last.includes(idOf(symbol)));
@@ -102,7 +109,6 @@ function calledTwice(crossing: Crossing): Draft {
     commands: [SYMBOLIC],
     symbols: [...symbols, ...kernels],
     objects: [loser.path, winner.path],
-    tryFix: null,
   };
 }
 
@@ -117,11 +123,11 @@ function sharedAnchor({ loser, winner, symbols }: Crossing): Draft {
     commands: [],
     symbols,
     objects: [loser.path, winner.path],
-    tryFix: null,
   };
 }
 
 function check(object: LoadedObject): Draft[] {
+  if (!mayHaveDeviceLink(object.binary)) return [];
   const isAnchor = ({ reference }: Binding) => NVHPC_ANCHORS.includes(reference.name);
   return [
     ...crossings(object, (b) => isRegistration(b) && hasOwnDefinition(b)).map(neverRegistered),
@@ -139,5 +145,11 @@ export const deviceRegistrationInterposed = {
   subject: 'symbols',
   explainedBy: BINDING_CHANGES,
   lens: contestedLens,
-  check: ({ process }) => process.objects.filter((object) => !isUnloaded(object)).flatMap(check),
+  meaning:
+    'The kernel was never registered with CUDA. If it fails only from a shared library, one object probably went into two device links: link the library with -Bsymbolic-functions.',
+  errorTexts: [
+    /invalid device function|cudaErrorInvalidDeviceFunction/,
+    /invalid resource handle|cudaErrorInvalidResourceHandle/,
+  ],
+  check: ({ process }) => deviceFilesOf(process).objects.flatMap(check),
 } as const satisfies Rule;

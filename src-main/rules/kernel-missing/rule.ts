@@ -1,17 +1,22 @@
+// The host code launches a kernel that the image for this GPU does not hold. The driver takes the
+// first image that fits and looks in no other, so the launch fails though the file has the kernel.
 import { deviceFilesOf } from '../../analysis/device/files.ts';
 import { labelsOf } from '../../analysis/device/image-groups.ts';
 import { forecast, type SuccessfulLaunch } from '../../analysis/device/launch/forecast.ts';
 import { strandedStubs } from '../../analysis/device/launch/host-stubs.ts';
-import { routeOf, smOf } from '../../analysis/device/launch/route.ts';
+import { isPlainCudaFortran } from '../../analysis/device/launch/nvhpc.ts';
+import { routeInto, smOf } from '../../analysis/device/launch/route.ts';
 import { nvidiaGpu, platformOf, type Platform } from '../../analysis/device/launch/target.ts';
 import {
   registeredImage,
   unitsOf,
   type PlacedContainer,
 } from '../../analysis/device/launch/units.ts';
+import { nvhpcGpuFlag } from '../../analysis/device/nvhpc-flag.ts';
 import { distinct } from '../../base/collections.ts';
 import { counted, listed } from '../../base/text.ts';
 import type { Binary } from '../../formats/binary.ts';
+import { mayHaveDeviceLink } from '../../formats/device/sample.ts';
 import type { LoadedObject } from '../../model/process.ts';
 import type { Draft, Rule } from '../rule.ts';
 import { DEVICE_CHANGES, noLens } from '../shared/declarations.ts';
@@ -21,6 +26,7 @@ import {
   namedKernels,
   namedSources,
   partiesTo,
+  rebuilding,
 } from '../shared/device-wording.ts';
 
 const GUARD_FIX =
@@ -39,19 +45,19 @@ function wasPruned({ unit, images, relinked }: SuccessfulLaunch): boolean {
 /** The objects that had nothing to offer a device link for this GPU. */
 function notCompiledFor(objects: PlacedContainer[], { gpu }: Platform): PlacedContainer[] {
   return objects.filter(
-    ({ container: { images } }) =>
-      routeOf(images, { gpu, driver: null }).by === 'nothing' &&
-      images.every(({ kind }) => kind !== 'lto-ir'),
+    ({ container }) =>
+      routeInto(container, { gpu, driver: null }).by === 'nothing' &&
+      container.images.every(({ kind }) => kind !== 'lto-ir'),
   );
 }
 
-function causeOf(gaps: SuccessfulLaunch[], platform: Platform) {
-  const rebuild = buildFor(platform.gpu, 'cuda');
+function causeOf(object: LoadedObject, gaps: SuccessfulLaunch[], platform: Platform) {
   const unfit = notCompiledFor(
     gaps.flatMap(({ unit }) => unit.objects),
     platform,
   ).map(({ container }) => container);
   if (unfit.length > 0) {
+    const rebuild = buildFor(platform.gpu, unfit[0]?.toolchain ?? 'cuda', object);
     const sources = namedSources(unfit.flatMap(({ moduleIds }) => moduleIds));
     const built = listed(labelsOf(unfit.flatMap(({ images }) => images)), 12);
     const evidence = `The device link took nothing from ${sources}, compiled for ${built} only. nvlink merely warns of that.`;
@@ -67,36 +73,44 @@ function causeOf(gaps: SuccessfulLaunch[], platform: Platform) {
   return { evidence, fix: GUARD_FIX, commands: [] };
 }
 
+function symptomOf({ binary }: LoadedObject, [gap]: SuccessfulLaunch[], { gpu }: Platform): string {
+  const isOpenAcc = gap?.unit.container.toolchain === 'nvhpc' && !isPlainCudaFortran(binary);
+  if (!isOpenAcc || gpu.vendor !== 'NVIDIA') {
+    return `On ${gpu.arch}, the launch fails with ${CUDA_ERROR[500]}.`;
+  }
+  return `On ${gpu.arch}, the program stops at such a region with "Rebuild this file with ${nvhpcGpuFlag(binary, gpu.sm)}", even if it has a CPU version.`;
+}
+
 function absentFromImage(object: LoadedObject, peers: Binary[], platform: Platform): Draft[] {
   const { gaps, nothingLaunches } = forecast(object.binary, platform, peers);
   if (gaps.length === 0) return [];
-  const kernels = distinct(gaps.flatMap(({ missing }) => missing));
   const chosen = listed(labelsOf(gaps.flatMap(({ images }) => images)));
-  const { evidence, ...fix } = causeOf(gaps, platform);
-  return [
-    {
-      severity: nothingLaunches ? 'error' : 'warning',
-      certainty: 'certain',
-      message: `The ${chosen} image of ${object.name} lacks ${counted(kernels.length, 'registered kernel')}`,
-      symptom: `On ${platform.gpu.arch}, the launch fails with ${CUDA_ERROR[500]}.`,
-      evidence: [
-        `Affects ${namedKernels(kernels)}.`,
-        `${platform.gpu.arch} takes the ${chosen} image, and the driver then looks in no other.`,
-        evidence,
-      ],
-      ...fix,
-      symbols: kernels,
-      objects: partiesTo(
-        object,
-        gaps.map(({ unit }) => unit),
-      ),
-      tryFix: null,
-    },
-  ];
+  const { evidence, ...advice } = causeOf(object, gaps, platform);
+  const about = (kernels: string[]): Draft => ({
+    severity: nothingLaunches ? 'error' : 'warning',
+    certainty: gaps[0]?.unit.container.toolchain === 'nvhpc' ? 'likely' : 'certain',
+    message: `The ${chosen} image of ${object.name} lacks ${counted(kernels.length, 'registered kernel')}`,
+    symptom: symptomOf(object, gaps, platform),
+    evidence: [
+      `Affects ${namedKernels(kernels)}.`,
+      `${platform.gpu.arch} takes the ${chosen} image, and the driver then looks in no other.`,
+      evidence,
+    ],
+    ...advice,
+    fixes: () => rebuilding(object, advice),
+    symbols: kernels,
+    objects: partiesTo(
+      object,
+      gaps.map(({ unit }) => unit),
+    ),
+    narrowedTo: about,
+  });
+  return [about(distinct(gaps.flatMap(({ missing }) => missing)))];
 }
 
 /** With no target: the GPUs that a device link was made for, but one of its objects was not. */
 function mislinkedTargets(binary: Binary, peers: Binary[]): Platform[] {
+  if (!mayHaveDeviceLink(binary)) return [];
   return unitsOf(binary, peers).flatMap(({ container, objects }) =>
     container.images
       .flatMap((image) => smOf(image) ?? [])
@@ -107,27 +121,27 @@ function mislinkedTargets(binary: Binary, peers: Binary[]): Platform[] {
 
 function inNoImage(object: LoadedObject): Draft[] {
   const stranded = strandedStubs(object.binary);
-  if (!stranded[0]) return [];
-  const kernels = stranded.map(({ symbol }) => symbol);
-  return [
-    {
-      severity: 'warning',
-      certainty: 'likely',
-      message: `${object.name} can launch ${counted(kernels.length, 'kernel')} that none of its images holds`,
-      symptom: `The launch fails with ${CUDA_ERROR[98]}, or with error 209 or 500 if the image was removed later.`,
-      evidence: [
-        `Affects ${namedKernels(kernels)}.`,
-        `.symtab has the host side, such as ${stranded[0].stub}, but no image has the device side.`,
-      ],
-      fix:
-        'Let the device pass see the launch too: take it out of any #ifndef __CUDA_ARCH__, or ' +
-        'instantiate the template explicitly (template __global__ void kernel<...>(...);).',
-      commands: [],
-      symbols: kernels,
-      objects: [object.path],
-      tryFix: null,
-    },
-  ];
+  const [first] = stranded;
+  if (!first) return [];
+  const about = (kernels: string[]): Draft => ({
+    severity: 'warning',
+    certainty: 'likely',
+    message: `${object.name} can launch ${counted(kernels.length, 'kernel')} that none of its images holds`,
+    symptom: `The launch fails with ${CUDA_ERROR[98]}, or with error 209 or 500 if the image was removed later.`,
+    evidence: [
+      `Affects ${namedKernels(kernels)}.`,
+      `.symtab has the host side, such as ${first.stub}, but no image has the device side.`,
+    ],
+    fix:
+      'Let the device pass see the launch too: take it out of any #ifndef __CUDA_ARCH__, or ' +
+      'instantiate the template explicitly (template __global__ void kernel<...>(...);).',
+    commands: [],
+    symbols: kernels,
+    objects: [object.path],
+    identity: [object.name, 'in no image'],
+    narrowedTo: about,
+  });
+  return [about(stranded.map(({ symbol }) => symbol))];
 }
 
 export const kernelMissing = {
@@ -136,13 +150,20 @@ export const kernelMissing = {
   subject: 'kernels',
   explainedBy: ['kernel', ...DEVICE_CHANGES],
   lens: noLens,
+  meaning:
+    'The image that this GPU takes lacks the kernel. Most often one source file was compiled for other GPUs than the link was: give both the same architectures.',
+  errorTexts: [
+    /named symbol not found|cudaErrorSymbolNotFound|CUDA_ERROR_NOT_FOUND/,
+    /invalid device function|cudaErrorInvalidDeviceFunction/,
+    /Failed to find device function '?(?<symbol>[\w$]+)?|Rebuild this file with/,
+  ],
   check({ process, target }) {
     const { objects, binaries } = deviceFilesOf(process);
     const platform = platformOf(target);
     const onAnyGpu = (object: LoadedObject) =>
       mislinkedTargets(object.binary, binaries)
-        .slice(0, 1)
         .flatMap((guess) => absentFromImage(object, binaries, guess))
+        .slice(0, 1)
         .map((finding): Draft => ({ ...finding, severity: 'warning' }));
     return objects.flatMap((object) => [
       ...(platform ? absentFromImage(object, binaries, platform) : onAnyGpu(object)),

@@ -1,7 +1,7 @@
 // GCC lists offloaded regions in the host file even when it compiled them for no device.
 import { perObject } from '../../base/collections.ts';
 import { counted } from '../../base/text.ts';
-import { importsOf, sectionsOf } from '../../formats/device/signs.ts';
+import { importsOf, registersGccImages, sectionsOf } from '../../formats/device/signs.ts';
 import type { ElfFile } from '../../formats/elf/elf-file.ts';
 import type { LoadedObject } from '../../model/process.ts';
 import type { Draft } from '../rule.ts';
@@ -19,7 +19,7 @@ export function hostOnlyRegions(object: LoadedObject): Draft[] {
   const { elf } = object.binary;
   const launches = launchCalls(elf);
   if (launches.length === 0) return [];
-  if (importsOf(elf).some((name) => name.startsWith('GOMP_offload_register'))) return [];
+  if (registersGccImages(elf)) return [];
 
   const models = [
     ...(launches.some((name) => OPENACC_LAUNCH.test(name)) ? ['OpenACC'] : []),
@@ -39,11 +39,10 @@ export function hostOnlyRegions(object: LoadedObject): Draft[] {
       ],
       fix:
         "Install GCC's offload compiler, then compile and link with -foffload=nvptx-none, or " +
-        '-foffload=amdgcn-amdhsa for AMD. With NVHPC, use -acc=gpu or -mp=gpu.',
+        '-foffload=amdgcn-amdhsa for AMD.',
       commands: ['-foffload=nvptx-none'],
       symbols: launches,
       objects: [object.path],
-      tryFix: null,
     },
   ];
 }

@@ -1,21 +1,26 @@
+// A GPU runs only machine code of its own generation, or PTX that its driver can compile. Kernels
+// with neither fail at their first launch, or, where the compiler built one in, give way to a CPU
+// version.
 import { deviceFilesOf, type DeviceFiles } from '../../analysis/device/files.ts';
-import { forecast, isFor, type FailedLaunch } from '../../analysis/device/launch/forecast.ts';
-import { newest, smOf } from '../../analysis/device/launch/route.ts';
+import { leastDriverOf, withWorkingDriver } from '../../analysis/device/launch/driver-needs.ts';
+import { forecast, type FailedLaunch } from '../../analysis/device/launch/forecast.ts';
+import { newest, smOf, vendorOf } from '../../analysis/device/launch/route.ts';
 import {
   nvidiaGpu,
   parseDriver,
   platformOf,
   type Platform,
 } from '../../analysis/device/launch/target.ts';
-import { unitsOf } from '../../analysis/device/launch/units.ts';
 import { groupBy } from '../../base/collections.ts';
 import { isLinkStub } from '../../formats/device/container.ts';
-import { containersOf } from '../../formats/device/inventory.ts';
+import { registeredContainersOf } from '../../formats/device/inventory.ts';
+import { sampleOf } from '../../formats/device/sample.ts';
 import { isUnloaded, type LoadedObject } from '../../model/process.ts';
 import type { Draft, Rule } from '../rule.ts';
 import { DEVICE_CHANGES, noLens } from '../shared/declarations.ts';
 import { hostOnlyRegions } from './host-only-regions.ts';
 import { noSharedGpu } from './no-shared-gpu.ts';
+import { chooseByGpu, notJudged, reliesOnJit } from './notes.ts';
 import { unusableImages, type FailureGroup } from './unusable-images.ts';
 
 function byCause(failures: FailedLaunch[], shared: Omit<FailureGroup, 'failures'>): Draft[] {
@@ -25,44 +30,32 @@ function byCause(failures: FailedLaunch[], shared: Omit<FailureGroup, 'failures'
   );
 }
 
-function notJudged(object: LoadedObject, reason: string): Draft {
-  return {
-    severity: 'note',
-    certainty: 'likely',
-    message: `Whether the kernels of ${object.name} will launch is unknown`,
-    symptom: 'None is predicted, and none is ruled out.',
-    evidence: [`Not judged: ${reason}.`],
-    fix: 'List its images with linkscope devices, and try it on the GPU.',
-    commands: [],
-    symbols: [],
-    objects: [object.path],
-    tryFix: null,
-  };
-}
-
-function onGpu(files: DeviceFiles, platform: Platform): Draft[] {
+function onGpu(files: DeviceFiles, given: Platform): Draft[] {
   const suits = ({ binary }: LoadedObject) =>
-    unitsOf(binary).some((unit) => isFor(platform.gpu.vendor, unit));
-  return files.objects.flatMap((object) => {
-    const { failures, nothingLaunches, unknowns } = forecast(
-      object.binary,
-      platform,
-      files.binaries,
-    );
+    sampleOf(binary).some(({ images }) => images.some((i) => vendorOf(i) === given.gpu.vendor));
+  const judged = files.objects.map((object) => {
+    const platform = withWorkingDriver(object.binary, given);
+    return { object, platform, ...forecast(object.binary, platform, files.binaries) };
+  });
+  const drafts = judged.flatMap(({ object, platform, failures, nothingLaunches, ...rest }) => {
     const found = byCause(failures, { object, platform, nothingLaunches });
     // Beside code for this GPU, another vendor's is most often a back end that goes unused.
-    const isSpare = !suits(object) && files.objects.some(suits);
+    const isSpare = found.length > 0 && !suits(object) && files.objects.some(suits);
     return [
       ...found.map((finding): Draft => (isSpare ? { ...finding, severity: 'warning' } : finding)),
-      ...unknowns.slice(0, 1).map((reason) => notJudged(object, reason)),
+      ...rest.unknowns.slice(0, 1).map((reason) => notJudged(object, reason)),
+      ...reliesOnJit(object, rest.successes, given.gpu),
     ];
   });
+  const choosers = judged.filter(({ forOtherGpus }) => forOtherGpus.length > 0);
+  return [...drafts, ...chooseByGpu(choosers, given.gpu)];
 }
 
 /** Code with no machine code at all needs the JIT on every GPU, so the driver alone decides. */
 function withDriverAlone(files: DeviceFiles, driver: number): Draft[] {
   return files.objects.flatMap((object) => {
-    const images = containersOf(object.binary).flatMap((each) =>
+    if ((leastDriverOf(object.binary)?.driver ?? 0) > driver) return [];
+    const images = registeredContainersOf(object.binary).flatMap((each) =>
       isLinkStub(each) ? [] : each.images,
     );
     const highest = newest(images);
@@ -84,6 +77,18 @@ export const noDeviceImage = {
   subject: 'kernels',
   explainedBy: DEVICE_CHANGES,
   lens: noLens,
+  meaning:
+    'A file has no device code that this GPU can run: it was built for other GPUs, or its PTX is too new for the driver. Rebuild it for this GPU, with -gencode for nvcc or -gpu=ccNN for NVHPC.',
+  errorTexts: [
+    /no kernel image is available|cudaErrorNoKernelImageForDevice|CUDA_ERROR_NO_BINARY_FOR_GPU/,
+    /PTX was compiled with an unsupported toolchain|cudaErrorUnsupportedPtxVersion|CUDA_ERROR_UNSUPPORTED_PTX_VERSION/,
+    /device kernel image is invalid|cudaErrorInvalidSource|CUDA_ERROR_INVALID_SOURCE|named symbol not found/,
+    /Rebuild (this file|the application) with (-gpu=|-ta=tesla:)(?<gpu>cc\d+)/,
+    /This file was compiled: -(acc|ta|gpu|mp)/,
+    /hipErrorNoBinaryForGpu|Unable to find code object for all current devices/,
+    /libgomp: .*cuLink(AddData|Complete)/,
+    /with CUDA capability (?<gpu>sm_\d+) is not compatible/,
+  ],
   check({ process, target }) {
     const files = deviceFilesOf(process);
     const platform = platformOf(target);

@@ -2,11 +2,16 @@
 import { labelsOf } from '../../analysis/device/image-groups.ts';
 import { firstDriverFor } from '../../analysis/device/launch/drivers.ts';
 import { isFor, type FailedLaunch } from '../../analysis/device/launch/forecast.ts';
+import {
+  gpuListOf,
+  hasCpuVersion,
+  isPlainCudaFortran,
+} from '../../analysis/device/launch/nvhpc.ts';
 import { unfitObjects } from '../../analysis/device/launch/predict.ts';
 import type { Platform } from '../../analysis/device/launch/target.ts';
 import { driverNeededBy, failingKernels } from '../../analysis/device/launch/verdict.ts';
+import { nvhpcGpuFlag } from '../../analysis/device/nvhpc-flag.ts';
 import { counted, listed } from '../../base/text.ts';
-import type { Advice } from '../../model/finding.ts';
 import type { LoadedObject } from '../../model/process.ts';
 import type { Draft } from '../rule.ts';
 import {
@@ -15,6 +20,7 @@ import {
   namedKernels,
   namedSources,
   partiesTo,
+  rebuilding,
 } from '../shared/device-wording.ts';
 
 const CUDA_SYMPTOMS = {
@@ -32,8 +38,33 @@ export interface FailureGroup {
   nothingLaunches: boolean;
 }
 
-function symptomOf({ unit, cause }: FailedLaunch, { gpu }: Platform): string {
+/** NVHPC's runtime counts no GPU, and takes the CPU version of each region without a word. */
+function fallsBackToCpu({ object, failures }: FailureGroup): boolean {
+  return failures[0].unit.container.toolchain === 'nvhpc' && hasCpuVersion(object.binary);
+}
+
+function nvhpcSymptom(group: FailureGroup, sm: number): string {
+  const { binary } = group.object;
+  const rebuild = (what: string) =>
+    `"Rebuild ${what} with ${nvhpcGpuFlag(binary, sm)} to use NVIDIA Tesla GPU 0"`;
+  if (isPlainCudaFortran(binary))
+    return 'Its kernels fail to launch: CUDA finds no image for them.';
+  const inLibrary =
+    binary.elf.kind === 'library'
+      ? ` In a program that was itself built for this GPU, it stops with ${rebuild('this file')}.`
+      : '';
+  return fallsBackToCpu(group)
+    ? `The regions run on the CPU with no message, and acc_get_num_devices finds no GPU.${inLibrary}`
+    : `The program stops at its first region, with ${rebuild('the application')}.${inLibrary}`;
+}
+
+function symptomOf(group: FailureGroup): string {
+  const [{ unit, cause }] = group.failures;
+  const { gpu } = group.platform;
   const { toolchain } = unit.container;
+  if (toolchain === 'gcc' && gpu.vendor === 'NVIDIA' && isFor(gpu.vendor, unit)) {
+    return 'libgomp links all of the PTX modules together, and stops the program with "cuLinkAddData (ptx_code) error" when the driver refuses one.';
+  }
   if (toolchain === 'gcc' || toolchain === 'llvm') {
     return cause === 'ptx-too-new'
       ? 'The offload runtime stops when the driver refuses the PTX.'
@@ -43,8 +74,25 @@ function symptomOf({ unit, cause }: FailedLaunch, { gpu }: Platform): string {
   if (toolchain === 'hip') {
     return 'The launch fails with hipErrorNoBinaryForGpu (209) or hipErrorInvalidDeviceFunction (98).';
   }
-  const nvhpc = ` NVHPC's runtime may print "Rebuild this file with -gpu=cc${gpu.arch.slice(3)}".`;
-  return `The launch fails with ${CUDA_SYMPTOMS[cause]}.${toolchain === 'nvhpc' ? nvhpc : ''}`;
+  if (toolchain === 'nvhpc' && gpu.vendor === 'NVIDIA') return nvhpcSymptom(group, gpu.sm);
+  return `The launch fails with ${CUDA_SYMPTOMS[cause]}.`;
+}
+
+function nvhpcEvidence(group: FailureGroup): string[] {
+  const { binary } = group.object;
+  const list = gpuListOf(binary);
+  const flag = list?.capabilities.map((sm) => `cc${sm}`).join(',');
+  return [
+    ...(list ? [`It was linked for ${flag}: ${list.evidence}.`] : []),
+    ...(fallsBackToCpu(group)
+      ? ['Its -acc includes the CPU, so each region has a CPU version too.']
+      : []),
+    ...(isPlainCudaFortran(binary)
+      ? []
+      : [
+          "NVHPC's runtime does not compile PTX for another GPU. That was measured with release 22.1.",
+        ]),
+  ];
 }
 
 function relinkEvidence({ failures, platform }: FailureGroup): string[] {
@@ -67,51 +115,62 @@ function evidenceOf(group: FailureGroup, kernels: string[]): string[] {
     `Affects ${namedKernels(kernels)}.`,
     `Built for ${built}${failures.length > 1 ? `, in ${failures.length} containers` : ''}.`,
     ...(ptx.length > 0 ? [`${driverNeededBy(ptx)}.`] : []),
-    ...relinkEvidence(group),
+    ...(isNvhpc ? nvhpcEvidence(group) : relinkEvidence(group)),
     ...(nothingLaunches
       ? []
       : [
           'Its other kernels are not affected. A library that chooses by GPU may never launch these.',
         ]),
-    ...(isNvhpc
-      ? ["This is a heuristic: how NVHPC's runtime chooses an image is not public."]
-      : []),
   ];
 }
 
-function fixOf({ failures, platform }: FailureGroup): Advice {
-  const rebuild = buildFor(platform.gpu, failures[0].unit.container.toolchain);
+function adviceOf({ object, failures, platform }: FailureGroup) {
+  const rebuild = buildFor(platform.gpu, failures[0].unit.container.toolchain, object);
   const isa = failures.reduce((highest, { ptx }) => Math.max(highest, ptx?.isa ?? 0), 0);
-  if (isa === 0) return rebuild;
+  if (isa === 0) return { ...rebuild, fixes: () => rebuilding(object, rebuild) };
   const driver = firstDriverFor(isa);
   const update = driver === null ? 'Update the driver' : `Update the driver to ${driver} or later`;
-  return { ...rebuild, fix: `${update}, or ship machine code, which needs no JIT. ${rebuild.fix}` };
+  const instead = { ...rebuild, fix: `Or ship machine code, which needs no JIT. ${rebuild.fix}` };
+  const target = { gpu: platform.gpu.arch, driver: String(driver) };
+  return {
+    ...instead,
+    fix: `${update}. ${instead.fix}`,
+    fixes: () => (driver === null ? [] : [{ fix: `${update}.`, target, untried: instead }]),
+  };
 }
 
-function claimOf({ object, failures, platform, nothingLaunches }: FailureGroup, count: number) {
-  const which = nothingLaunches || count === 0 ? '' : ` for ${counted(count, 'kernel')}`;
-  return failures.every(({ ptx }) => ptx !== null)
-    ? `${object.name} has only PTX too new for driver ${platform.driver}${which}`
-    : `${object.name} has no ${platform.gpu.arch} image${which}`;
+function claimOf(group: FailureGroup, count: number) {
+  const { object, failures, platform, nothingLaunches } = group;
+  const some = count === 0 ? ' for some kernels' : ` for ${counted(count, 'kernel')}`;
+  const which = nothingLaunches ? '' : some;
+  if (failures.every(({ ptx }) => ptx !== null)) {
+    return `${object.name} has only PTX too new for driver ${platform.driver}${which}`;
+  }
+  const outcome = fallsBackToCpu(group) ? ', so its regions run on the CPU' : '';
+  return `${object.name} has no ${platform.gpu.arch} image${which}${outcome}`;
 }
 
 /** An error only where no kernel of the file can launch, since libraries choose at run time. */
-export function unusableImages(group: FailureGroup): Draft {
-  const { object, failures, platform, nothingLaunches } = group;
-  const { toolchain } = failures[0].unit.container;
-  const kernels = failingKernels(failures);
+export function unusableImages(
+  group: FailureGroup,
+  kernels = failingKernels(group.failures),
+): Draft {
+  const { object, failures, nothingLaunches } = group;
+  const [{ cause, unit }] = failures;
+  const { toolchain } = unit.container;
   return {
-    severity: nothingLaunches && toolchain !== 'nvhpc' ? 'error' : 'warning',
+    severity: nothingLaunches && !fallsBackToCpu(group) ? 'error' : 'warning',
     certainty: nothingLaunches && toolchain === 'cuda' ? 'certain' : 'likely',
     message: claimOf(group, kernels.length),
-    symptom: symptomOf(failures[0], platform),
+    symptom: symptomOf(group),
     evidence: evidenceOf(group, kernels),
-    ...fixOf(group),
+    ...adviceOf(group),
     symbols: kernels,
     objects: partiesTo(
       object,
-      failures.map(({ unit }) => unit),
+      failures.map((failure) => failure.unit),
     ),
-    tryFix: null,
+    identity: [object.name, cause, toolchain],
+    narrowedTo: (fewer) => unusableImages(group, fewer),
   };
 }

@@ -1,5 +1,7 @@
 // The outcomes of all of a file's units, and what they add up to.
 import type { Binary } from '../../../formats/binary.ts';
+import type { Image } from '../../../formats/device/container.ts';
+import { choosesByGpu } from './dispatch.ts';
 import { predict, type Launch } from './predict.ts';
 import { vendorOf } from './route.ts';
 import type { Platform, Vendor } from './target.ts';
@@ -14,7 +16,11 @@ export interface Forecast {
   /** Units whose image loads. Those with `missing` kernels are also in `gaps`. */
   successes: SuccessfulLaunch[];
   gaps: SuccessfulLaunch[];
+  /** Units with no usable image that are taken to be for other GPUs, and never launched on this. */
+  forOtherGpus: FailedLaunch[];
   unknowns: string[];
+  /** Images that the GPU would take, and that proved to be broken inside. */
+  damaged: Image[];
   /** Something fails, and no other kernel of the file can launch either. */
   nothingLaunches: boolean;
 }
@@ -32,16 +38,27 @@ function launchesAny({ unit, missing }: SuccessfulLaunch): boolean {
   return (kernelsOfUnit(unit)?.length ?? Infinity) > missing.length;
 }
 
-export function forecast(binary: Binary, platform: Platform, peers: Binary[] = []): Forecast {
-  const units = unitsOf(binary, peers);
+export function forecast(
+  binary: Binary,
+  platform: Platform,
+  peers: Binary[] = [],
+  readsAll = false,
+): Forecast {
+  const units = unitsOf(binary, peers, readsAll);
   // A file with a back end for each vendor is judged by the one that this GPU would use.
   const own = units.filter((unit) => isFor(platform.gpu.vendor, unit));
   const outcomes = (own.length > 0 ? own : units).map((unit) => predict(unit, platform));
-  const failures = outcomes.filter((outcome) => outcome.state === 'fails').filter(hasKernels);
   const successes = outcomes.filter((outcome) => 'missing' in outcome);
+  const unusable = outcomes.filter((outcome) => outcome.state === 'fails').filter(hasKernels);
+  const unitsIn = (launches: Launch[]) => launches.map(({ unit }) => unit);
+  const isDeliberate =
+    unusable.length > 0 &&
+    choosesByGpu(unitsIn(successes.filter(({ state }) => state === 'runs')), unitsIn(unusable));
+  const [failures, forOtherGpus] = isDeliberate ? [[], unusable] : [unusable, []];
   const gaps = successes.filter(({ missing }) => missing.length > 0);
   const unknowns = outcomes.flatMap((outcome) => ('reason' in outcome ? [outcome.reason] : []));
+  const damaged = outcomes.flatMap((outcome) => ('reason' in outcome && outcome.damaged) || []);
   const nothingLaunches =
     failures.length + gaps.length > 0 && unknowns.length === 0 && !successes.some(launchesAny);
-  return { failures, successes, gaps, unknowns, nothingLaunches };
+  return { failures, successes, gaps, forOtherGpus, unknowns, damaged, nothingLaunches };
 }

@@ -1,12 +1,13 @@
 // nvcc gives each kernel a host function that launches it. They show in `.symtab` alone.
 import { distinct } from '../../../base/collections.ts';
 import type { Binary } from '../../../formats/binary.ts';
-import { containersOf } from '../../../formats/device/inventory.ts';
+import { registeredContainersOf } from '../../../formats/device/inventory.ts';
 import { withoutFilePrefix } from '../../../formats/device/kernel-names.ts';
+import { hasMuchDeviceCode } from '../../../formats/device/sample.ts';
 import { STT } from '../../../formats/elf/constants.ts';
 import type { SymbolTable } from '../../../formats/elf/symbols.ts';
 import { readableName } from '../../../formats/names/readable.ts';
-import { registeredKernels } from './units.ts';
+import { isQuickToExpand, registeredKernels } from './units.ts';
 
 /** A registered kernel's stub, whose name holds the kernel's. */
 const STUB = /^_ZL?(\d+)(?=__device_stub__Z)/;
@@ -51,18 +52,20 @@ function kernelOfStub(stub: string): string | null {
 
 /** Null if some image could not be decoded. */
 function compiledKernels(binary: Binary): Set<string> | null {
-  const lists = containersOf(binary).map((container) =>
-    container.role === 'loose' ? [] : registeredKernels({ binary, container }),
+  const lists = registeredContainersOf(binary).map((container) =>
+    registeredKernels({ binary, container }),
   );
   return lists.every((list) => list !== null) ? new Set(lists.flat().map(withoutFilePrefix)) : null;
 }
 
 /** Host stubs whose kernel is in none of the file's images. */
 export function strandedStubs(binary: Binary): StrandedStub[] {
-  const symtab = binary.elf.section('.nvFatBinSegment') && binary.elf.symtab;
+  // In a large file this would expand every container, to find what is only ever a likely fault.
+  if (hasMuchDeviceCode(binary) || !binary.elf.section('.nvFatBinSegment')) return [];
+  const { symtab } = binary.elf;
   const functions = symtab ? functionsOf(symtab) : [];
   const stubs = functions.filter((name) => STUB.test(name) || name.includes(WRAPPER_PREFIX));
-  const compiled = stubs.length > 0 ? compiledKernels(binary) : null;
+  const compiled = stubs.length > 0 && isQuickToExpand(binary) ? compiledKernels(binary) : null;
   const unmatched = stubs.filter((stub) => !compiled?.has(kernelOfStub(stub) ?? stub));
   if (!compiled || unmatched.length === 0) return [];
 

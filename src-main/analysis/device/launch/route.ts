@@ -1,5 +1,6 @@
 // Which one of a container's images a GPU takes.
-import type { Image } from '../../../formats/device/container.ts';
+import { cached } from '../../../base/collections.ts';
+import { UNKNOWN, type Container, type Image } from '../../../formats/device/container.ts';
 import { GENERIC_TARGETS } from '../../../formats/device/images/amd-targets.ts';
 import { driverCompiles } from './drivers.ts';
 import type { Gpu, Platform, Vendor } from './target.ts';
@@ -11,9 +12,13 @@ export type Route =
 
 const SUFFIX_RANK = ['', 'f', 'a'];
 
+const parsedTargets = new Map<string, { sm: number; suffix: string } | null>();
+
 export function smOf({ arch }: Pick<Image, 'arch'>): { sm: number; suffix: string } | null {
-  const [, sm, suffix = ''] = /^sm_(\d+)([af]?)$/.exec(arch) ?? [];
-  return sm ? { sm: Number(sm), suffix } : null;
+  return cached(parsedTargets, arch, () => {
+    const [, sm, suffix = ''] = /^sm_(\d+)([af]?)$/.exec(arch) ?? [];
+    return sm ? { sm: Number(sm), suffix } : null;
+  });
 }
 
 export function vendorOf({ arch, kind }: Image): Vendor | null {
@@ -34,18 +39,48 @@ export function newest(images: Image[]): Image | undefined {
   );
 }
 
+/** Jetson and DRIVE chips, whose machine code is not exchanged with that of any other GPU. */
+const TEGRA = new Set([32, 53, 62, 72, 87, 101, 110]);
+
+/** CUDA 13 renamed sm_101 to sm_110, and takes PTX for the one as PTX for the other. */
+const renamed = (sm: number) => (sm === 101 ? 110 : sm);
+
+export const generationOf = (sm: number) => Math.floor(renamed(sm) / 10);
+
+export function machineCodeFits(built: number, gpu: number): boolean {
+  if (TEGRA.has(built) || TEGRA.has(gpu)) return built === gpu;
+  return built <= gpu && generationOf(built) === generationOf(gpu);
+}
+
+function fitsAmd(image: Image, gpu: Extract<Gpu, { vendor: 'AMD' }>): boolean {
+  const opposes = (feature: string) =>
+    gpu.features.some((own) => own !== feature && own.slice(0, -1) === feature.slice(0, -1));
+  const isFor = image.arch === gpu.arch || GENERIC_TARGETS.get(image.arch)?.test(gpu.arch);
+  return Boolean(isFor) && !image.features.some(opposes);
+}
+
 function fits(image: Image, gpu: Gpu): boolean {
-  if (gpu.vendor === 'AMD') {
-    const opposes = (feature: string) =>
-      gpu.features.some((own) => own !== feature && own.slice(0, -1) === feature.slice(0, -1));
-    const isFor = image.arch === gpu.arch || GENERIC_TARGETS.get(image.arch)?.test(gpu.arch);
-    return Boolean(isFor) && !image.features.some(opposes);
-  }
+  if (gpu.vendor === 'AMD') return fitsAmd(image, gpu);
   const target = smOf(image);
-  if (!target || target.sm > gpu.sm) return false;
-  if (target.suffix === 'a') return target.sm === gpu.sm;
-  const isPortable = image.kind !== 'cubin' && target.suffix === '';
-  return isPortable || Math.floor(target.sm / 10) === Math.floor(gpu.sm / 10);
+  if (!target) return false;
+  if (image.kind === 'cubin') {
+    return target.suffix === 'a' ? target.sm === gpu.sm : machineCodeFits(target.sm, gpu.sm);
+  }
+  const [built, own] = [renamed(target.sm), renamed(gpu.sm)];
+  if (target.suffix === 'a') return built === own;
+  return built <= own && (target.suffix === '' || generationOf(built) === generationOf(own));
+}
+
+/** XNACK is a mode that the job chooses, and it is off unless HSA_XNACK=1. */
+function throughMachineCode(fitting: Image[], gpu: Gpu): Route | null {
+  const isModeGiven = gpu.vendor !== 'AMD' || gpu.features.some((own) => own.startsWith('xnack'));
+  const image = newest(
+    fitting.filter(({ features }) => isModeGiven || !features.includes('xnack+')),
+  );
+  if (image) return { by: 'machine-code', image };
+  if (fitting.length === 0) return null;
+  const reason = `it depends on HSA_XNACK: its xnack+ code runs only with HSA_XNACK=1, as ${gpu.arch}:xnack+`;
+  return { by: 'unknown', reason };
 }
 
 function throughPtx(image: Image, driver: number | null): Route {
@@ -62,11 +97,14 @@ function throughPtx(image: Image, driver: number | null): Route {
  */
 export function routeOf(images: Image[], { gpu, driver }: Platform): Route {
   const fitting = images.filter((image) => fits(image, gpu));
-  const machineCode = newest(fitting.filter(({ kind }) => kind === 'cubin' || kind === 'amdgcn'));
-  if (machineCode) return { by: 'machine-code', image: machineCode };
+  const machineCode = fitting.filter(({ kind }) => kind === 'cubin' || kind === 'amdgcn');
+  const direct = throughMachineCode(machineCode, gpu);
+  if (direct) return direct;
 
-  const candidates = images.filter((image) =>
-    vendorOf(image) === null || image.kind === 'spirv' ? true : fits(image, gpu),
+  const mayFit = (image: Image) =>
+    image.arch === UNKNOWN ? (vendorOf(image) ?? gpu.vendor) === gpu.vendor : fits(image, gpu);
+  const candidates = images.filter(
+    (image) => vendorOf(image) === null || image.kind === 'spirv' || mayFit(image),
   );
   if (candidates.some(({ undecoded }) => undecoded !== null)) {
     return { by: 'unknown', reason: 'an image could not be decoded' };
@@ -78,4 +116,10 @@ export function routeOf(images: Image[], { gpu, driver }: Platform): Route {
     return { by: 'unknown', reason: 'its device code is still compiler IR' };
   }
   return { by: 'nothing' };
+}
+
+/** The route among the images that a container's own runtime would use: NVHPC's compiles no PTX. */
+export function routeInto({ toolchain, images }: Container, platform: Platform): Route {
+  const usable = toolchain === 'nvhpc' ? images.filter(({ kind }) => kind !== 'ptx') : images;
+  return routeOf(usable, platform);
 }

@@ -1,35 +1,6 @@
 import { InputError } from '../../../base/errors.ts';
-import type { KnownGpu } from '../../../model/device.ts';
 import type { Target } from '../../../model/environment.ts';
-
-export const KNOWN_GPUS: KnownGpu[] = Object.entries({
-  P100: 'sm_60',
-  V100: 'sm_70',
-  T4: 'sm_75',
-  A100: 'sm_80',
-  A30: 'sm_80',
-  A10: 'sm_86',
-  A40: 'sm_86',
-  'RTX 3090': 'sm_86',
-  L4: 'sm_89',
-  L40S: 'sm_89',
-  'RTX 4090': 'sm_89',
-  H100: 'sm_90',
-  H200: 'sm_90',
-  GH200: 'sm_90',
-  B200: 'sm_100',
-  GB200: 'sm_100',
-  B300: 'sm_103',
-  'RTX 5090': 'sm_120',
-  MI50: 'gfx906',
-  MI100: 'gfx908',
-  MI210: 'gfx90a',
-  MI250: 'gfx90a',
-  MI250X: 'gfx90a',
-  MI300A: 'gfx942',
-  MI300X: 'gfx942',
-  MI355X: 'gfx950',
-}).map(([name, arch]) => ({ name, arch }));
+import { archOfName } from './gpu-names.ts';
 
 export type Vendor = 'NVIDIA' | 'AMD';
 
@@ -44,22 +15,21 @@ export interface Platform {
   driver: number | null;
 }
 
-const squeezed = (name: string) => name.toLowerCase().replace(/[\s-]/g, '');
-
 export function nvidiaGpu(sm: number): Gpu {
   return { vendor: 'NVIDIA', arch: `sm_${sm}`, sm };
 }
 
 export function parseGpu(typed: string): Gpu {
-  const known = KNOWN_GPUS.find(({ name }) => squeezed(name) === squeezed(typed));
-  const text = known?.arch ?? typed.trim().toLowerCase();
+  const text = archOfName(typed) ?? typed.trim().toLowerCase();
   const [, major, minor] = /^(?:sm_?|cc|compute_)?([1-9]\d?)\.?(\d)[af]?$/.exec(text) ?? [];
   if (major) return nvidiaGpu(Number(major) * 10 + Number(minor));
   if (/^gfx\d{1,2}[0-9a-f]{2}(:(xnack|sramecc)[+-])*$/.test(text)) {
     const [arch = text, ...features] = text.split(':');
     return { vendor: 'AMD', arch, features };
   }
-  const reason = 'not a GPU: give an architecture (sm_90, cc90, gfx90a) or a name (A100, MI250)';
+  const reason = typed.includes(',')
+    ? 'not a GPU: give one at a time'
+    : 'not a GPU: give an architecture (sm_90, cc90, gfx90a) or a name (A100, MI250)';
   throw new InputError(typed, reason);
 }
 

@@ -5,14 +5,12 @@ import type { Image } from '../../../formats/device/container.ts';
 import { containersOf } from '../../../formats/device/inventory.ts';
 import type { LaunchVerdict } from '../../../model/device.ts';
 import { labelsOf } from '../image-groups.ts';
+import { nvhpcGpuFlag } from '../nvhpc-flag.ts';
+import { driversInstead, leastDriverOf } from './driver-needs.ts';
 import { firstDriverFor, isaName } from './drivers.ts';
-import {
-  forecast,
-  hasKernels,
-  type FailedLaunch,
-  type Forecast,
-  type SuccessfulLaunch,
-} from './forecast.ts';
+import { hasKernels, type FailedLaunch, type Forecast, type SuccessfulLaunch } from './forecast.ts';
+import { hasCpuVersion } from './nvhpc.ts';
+import { vendorOf } from './route.ts';
 import type { Platform } from './target.ts';
 import { kernelsOfUnit } from './units.ts';
 
@@ -23,6 +21,8 @@ const LABELS: Record<LaunchVerdict['state'], string> = {
   'no-image': 'no usable image',
   unknown: 'unknown',
 };
+
+type Judgement = Pick<LaunchVerdict, 'state' | 'reason'> & { label?: string };
 
 export function failingKernels(failures: FailedLaunch[]): string[] {
   return distinct(failures.flatMap(({ unit }) => kernelsOfUnit(unit) ?? []));
@@ -52,21 +52,18 @@ function whyItFails({ failures, gaps, nothingLaunches }: Forecast, { gpu }: Plat
   return reasons.join('; ');
 }
 
-function howItRuns(
-  successes: SuccessfulLaunch[],
-  { gpu }: Platform,
-): [LaunchVerdict['state'], string] {
+function howItRuns(successes: SuccessfulLaunch[], { gpu }: Platform): Judgement {
   const compiled = successes.filter(({ state }) => state === 'jit');
   if (compiled.length === successes.length || compiled.some(hasKernels)) {
     const ptx = compiled.flatMap(({ images }) => images).filter(({ kind }) => kind === 'ptx');
     const what = `the driver compiles ${listed(labelsOf(ptx))} for ${gpu.arch}`;
-    return ['jit', `${what}; ${driverNeededBy(ptx)}`];
+    return { state: 'jit', reason: `${what}; ${driverNeededBy(ptx)}` };
   }
   const direct = successes.filter(({ state }) => state === 'runs');
   const relinks = direct.some(({ relinked }) => relinked);
   const how = relinks ? ', once the driver has linked the relocatable code again' : '';
   const taken = listed(labelsOf(direct.flatMap(({ images }) => images)));
-  return ['runs', `${gpu.arch} takes the ${taken} code${how}`];
+  return { state: 'runs', reason: `${gpu.arch} takes the ${taken} code${how}` };
 }
 
 /** In an object or archive that is normal: the device link is still to come. */
@@ -75,26 +72,69 @@ function awaitsDeviceLink({ unit: { binary, container } }: SuccessfulLaunch): bo
   return isLinked && container.role === 'relocatable' && container.moduleIds.length > 0;
 }
 
-function judge(binary: Binary, platform: Platform): [LaunchVerdict['state'], string] {
-  const result = forecast(binary, platform);
-  if (result.failures.length + result.gaps.length > 0) {
-    return [result.nothingLaunches ? 'no-image' : 'partial', whyItFails(result, platform)];
+/** No kernel can launch with such a driver, so the state is that of a file with no image. */
+function judgeDriver(binary: Binary, { gpu, driver }: Platform): Judgement | null {
+  if (gpu.vendor !== 'NVIDIA' || driver === null) return null;
+  const instead = driversInstead(gpu, driver);
+  if (instead) {
+    const reason = `driver ${driver} does not support ${gpu.arch}, which takes ${instead}`;
+    return { state: 'no-image', label: 'wrong driver', reason };
   }
-  if (result.unknowns[0]) return ['unknown', result.unknowns[0]];
-  if (result.successes.some(awaitsDeviceLink)) {
-    return ['unknown', 'it has relocatable code and no device link: another file must supply one'];
-  }
-  if (result.successes.length > 0) return howItRuns(result.successes, platform);
-  return ['unknown', 'it registers no kernels at start-up'];
+  const need = leastDriverOf(binary);
+  if (!need || need.driver <= driver) return null;
+  const error = need.hasRuntime ? 'error 35: ' : '';
+  const reason = `${error}CUDA ${need.name} needs driver ${need.driver} or later`;
+  return { state: 'no-image', label: 'driver too old', reason };
 }
 
-export function verdictOf(binary: Binary, platform: Platform): LaunchVerdict {
-  const [state, reason] = judge(binary, platform);
-  const containers = containersOf(binary);
-  const loose = containers.filter(({ role }) => role === 'loose').length;
-  const caveats = [
+function judgeNvhpcFailure(binary: Binary, reason: string, { gpu }: Platform): Judgement {
+  if (gpu.vendor !== 'NVIDIA') return { state: 'no-image', reason };
+  const advice = `${reason}; rebuild with ${nvhpcGpuFlag(binary, gpu.sm)}`;
+  if (!hasCpuVersion(binary)) return { state: 'no-image', reason: advice };
+  return { state: 'no-image', label: 'no usable image, runs on the CPU', reason: advice };
+}
+
+function judgeImages(binary: Binary, result: Forecast, platform: Platform): Judgement {
+  const { failures, gaps, successes, unknowns, nothingLaunches } = result;
+  if (failures.length + gaps.length > 0) {
+    const reason = whyItFails(result, platform);
+    if (!nothingLaunches) return { state: 'partial', reason };
+    const isNvhpc = failures.some(({ unit }) => unit.container.toolchain === 'nvhpc');
+    return isNvhpc ? judgeNvhpcFailure(binary, reason, platform) : { state: 'no-image', reason };
+  }
+  if (unknowns[0]) return { state: 'unknown', reason: unknowns[0] };
+  if (successes.some(awaitsDeviceLink)) {
+    const reason = 'it has relocatable code and no device link: another file must supply one';
+    return { state: 'unknown', reason };
+  }
+  if (successes.length === 0)
+    return { state: 'unknown', reason: 'it registers no kernels at start-up' };
+  return howItRuns(successes, platform);
+}
+
+function caveatsOf(binary: Binary, { successes, forOtherGpus }: Forecast): string[] {
+  const loose = containersOf(binary).filter(({ role }) => role === 'loose').length;
+  return [
+    forOtherGpus.length > 0 &&
+      `it chooses kernels by GPU, and has ${counted(forOtherGpus.length, 'container')} for others`,
+    successes.some(({ unit }) => !unit.readsKernels) && 'large, so judged by its headers',
     loose > 0 && `not judged: ${counted(loose, 'container')} in data, loaded by its own code`,
-    containers.some(({ toolchain }) => toolchain === 'nvhpc') && 'a heuristic for NVHPC files',
-  ];
-  return { state, label: LABELS[state], reason: [reason, ...caveats.filter(Boolean)].join('; ') };
+  ].filter((caveat) => caveat !== false);
+}
+
+export function verdictOf(binary: Binary, result: Forecast, platform: Platform): LaunchVerdict {
+  const isForNvidia = containersOf(binary).some(({ images }) =>
+    images.some((image) => vendorOf(image) === 'NVIDIA'),
+  );
+  const byDriver = isForNvidia ? judgeDriver(binary, platform) : null;
+  const {
+    state,
+    reason,
+    label = LABELS[state],
+  } = byDriver ?? judgeImages(binary, result, platform);
+  return {
+    state,
+    label,
+    reason: [reason, ...(byDriver ? [] : caveatsOf(binary, result))].join('; '),
+  };
 }

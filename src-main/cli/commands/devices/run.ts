@@ -1,12 +1,16 @@
-import { imagesOf, kernelNamesOf, summaryOf } from '../../../analysis/device/summary.ts';
+import { regionsOf } from '../../../analysis/device/regions.ts';
+import { imagesOf, kernelNamesOf, listingOf } from '../../../analysis/device/summary.ts';
+import { builtWith } from '../../../analysis/toolchains/built-with.ts';
 import { InputError, attempt } from '../../../base/errors.ts';
 import type { Binary } from '../../../formats/binary.ts';
+import { withThinMembers } from '../../../formats/device/archive-members.ts';
 import type { Machine } from '../../../machine/machine.ts';
 import { filesUnder, type Skipped } from '../../../machine/walk.ts';
-import { fileLines, type ListedFile, type ListedImage } from '../../../report/text/device-text.ts';
+import { fileLines, summaryLines, type ListedFile } from '../../../report/text/device-text.ts';
+import type { Target } from '../../../model/environment.ts';
 import type { ProcessOptions } from '../../options.ts';
 import { printJson, printLines, remark } from '../../output.ts';
-import { openSession } from '../../session.ts';
+import { filesOf, openSession } from '../../session.ts';
 
 /** The files with device code under folders, and each file named whatever it holds; none twice. */
 class Search {
@@ -25,8 +29,15 @@ class Search {
     }
   }
 
+  #open(path: string): Binary {
+    const machine = this.#machine;
+    return withThinMembers(machine.tree.open(path), (member) =>
+      machine.tree.open(machine.require(member).path),
+    );
+  }
+
   #named(path: string): Binary {
-    const binary = this.#machine.tree.open(path);
+    const binary = this.#open(path);
     if (['elf', 'archive'].includes(binary.format) || imagesOf(binary).length > 0) return binary;
     throw new InputError(path, 'not an ELF file, an archive or a GPU image');
   }
@@ -35,7 +46,7 @@ class Search {
     for (const file of filesUnder(this.#machine, folder)) {
       if ('reason' in file) this.skipped.push(file);
       if ('reason' in file || !this.#isNew(file.identity)) continue;
-      const binary = this.#orSkip(file.path, () => this.#machine.tree.open(file.path));
+      const binary = this.#orSkip(file.path, () => this.#open(file.path));
       if (binary && this.#orSkip(file.path, () => imagesOf(binary).length)) yield binary;
     }
   }
@@ -52,26 +63,38 @@ class Search {
   }
 }
 
-function imagesWithKernels(binary: Binary): ListedImage[] {
-  return imagesOf(binary).map((image) => {
+function listed(binary: Binary, target: Target, withKernels: boolean): ListedFile {
+  const file = {
+    path: binary.path,
+    builtWith: builtWith(binary),
+    ...listingOf(binary, target, withKernels),
+  };
+  if (!withKernels) return file;
+  const images = file.images.map((image) => {
     const { names, undecoded } = kernelNamesOf(binary, image.id);
     return { ...image, kernels: names, kernelsUndecoded: undecoded };
   });
+  return { ...file, images, regions: regionsOf(binary) };
 }
 
-export async function run(paths: string[], options: ProcessOptions & { kernels?: boolean }) {
-  const { session, target } = await openSession(options, { withIndex: false });
+export async function run(typed: string[], options: ProcessOptions & { kernels?: boolean }) {
+  const given = await openSession(options, { withIndex: false });
+  const { target } = given;
   if (target.gpu === null && target.driver !== null)
     remark('--driver gives no verdict without --gpu');
-  const search = new Search(session.machine);
+  const { machine, paths } = filesOf(given, typed);
+  const search = new Search(machine);
   const files: ListedFile[] = [];
   for (const binary of search.from(paths)) {
-    const images = options.kernels ? imagesWithKernels(binary) : imagesOf(binary);
-    files.push({ path: binary.path, ...summaryOf(binary, target), images });
+    // Of a run's files, as of a folder's, only those with device code are of interest.
+    if (typed.length === 0 && imagesOf(binary).length === 0) continue;
+    files.push(listed(binary, target, options.kernels ?? false));
   }
   const { skipped } = search;
   if (options.json) return printJson({ files, skipped });
   for (const { path, reason } of skipped) remark(`skipped ${path}: ${reason}`);
   const blocks = files.flatMap((file) => ['', ...fileLines(file, target.gpu)]).slice(1);
-  printLines(blocks.length > 0 ? blocks : ['No device code found.']);
+  printLines(
+    blocks.length > 0 ? [...summaryLines(files, target.gpu), ...blocks] : ['No device code found.'],
+  );
 }

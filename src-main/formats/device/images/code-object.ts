@@ -6,7 +6,7 @@ import type { ElfHeader, HeaderTable } from '../../elf/header.ts';
 import type { ByteSource } from '../../source.ts';
 import { UNKNOWN, foundImage } from '../container.ts';
 import { amdTargetOfFlags } from './amd-targets.ts';
-import { partOf, storedPlain, type Parsed, type Region } from './region.ts';
+import { partOf, storedPlain, type Parsed, type Span } from './span.ts';
 
 export const ELF_MAGIC = Buffer.from('\x7fELF', 'latin1');
 
@@ -52,18 +52,15 @@ function extentOf(elf: ElfFile): number {
     );
 }
 
-export function readCodeObject(region: Region): Parsed {
-  const elf = new ElfFile(region);
+export function readCodeObject(span: Span): Parsed {
+  const elf = new ElfFile(span);
   const { header } = elf;
   if (!isDeviceMachine(header) || elf.sections.length === 0) {
-    throw new InputError(
-      region.name,
-      'an ELF image that is neither a cubin nor an AMD code object',
-    );
+    throw new InputError(span.name, 'an ELF image that is neither a cubin nor an AMD code object');
   }
   const size = extentOf(elf);
-  const stored = { size, content: storedPlain(partOf(region, 0, size)) };
-  region.budget.addImage(size);
+  const stored = { size, content: storedPlain(partOf(span, 0, size)) };
+  span.budget.addImage(size);
   if (header.machine === EM.CUDA) {
     return { images: [foundImage({ ...stored, kind: 'cubin', arch: cubinArch(elf) })], size };
   }

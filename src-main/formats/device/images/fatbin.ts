@@ -2,13 +2,14 @@
 import type { Bytes } from '../../bytes.ts';
 import { readBytes } from '../../source.ts';
 import { UNKNOWN, foundImage, noNames, type FoundImage, type Payload } from '../container.ts';
-import { partOf, storedPlain, type Parsed, type Region } from './region.ts';
+import { partOf, storedPlain, type Parsed, type Span } from './span.ts';
 
 /** The magic number, version 1 and a header size of 16. */
 export const FATBIN_MAGIC = Buffer.from('50ed55ba01001000', 'hex');
 
 const HEADER_SIZE = 16;
 const ENTRY_HEADER_SIZE = 64;
+const LONGEST_SOURCE = 4096;
 const KINDS = new Map([
   [1, 'ptx'],
   [2, 'cubin'],
@@ -27,7 +28,7 @@ function suffixOf(flags: number): string {
   return flags & FLAG.FAMILY_SPECIFIC ? 'f' : '';
 }
 
-function payloadOf(header: Bytes, flags: number, stored: Region): Payload {
+function payloadOf(header: Bytes, flags: number, stored: Span): Payload {
   if (!(flags & (FLAG.LZ4 | FLAG.ZSTD))) return storedPlain(stored);
   const size = header.u32(16);
   if (size > stored.size) header.fail('its compressed size exceeds its payload');
@@ -39,7 +40,7 @@ function payloadOf(header: Bytes, flags: number, stored: Region): Payload {
   };
 }
 
-function imageOf(header: Bytes, stored: Region): FoundImage {
+function imageOf(header: Bytes, stored: Span): FoundImage {
   const flags = header.u32(40);
   const kind = KINDS.get(header.u16(0));
   const entry = { arch: `sm_${header.u32(28)}${suffixOf(flags)}`, size: stored.size };
@@ -55,19 +56,29 @@ function imageOf(header: Bytes, stored: Region): FoundImage {
   return foundImage({ ...entry, kind, isa, content });
 }
 
+/** The name of the source file, which follows the fixed part of an entry's header. */
+function sourceOf(header: Bytes, entry: Span): string | undefined {
+  const [at, length] = [header.u32(32), header.u32(36)];
+  if (length === 0 || length > LONGEST_SOURCE || at + length > entry.size) return undefined;
+  const [name = ''] = entry.read(at, length).toString().split('\0', 1);
+  return name.trim() || undefined;
+}
+
 /** Reads headers only. The entries must tile the stated size exactly. */
-export function readFatbin(region: Region): Parsed {
-  const size = readBytes(region, 0, HEADER_SIZE, 'fatbin header').u64(8);
-  const entries = partOf(region, HEADER_SIZE, size);
+export function readFatbin(span: Span): Parsed {
+  const size = readBytes(span, 0, HEADER_SIZE, 'fatbin header').u64(8);
+  const entries = partOf(span, HEADER_SIZE, size);
   const images: FoundImage[] = [];
+  let source: string | undefined;
   for (let at = 0; at < size;) {
     const header = readBytes(entries, at, ENTRY_HEADER_SIZE, 'fatbin entry');
     const headerSize = header.u32(4);
     if (headerSize < ENTRY_HEADER_SIZE) header.fail(`a header of ${headerSize} bytes`);
     const stored = partOf(entries, at + headerSize, header.u64(8));
-    region.budget.addImage(stored.size);
+    span.budget.addImage(stored.size);
     images.push(imageOf(header, stored));
+    source ??= sourceOf(header, partOf(entries, at, headerSize));
     at += headerSize + stored.size;
   }
-  return { images, size: HEADER_SIZE + size };
+  return { images, size: HEADER_SIZE + size, source };
 }

@@ -5,7 +5,7 @@ import { codeObjectKernels } from './code-object.ts';
 import { kernelsAtFront } from './cubin-front.ts';
 import { expand, expandFront, release } from './expand.ts';
 import { ptxKernels } from './ptx.ts';
-import { tryParse } from './region.ts';
+import { tryParse } from './span.ts';
 
 /** zstd expands whole blocks of 128 KiB, so a small image has no front to speak of. */
 const WORTH_A_SHORTCUT = 2 ** 18;

@@ -11,19 +11,19 @@ import { ELF_MAGIC, readCodeObject } from './code-object.ts';
 import { FATBIN_MAGIC, readFatbin } from './fatbin.ts';
 import { OFFLOAD_MAGIC, readOffloadRecord } from './offload.ts';
 import { isPtx, readPtx } from './ptx.ts';
-import { leadingBytes, nested, startsWith, tryParse, type Parsed, type Region } from './region.ts';
+import { leadingBytes, nested, startsWith, tryParse, type Parsed, type Span } from './span.ts';
 
 interface Format {
   magic: Buffer;
-  read(region: Region): Parsed;
+  read(span: Span): Parsed;
 }
 
 export const FORMATS: Format[] = [
   { magic: FATBIN_MAGIC, read: readFatbin },
   { magic: ELF_MAGIC, read: readCodeObject },
-  { magic: BUNDLE_MAGIC, read: (region) => readBundle(region, readContent) },
-  { magic: COMPRESSED_BUNDLE_MAGIC, read: (region) => readCompressedBundle(region, readContent) },
-  { magic: OFFLOAD_MAGIC, read: (region) => readOffloadRecord(region, readContent) },
+  { magic: BUNDLE_MAGIC, read: (span) => readBundle(span, readContent) },
+  { magic: COMPRESSED_BUNDLE_MAGIC, read: (span) => readCompressedBundle(span, readContent) },
+  { magic: OFFLOAD_MAGIC, read: (span) => readOffloadRecord(span, readContent) },
 ];
 
 /** Compiler input that we name but do not read. */
@@ -39,25 +39,25 @@ export function intermediateImage(kind: string, size: number): FoundImage {
   return foundImage({ kind, arch: UNKNOWN, size, content });
 }
 
-export function formatAt(region: Region): Format | undefined {
-  const start = leadingBytes(region, LONGEST_MAGIC);
+export function formatAt(span: Span): Format | undefined {
+  const start = leadingBytes(span, LONGEST_MAGIC);
   return FORMATS.find(({ magic }) => startsWith(start, magic));
 }
 
-/** The container or image that the region starts with. */
-export function readAny(region: Region): Parsed {
-  const format = formatAt(region);
-  if (format) return format.read(region);
-  if (isPtx(region)) return readPtx(region);
-  const start = leadingBytes(region, 4);
+/** The container or image that the span starts with. */
+export function readAny(span: Span): Parsed {
+  const format = formatAt(span);
+  if (format) return format.read(span);
+  if (isPtx(span)) return readPtx(span);
+  const start = leadingBytes(span, 4);
   const form = INTERMEDIATE_FORMS.find(({ magic }) => startsWith(start, magic));
-  if (!form) throw new InputError(region.name, `unknown format, starting ${start.toString('hex')}`);
-  region.budget.addImage(0);
-  return { images: [intermediateImage(form.kind, region.size)], size: region.size };
+  if (!form) throw new InputError(span.name, `unknown format, starting ${start.toString('hex')}`);
+  span.budget.addImage(0);
+  return { images: [intermediateImage(form.kind, span.size)], size: span.size };
 }
 
 /** What a bundle or offload record holds. Its word for the target is the one the runtime goes by. */
-export function readContent(content: Region, target: string): FoundImage[] {
+export function readContent(content: Span, target: string): FoundImage[] {
   const parsed = tryParse(() => readAny(nested(content)));
   const images =
     parsed instanceof InputError ? [undecodedImage(content.size, parsed.reason)] : parsed.images;

@@ -54,7 +54,7 @@ export function expansionAllowed(fileSize: number): number {
 }
 
 /** Part of a file that remembers where it lies. */
-export interface Region extends ByteSource {
+export interface Span extends ByteSource {
   readonly start: number;
   /** How many containers enclose it. */
   readonly depth: number;
@@ -65,9 +65,10 @@ export interface Region extends ByteSource {
 export interface Parsed {
   images: FoundImage[];
   size: number;
+  source?: string;
 }
 
-export function regionOf(source: ByteSource, budget = new Budget(source), depth = 0): Region {
+export function spanOf(source: ByteSource, budget = new Budget(source), depth = 0): Span {
   const read = (offset: number, length: number) => {
     budget.read(length);
     return source.read(offset, length);
@@ -75,23 +76,23 @@ export function regionOf(source: ByteSource, budget = new Budget(source), depth 
   return { name: source.name, size: source.size, start: 0, depth, budget, read };
 }
 
-export function partOf(region: Region, at: number, size = region.size - at): Region {
-  return { ...region, ...sliceSource(region, at, size), start: region.start + at };
+export function partOf(span: Span, at: number, size = span.size - at): Span {
+  return { ...span, ...sliceSource(span, at, size), start: span.start + at };
 }
 
-/** The region as the content of a container. */
-export function nested(region: Region): Region {
-  if (region.depth < LIMITS.containerNesting) return { ...region, depth: region.depth + 1 };
+/** The span as the content of a container. */
+export function nested(span: Span): Span {
+  if (span.depth < LIMITS.containerNesting) return { ...span, depth: span.depth + 1 };
   const reason = `containers nested deeper than the limit of ${LIMITS.containerNesting}`;
-  throw new InputError(region.name, reason);
+  throw new InputError(span.name, reason);
 }
 
-export function expandedRegion(region: Region, bytes: Buffer): Region {
-  return nested(regionOf(bufferSource(region.name, bytes), region.budget, region.depth));
+export function expandedSpan(span: Span, bytes: Buffer): Span {
+  return nested(spanOf(bufferSource(span.name, bytes), span.budget, span.depth));
 }
 
-export function storedPlain(region: Region): Payload {
-  return { offset: region.start, size: region.size, compression: 'none', expandedSize: 0 };
+export function storedPlain(span: Span): Payload {
+  return { offset: span.start, size: span.size, compression: 'none', expandedSize: 0 };
 }
 
 export function leadingBytes(source: ByteSource, count: number): Buffer {

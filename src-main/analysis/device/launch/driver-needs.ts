@@ -1,0 +1,91 @@
+// Whether a driver will do at all, before any image is chosen.
+import type { Binary } from '../../../formats/binary.ts';
+import { cubinReleaseOf } from '../../../formats/device/cuda-release.ts';
+import { sampleOf } from '../../../formats/device/sample.ts';
+import { isBuiltByNvhpc, sectionsOf } from '../../../formats/device/signs.ts';
+import { isaName, driverForRelease, releaseName, supportOf, type CudaRelease } from './drivers.ts';
+import type { Gpu, Platform } from './target.ts';
+
+/** A wheel's copy has a hash in its name: libcudart-d0da41ae.so.11.0. */
+const CUDART = /^libcudart(?:-\w+)?\.so\.(\d{1,2})(?:\.(\d))?/;
+/** The CUDA version that each major version of PTX began with. */
+const CUDA_OF_ISA = new Map([
+  [7, 110],
+  [8, 120],
+  [9, 130],
+]);
+
+export interface CudaUse {
+  release: CudaRelease;
+  /** 12.4, or 12 where only the major version shows. */
+  name: string;
+  evidence: string;
+  /** Whether it starts CUDA's runtime library, which checks the driver's version first. */
+  hasRuntime: boolean;
+}
+
+function sharedRuntimeOf(binary: Binary): CudaUse | null {
+  const dynamic = binary.format === 'elf' ? binary.elf.dynamic : null;
+  for (const { name: needed } of dynamic?.dependencies ?? []) {
+    const [, major, minor = '0'] = CUDART.exec(needed) ?? [];
+    if (!major) continue;
+    const name = Number(major) < 11 ? `${major}.${minor}` : major;
+    const release = Number(major) * 10 + Number(minor);
+    return { release, name, evidence: `it needs ${needed}`, hasRuntime: true };
+  }
+  return null;
+}
+
+/** The CUDA release that a file's device code was compiled by. Null if it does not show. */
+export function compiledByCuda(binary: Binary): CudaUse | null {
+  const containers = sampleOf(binary).filter(({ toolchain }) => toolchain !== 'gcc');
+  if (containers.length === 0) return null;
+  const hasRuntime =
+    binary.format === 'elf' &&
+    !isBuiltByNvhpc(binary.elf) &&
+    sectionsOf(binary.elf).some(({ name }) => name === '.nvFatBinSegment');
+  const release = cubinReleaseOf(binary);
+  if (release !== null) {
+    const name = releaseName(release);
+    return { release, name, evidence: `its cubins were made by CUDA ${name}`, hasRuntime };
+  }
+  const isa = containers.flatMap(({ images }) => images).find((image) => image.isa)?.isa ?? 0;
+  const first = CUDA_OF_ISA.get(Math.floor(isa / 100));
+  if (!first) return null;
+  const evidence = `its PTX is of ISA ${isaName(isa)}`;
+  return { release: first, name: String(first / 10), evidence, hasRuntime };
+}
+
+export interface DriverNeed extends CudaUse {
+  /** The oldest branch, such as 580. */
+  driver: number;
+}
+
+/**
+ * The oldest driver that a file works with on any GPU: that of its CUDA runtime or of its device
+ * code. Null if it shows neither. A GPU that needs PTX compiled may ask for more.
+ */
+export function leastDriverOf(binary: Binary): DriverNeed | null {
+  const needs = [sharedRuntimeOf(binary), compiledByCuda(binary)].flatMap((use) => {
+    const driver = use && driverForRelease(use.release);
+    return use && driver ? { ...use, driver } : [];
+  });
+  return needs.sort((a, b) => b.driver - a.driver)[0] ?? null;
+}
+
+/** Null if the driver knows the GPU. Otherwise, which drivers do: "570 or later". */
+export function driversInstead(gpu: Gpu, driver: number | null): string | null {
+  if (gpu.vendor !== 'NVIDIA' || driver === null) return null;
+  const { firstDriver, lastDriver = Infinity } = supportOf(gpu.sm);
+  if (driver < firstDriver) return `${firstDriver} or later`;
+  // 581 and 582 are releases of the 580 branch.
+  return driver >= lastDriver + 5 ? `${lastDriver} or earlier` : null;
+}
+
+/** The platform less a driver that will not do at all, which would only hide what else is wrong. */
+export function withWorkingDriver(binary: Binary, { gpu, driver }: Platform): Platform {
+  const isUseless =
+    driver !== null &&
+    (driversInstead(gpu, driver) !== null || (leastDriverOf(binary)?.driver ?? 0) > driver);
+  return { gpu, driver: isUseless ? null : driver };
+}

@@ -1,0 +1,58 @@
+// GPUs by the names that people, nvidia-smi and rocm-smi give them.
+import type { KnownGpu } from '../../../model/device.ts';
+
+const MODELS: Record<string, string[]> = {
+  sm_35: ['K20', 'K40'],
+  sm_37: ['K80'],
+  sm_50: ['M10'],
+  sm_52: ['M40', 'M60'],
+  sm_60: ['P100', 'GP100'],
+  sm_61: ['P4', 'P40'],
+  sm_70: ['V100', 'GV100'],
+  sm_75: ['T4', 'T4G'],
+  sm_80: ['A100', 'A30', 'A800'],
+  sm_86: ['A2', 'A10', 'A10G', 'A16', 'A40', 'RTX A6000', 'RTX 3090'],
+  sm_87: ['Orin'],
+  sm_89: ['L2', 'L4', 'L20', 'L40', 'L40S', 'RTX 4090'],
+  sm_90: ['H100', 'H200', 'GH200', 'H20', 'H800'],
+  sm_100: ['B100', 'B200', 'GB200'],
+  sm_103: ['B300', 'GB300'],
+  sm_110: ['Thor'],
+  sm_120: ['RTX 5090'],
+  sm_121: ['GB10'],
+  gfx906: ['MI50', 'MI60'],
+  gfx908: ['MI100'],
+  gfx90a: ['MI210', 'MI250', 'MI250X'],
+  gfx942: ['MI300A', 'MI300X', 'MI308X', 'MI325X'],
+  gfx950: ['MI350X', 'MI355X'],
+};
+
+/** Desktop and workstation cards are too many to list, and their numbers tell the generation. */
+const SERIES: [name: RegExp, arch: string][] = [
+  [/\bblackwell\b|\brtx ?50[5-9]0|\brtx ?pro ?[2-6]\d00/, 'sm_120'],
+  [/\bada\b|\brtx ?40[5-9]0/, 'sm_89'],
+  [/\b(rtx ?)?a([1-6][05]00|[45]00)\b|\brtx ?30[5-9]0/, 'sm_86'],
+  [/\bquadro rtx\b|\btitan rtx\b|\brtx ?20[5-8]0|\bgtx ?16\d0|\bt(400|600|1000)\b/, 'sm_75'],
+  [/\btitan v\b/, 'sm_70'],
+  [/\bgtx ?10[5-8]0|\btitan xp\b|\bquadro p\d{3,4}\b/, 'sm_61'],
+];
+
+export const KNOWN_GPUS: KnownGpu[] = Object.entries(MODELS).flatMap(([arch, names]) =>
+  names.map((name) => ({ name, arch })),
+);
+
+const ARCH_OF_MODEL = new Map(KNOWN_GPUS.map(({ name, arch }) => [name.toLowerCase(), arch]));
+
+/** V100S, K40m and A100X are variants of one chip. */
+function archOfWord(word: string): string | undefined {
+  return ARCH_OF_MODEL.get(word) ?? ARCH_OF_MODEL.get(word.replace(/(?<=\d)(s|xm?|m|c|d)$/, ''));
+}
+
+/** `NVIDIA A100-SXM4-80GB` is sm_80. Null for an unknown name, and for a list of unlike GPUs. */
+export function archOfName(name: string): string | null {
+  const text = name.toLowerCase().replace(/[^a-z0-9]+/g, ' ');
+  const words = [...text.split(' '), text.replaceAll(' ', '')];
+  const named = new Set(words.flatMap((word) => archOfWord(word) ?? []));
+  if (named.size > 1 || name.includes(',')) return null;
+  return [...named][0] ?? SERIES.find(([pattern]) => pattern.test(text))?.[1] ?? null;
+}

@@ -1,0 +1,38 @@
+// How NVHPC's runtime differs from CUDA's in choosing an image.
+import type { Binary } from '../../../formats/binary.ts';
+import { registeredContainersOf } from '../../../formats/device/inventory.ts';
+import { importsOf } from '../../../formats/device/signs.ts';
+import { smOf } from './route.ts';
+
+const importsIn = (binary: Binary) => (binary.format === 'elf' ? importsOf(binary.elf) : []);
+
+/** Plain CUDA Fortran hands its code to CUDA's own runtime, and not to the OpenACC one. */
+export function isPlainCudaFortran(binary: Binary): boolean {
+  const imports = importsIn(binary);
+  return (
+    imports.some((name) => name.startsWith('__pgi_cuda')) &&
+    !imports.some((name) => name.startsWith('__pgi_uacc_'))
+  );
+}
+
+/** Built with -acc=gpu,host or -acc=gpu,multicore: each region has a CPU version to fall back on. */
+export function hasCpuVersion(binary: Binary): boolean {
+  return importsIn(binary).some((name) => /^__pgi_uacc_set_link_(host|multicore)$/.test(name));
+}
+
+/** The `-gpu=ccNN` numbers of a file that NVHPC or PGI built. Null if it has none of their code. */
+export function gpuListOf(binary: Binary): { capabilities: number[]; evidence: string } | null {
+  const own = registeredContainersOf(binary).filter(({ toolchain }) => toolchain === 'nvhpc');
+  const link = own.find(({ role }) => role === 'device-link');
+  const stated = own.find(({ capabilities }) => capabilities)?.capabilities;
+  const built = (link ? [link] : own).flatMap(({ images }) =>
+    images.flatMap((image) => smOf(image)?.sm ?? []),
+  );
+  const capabilities = [...new Set(stated ?? built)].sort((a, b) => a - b);
+  if (capabilities.length === 0) return null;
+  const place = link ? 'its device link has' : 'it has';
+  return {
+    capabilities,
+    evidence: stated ? '__PGI_CUDA_CAP lists them' : `${place} images for them`,
+  };
+}
