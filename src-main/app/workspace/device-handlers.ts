@@ -3,7 +3,7 @@ import type { DeviceReplies } from '../protocol/device-requests.ts';
 import type { Handlers } from './handler.ts';
 import type { OpenedFiles } from './opened-files.ts';
 
-function binaryAt({ session: { machine }, opened }: OpenedFiles, path: string) {
+export function binaryAt({ session: { machine }, opened }: OpenedFiles, path: string) {
   opened.confinement?.check(machine, path);
   return machine.open(machine.require(path).path);
 }
