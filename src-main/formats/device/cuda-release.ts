@@ -12,6 +12,7 @@ import { sampleOf } from './sample.ts';
 /** From CUDA 12.8 on, the release may be text in a note, and no longer a number in the header. */
 const TOOL_NOTE = '.note.nv.tkinfo';
 const OLDEST_STATED = 20;
+const LARGEST_EXPANDED = 8 << 20;
 
 function releaseOfCubin(source: ByteSource, payload: Payload): number | null {
   const cubin = new ElfFile(
@@ -26,8 +27,6 @@ function releaseOfCubin(source: ByteSource, payload: Payload): number | null {
   return cubin.header.version >= OLDEST_STATED ? cubin.header.version : null;
 }
 
-const sizeOf = ({ size, expandedSize }: Payload) => expandedSize || size;
-
 const CUDA_RELEASE: Probe<number | null> = {
   id: 'device.cudaRelease',
   schema: v.nullable(v.number()),
@@ -37,12 +36,15 @@ const CUDA_RELEASE: Probe<number | null> = {
         kind === 'cubin' && 'offset' in content ? { content, member } : [],
       ),
     );
-    const [smallest] = cubins.sort((a, b) => sizeOf(a.content) - sizeOf(b.content));
-    return smallest ? releaseOfCubin(sourceOf(binary, smallest.member), smallest.content) : null;
+    const first = cubins.find(({ content }) => content.expandedSize <= LARGEST_EXPANDED);
+    return first ? releaseOfCubin(sourceOf(binary, first.member), first.content) : null;
   },
 };
 
-/** As major * 10 + minor, from the smallest of the file's first cubins. Null if it does not show. */
+/**
+ * As major * 10 + minor; null if it does not show. The first cubin stands for the file, since a link
+ * puts the file's own objects before those of static libraries.
+ */
 export function cubinReleaseOf(binary: Binary): number | null {
   const release = attempt(() => binary.probe(CUDA_RELEASE));
   return release instanceof InputError ? null : release;

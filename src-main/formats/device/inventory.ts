@@ -1,10 +1,11 @@
 // Every container of a file, from headers alone.
 import { perObject } from '../../base/collections.ts';
 import { InputError, NotCapturedError, attempt } from '../../base/errors.ts';
+import { readArchive } from '../archive.ts';
 import type { Binary, Probe } from '../binary.ts';
 import { ElfFile } from '../elf/elf-file.ts';
 import { formatOf } from '../elf/header.ts';
-import { membersOf, type Member } from './archive-members.ts';
+import { membersOf as membersIn, type Member } from './archive-members.ts';
 import {
   ContainersSchema,
   RegisteredSchema,
@@ -20,6 +21,9 @@ import { formatAt } from './images/recognise.ts';
 import { walkContainers } from './images/search.ts';
 import { spanOf, type Span } from './images/span.ts';
 import { showsSignOfGpuCode } from './signs.ts';
+
+/** Superseded by `sourceOf` in archive-members.ts. */
+export const membersOf = (archive: Binary) => readArchive(archive.source);
 
 const WHOLE_FILE = '(whole file)';
 
@@ -54,7 +58,7 @@ function readFile(binary: Binary): Registered {
   if (binary.format !== 'archive') {
     return complete(formatAt(file) || isPtx(file) ? readBareFile(file) : []);
   }
-  const containers = membersOf(binary).flatMap((member, index) =>
+  const containers = membersIn(binary).flatMap((member, index) =>
     readMember(member, file).map((each) => ({ ...each, member: { name: member.name, index } })),
   );
   return complete(containers);

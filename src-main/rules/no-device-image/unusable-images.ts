@@ -11,6 +11,7 @@ import { unfitObjects } from '../../analysis/device/launch/predict.ts';
 import type { Platform } from '../../analysis/device/launch/target.ts';
 import { driverNeededBy, failingKernels } from '../../analysis/device/launch/verdict.ts';
 import { nvhpcGpuFlag } from '../../analysis/device/nvhpc-flag.ts';
+import { distinct } from '../../base/collections.ts';
 import { counted, listed } from '../../base/text.ts';
 import type { LoadedObject } from '../../model/process.ts';
 import type { Draft } from '../rule.ts';
@@ -95,6 +96,15 @@ function nvhpcEvidence(group: FailureGroup): string[] {
   ];
 }
 
+function gccEvidence({ failures: [{ unit, unfit, cause }] }: FailureGroup): string[] {
+  if (unit.container.toolchain !== 'gcc' || cause !== 'no-image' || unfit[0]?.kind !== 'ptx')
+    return [];
+  const targets = listed(distinct(unfit.map(({ arch }) => arch)));
+  return [
+    `It was compiled with -march=${targets}. GCC's support modules for older GPUs do not help.`,
+  ];
+}
+
 function relinkEvidence({ failures, platform }: FailureGroup): string[] {
   const unfit = failures
     .flatMap(({ unit }) => unfitObjects(unit, platform))
@@ -114,6 +124,7 @@ function evidenceOf(group: FailureGroup, kernels: string[]): string[] {
   return [
     `Affects ${namedKernels(kernels)}.`,
     `Built for ${built}${failures.length > 1 ? `, in ${failures.length} containers` : ''}.`,
+    ...gccEvidence(group),
     ...(ptx.length > 0 ? [`${driverNeededBy(ptx)}.`] : []),
     ...(isNvhpc ? nvhpcEvidence(group) : relinkEvidence(group)),
     ...(nothingLaunches
