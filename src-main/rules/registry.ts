@@ -3,6 +3,7 @@ import { accRuntimeShadowed } from './acc-runtime-shadowed/rule.ts';
 import { copySizeMismatch } from './copy-size-mismatch/rule.ts';
 import { deviceLinkMissing } from './device-link-missing/rule.ts';
 import { deviceRegistrationInterposed } from './device-registration-interposed/rule.ts';
+import { driverMismatch } from './driver-mismatch/rule.ts';
 import { duplicateState } from './duplicate-state/rule.ts';
 import { kernelMissing } from './kernel-missing/rule.ts';
 import { loadRefused } from './load-refused/rule.ts';
@@ -32,6 +33,7 @@ const DECLARED = [
   mixedRuntimes,
   splitSingleton,
   duplicateState,
+  driverMismatch,
   accNotOffloaded,
   noDeviceImage,
   kernelMissing,
