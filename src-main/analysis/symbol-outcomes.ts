@@ -3,6 +3,7 @@ import { SHN, STB, STT } from '../formats/elf/constants.ts';
 import type { DynamicSymbols } from '../formats/elf/dynamic-symbols.ts';
 import type { Binding, LoadedObject, Process } from '../model/process.ts';
 import { isExported } from '../sources/ld-so/match.ts';
+import { standingsOf } from './standings.ts';
 import { selfBoundUsers, splitSymbols } from './variables/copies.ts';
 
 /** What becomes of one name across a whole process. */
@@ -13,12 +14,19 @@ export interface SymbolOutcome {
   /** `optional`: only weak references, and no definer. */
   state: 'bound' | 'unreferenced' | 'unresolved' | 'optional' | 'split';
   definers: LoadedObject[];
+  /** The definers by their standing. Those in neither list are in no lookup's way. */
   winners: LoadedObject[];
+  shadowed: LoadedObject[];
   referrers: LoadedObject[];
   /** Some definition is an ordinary one, which no compiler emits twice on purpose. */
   hasStrongDefinition: boolean;
+  /** Some definition is kept only for programs linked against an older release. */
+  hasOldVersion: boolean;
   isCopied: boolean;
 }
+
+/** Shared, since a large process has hundreds of thousands of names. */
+const NONE: LoadedObject[] = [];
 
 function typeOf(type: number): SymbolOutcome['type'] {
   if (type === STT.FUNC || type === STT.GNU_IFUNC) return 'function';
@@ -42,9 +50,11 @@ function blank(name: string, type: number): SymbolOutcome {
     binding: 'global',
     state: 'unreferenced',
     definers: [],
-    winners: [],
+    winners: NONE,
+    shadowed: NONE,
     referrers: [],
     hasStrongDefinition: false,
+    hasOldVersion: false,
     isCopied: false,
   };
 }
@@ -56,6 +66,7 @@ function addDefinitions(outcomes: Map<string, SymbolOutcome>, object: LoadedObje
     const name = symbols.table.name(index);
     const outcome = cached(outcomes, name, () => blank(name, symbols.table.type(index)));
     addOnce(outcome.definers, object);
+    outcome.hasOldVersion ||= symbols.versions.isHidden(index);
     const binding = symbols.table.binding(index);
     if (binding === STB.GLOBAL) outcome.hasStrongDefinition = true;
     else if (binding === STB.GNU_UNIQUE) outcome.binding = 'unique';
@@ -63,9 +74,9 @@ function addDefinitions(outcomes: Map<string, SymbolOutcome>, object: LoadedObje
   }
 }
 
-function addBinding(outcomes: Map<string, SymbolOutcome>, { from, reference, to }: Binding): void {
+function addBinding(outcomes: Map<string, SymbolOutcome>, { from, reference, to }: Binding) {
   const { name, index, weak, relocationClass } = reference;
-  const outcome = cached(outcomes, name, () => ({
+  const outcome = cached(outcomes, name, (): SymbolOutcome => ({
     ...blank(name, from.symbols?.table.type(index) ?? STT.NOTYPE),
     binding: weak ? 'weak' : 'global',
   }));
@@ -73,37 +84,51 @@ function addBinding(outcomes: Map<string, SymbolOutcome>, { from, reference, to 
   if (!to) {
     if (!weak) outcome.state = 'unresolved';
     else if (outcome.state === 'unreferenced') outcome.state = 'optional';
-    return;
+    return outcome;
   }
   if (outcome.state !== 'unresolved') outcome.state = 'bound';
-  // A copy relocation reads the original once; the copy is the one that is used.
-  const winner = relocationClass === 'copy' ? from : to;
   outcome.isCopied ||= relocationClass === 'copy';
-  if (outcome.definers.includes(winner)) addOnce(outcome.winners, winner);
+  return outcome;
+}
+
+/** Most names have one plain definition, which wins if anything can see it. */
+const isSimple = ({ definers, hasOldVersion }: SymbolOutcome) =>
+  definers.length < 2 && !hasOldVersion;
+
+function decide(process: Process, outcome: SymbolOutcome, bindings: Binding[]): void {
+  const { name, type, definers } = outcome;
+  const selfBound = type === 'data' ? selfBoundUsers(process, name) : [];
+  for (const user of selfBound) addOnce(definers, user);
+  for (const user of selfBound) addOnce(outcome.referrers, user);
+  const standingOf = standingsOf(process, name, bindings, selfBound);
+  outcome.winners = definers.filter((definer) => standingOf(definer) === 'wins');
+  outcome.shadowed = definers.filter((definer) => standingOf(definer) === 'shadowed');
 }
 
 /** Every name that an object of the process exports or refers to, sorted. */
 export const outcomesOf = perObject((process: Process): SymbolOutcome[] => {
   const outcomes = new Map<string, SymbolOutcome>();
   for (const object of process.objects) addDefinitions(outcomes, object);
+  const split = splitSymbols(process);
+  const bindingsOf = new Map<SymbolOutcome, Binding[]>();
   for (const { bindings } of process.objects) {
-    for (const binding of bindings) addBinding(outcomes, binding);
-  }
-  for (const name of splitSymbols(process)) {
-    const outcome = cached(outcomes, name, () => blank(name, STT.OBJECT));
-    outcome.state = 'split';
-    for (const user of selfBoundUsers(process, name)) {
-      for (const role of [outcome.definers, outcome.winners, outcome.referrers])
-        addOnce(role, user);
+    for (const binding of bindings) {
+      const outcome = addBinding(outcomes, binding);
+      if (!isSimple(outcome) || split.has(outcome.name)) {
+        cached(bindingsOf, outcome, (): Binding[] => []).push(binding);
+      } else if (binding.to) {
+        outcome.winners = outcome.definers;
+      }
     }
   }
-  const sorted = [...outcomes.keys()].sort().flatMap((name) => outcomes.get(name) ?? []);
-  for (const { state, winners, definers } of sorted) {
-    if (state === 'unreferenced') winners.push(...definers.slice(0, 1));
-  }
-  return sorted;
-});
+  for (const name of split) cached(outcomes, name, () => blank(name, STT.OBJECT)).state = 'split';
 
-export function shadowedIn({ definers, winners }: SymbolOutcome): LoadedObject[] {
-  return definers.filter((definer) => !winners.includes(definer));
-}
+  const isGlobal = new Set<LoadedObject | undefined>(process.globalScope);
+  for (const outcome of outcomes.values()) {
+    const { state, definers } = outcome;
+    if (state === 'split' || !isSimple(outcome))
+      decide(process, outcome, bindingsOf.get(outcome) ?? []);
+    else if (state === 'unreferenced' && isGlobal.has(definers[0])) outcome.winners = definers;
+  }
+  return [...outcomes.keys()].sort().flatMap((name) => outcomes.get(name) ?? []);
+});

@@ -1,10 +1,8 @@
 import { lazy } from '../base/collections.ts';
-import { attempt } from '../base/errors.ts';
 import { defaultIndexPath, openIndex, type Index } from '../index/store/index.ts';
 import { liveMachine, type Machine } from '../machine/machine.ts';
 import { AS_LINKED, NO_TARGET, type Environment, type Target } from '../model/environment.ts';
 import { openSnapshot } from '../snapshot/open.ts';
-import { loadProcess } from '../sources/ld-so/load-process.ts';
 
 /** Long enough for a scan's commit. While it waits, the window gets no other answer. */
 const LOCK_WAIT_MS = 2000;
@@ -51,12 +49,4 @@ export function snapshotSite(path: string): Site {
     index: () => index,
     close: () => index.close(),
   };
-}
-
-/** The files that these programs load. One that cannot be loaded adds none. */
-export function filesLoadedBy(machine: Machine, programs: string[], environment: Environment) {
-  return programs.flatMap((program) => {
-    const process = attempt(() => loadProcess(machine, program, environment));
-    return process instanceof Error ? [] : process.objects.map(({ path }) => path);
-  });
 }

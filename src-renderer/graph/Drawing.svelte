@@ -4,22 +4,54 @@
   import NodeMark from './NodeMark.svelte';
   import type { Layout } from './layout.ts';
   import { treeLink, type Link } from './links.ts';
+  import type { Curve } from './needs.ts';
   import type { Palette } from './palette.ts';
+  import { arrowheadsOf } from './strokes.ts';
 
   interface Props {
     layout: Layout;
     /** Drawn over the tree. */
     links: Link[];
+    /** Drawn under it. */
+    curves?: Curve[];
     palette: Palette;
     selected?: ObjectNumber | null;
     highlighted?: ObjectNumber[];
   }
 
-  const { layout, links, palette, selected = null, highlighted = [] }: Props = $props();
+  const {
+    layout,
+    links,
+    curves = [],
+    palette,
+    selected = null,
+    highlighted = [],
+  }: Props = $props();
   const tree = $derived(treeLink(layout));
 </script>
 
 <g opacity={layout.marks.parts.size > 0 ? 0.35 : undefined}>
+  {#if curves.length > 0}
+    <g data-link="other-need" opacity={links.length > 0 ? 0.3 : 0.75} pointer-events="none">
+      {#each curves as { from, to, path } (`${from.item.key} ${to.item.key}`)}
+        <path
+          d={path}
+          data-from={from.number}
+          data-to={to.number}
+          fill="none"
+          stroke={palette.faint}
+          stroke-width="0.8"
+        />
+      {/each}
+      <path
+        d={arrowheadsOf(
+          curves.map(({ tip }) => tip),
+          6,
+        )}
+        fill={palette.faint}
+      />
+    </g>
+  {/if}
   <LinkMark link={tree} {palette} />
 </g>
 {#each layout.headings as { text, failed, x, y } (y)}

@@ -9,13 +9,22 @@
   import { Camera } from './camera.svelte.ts';
   import { focusOf, hitsOf, foldAt, stillPoint } from './focus.ts';
   import { toggled } from './folds.ts';
-  import { layOut, type GraphNode, type Layout } from './layout.ts';
+  import { layOut, pinnedBy, type GraphNode, type Layout } from './layout.ts';
   import { legendOf } from './legend.ts';
-  import { neighbourLinks, traceLinks } from './links.ts';
+  import { linksOf } from './links.ts';
   import { FONT, LABEL_SIZE } from './metrics.ts';
+  import { otherNeeds } from './needs.ts';
   import { DARK, LIGHT } from './palette.ts';
   import type { Scene } from './scene.ts';
-  import { fitting, following, offScreen, opening, revealing } from './viewport.ts';
+  import {
+    SNUG_SCALE,
+    fitting,
+    following,
+    keptInSight,
+    offScreen,
+    opening,
+    revealing,
+  } from './viewport.ts';
 
   interface Props extends Scene {
     selected: ObjectNumber | null;
@@ -34,6 +43,7 @@
     lens,
     trace,
     toggledFolds,
+    allNeeds,
     selected,
     highlighted,
     onselect,
@@ -46,15 +56,18 @@
   const size = $state({ width: 0, height: 0 });
   let hovered = $state<ObjectNumber | null>(null);
 
+  const scene = $derived({ process, lens, trace, toggledFolds, selected });
   const layout = $derived(
-    layOut({ process, lens, trace, toggledFolds }, { pinned: selected === null ? [] : [selected] }),
+    layOut(scene, { pinned: pinnedBy(scene), width: size.width / SNUG_SCALE }),
   );
-  const traced = $derived(trace ? traceLinks(layout, trace) : []);
-  const linksAround = (object: ObjectNumber | null) =>
-    object === null || trace ? [] : neighbourLinks(layout, process, object);
+  const curves = $derived(allNeeds ? otherNeeds(layout, process) : []);
   // The legend ignores the pointer: were it to grow on hover, it would move what is hovered.
   const legend = $derived(
-    legendOf(layout, [...traced, ...linksAround(selected)], size.width - 2 * LEGEND_MARGIN),
+    legendOf(
+      layout,
+      [...linksOf(layout, scene, selected), ...curves],
+      size.width - 2 * LEGEND_MARGIN,
+    ),
   );
 
   const camera = new Camera(
@@ -62,32 +75,43 @@
     () => size,
   );
   const markers = $derived(offScreen(hitsOf(layout, highlighted), camera.view, size));
-  const program = $derived(process.spec.program);
   const question = $derived(JSON.stringify([trace?.name, highlighted]));
-  let shown: { program: string; question: string; selected: Props['selected']; layout: Layout };
+  let shown:
+    | {
+        question: string;
+        selected: Props['selected'];
+        layout: Layout;
+        width: number;
+        height: number;
+      }
+    | undefined;
   let clicked: string | null = null;
 
   $effect(() => {
-    const next = { program, question, selected, layout };
+    const next = { question, selected, layout, ...size };
     if (size.width > 0 && size.height > 0) untrack(() => aim(next));
   });
 
-  function aim(next: typeof shown) {
+  /** Until the user takes hold of the view, it shows all that it can. After that, it keeps still. */
+  function aim(next: NonNullable<typeof shown>) {
     const last = shown;
     shown = next;
-    const focus = focusOf(layout, process, highlighted);
     const chosen = layout.nodeOf.get(selected ?? -1);
-    if (last?.program !== program) camera.touched = false;
-    if (last?.program !== program || (last.layout === layout && !camera.touched)) {
+    const focus = focusOf(layout, process, highlighted);
+    const isResized = last?.width !== next.width || last.height !== next.height;
+    // A strip that comes or goes changes the height a little. Another width is another layout.
+    if (last?.width !== next.width) camera.touched = false;
+    if (!last || (!camera.touched && (isResized || last.layout.height !== layout.height))) {
       camera.moveTo(opening(layout, size, chosen ? [chosen, ...focus] : focus));
       return;
     }
     const still = stillPoint(last.layout, layout, [clicked, chosen?.item.key]);
     let view = still ? following(camera.view, ...still) : camera.view;
-    if (last.question !== question && (trace || highlighted.length))
+    if (last.question !== question && (trace || highlighted.length)) {
       view = revealing(view, size, focus);
-    if (last.selected !== selected && chosen) view = revealing(view, size, [chosen]);
-    camera.moveTo(view);
+    }
+    if ((last.selected !== selected || isResized) && chosen) view = revealing(view, size, [chosen]);
+    camera.moveTo(keptInSight(view, layout, size));
     clicked = null;
   }
 
@@ -109,7 +133,6 @@
     const node = nodeUnder(event);
     if (!node) return onselect(null);
     const { item } = node;
-    camera.touched = true;
     if (item.kind === 'missing') onselectmissing(item.missing);
     else if (item.kind === 'run') toggle(node, item.fold.id);
     else if (item.fold && closest(event, '[data-badge=fold]')) toggle(node, item.fold.id);
@@ -163,7 +186,8 @@
       <g transform={camera.view.toString()} data-camera>
         <Drawing
           {layout}
-          links={[...traced, ...linksAround(hovered ?? selected)]}
+          links={linksOf(layout, scene, hovered ?? selected)}
+          {curves}
           {palette}
           {selected}
           {highlighted}
@@ -198,6 +222,7 @@
     width: 100%;
     height: 100%;
     overflow: hidden;
+    container-type: size;
     user-select: none;
   }
 
@@ -234,5 +259,11 @@
     flex: none;
     border-top: 1px solid;
     width: 100%;
+  }
+
+  @container (height < 240px) {
+    .legend {
+      display: none;
+    }
   }
 </style>

@@ -12,6 +12,7 @@
     tree: { ink: 'line', width: 1 },
     binds: { ink: 'wins', width: 2, head: 9 },
     shadowed: { ink: 'shadowed', width: 1.5, dashes: '4 3' },
+    'other-need': { ink: 'faint', width: 1, head: 6 },
     needs: { ink: 'text', width: 1, head: 7 },
     'needed-by': { ink: 'text', width: 1, dashes: '2 2', head: 7 },
   };

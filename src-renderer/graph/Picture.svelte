@@ -5,8 +5,9 @@
   import { CAPTION_INDENT, captionOf } from './caption.ts';
   import { layOut } from './layout.ts';
   import { legendOf } from './legend.ts';
-  import { traceLinks } from './links.ts';
+  import { linksOf } from './links.ts';
   import { BADGE_SIZE, FONT, GUTTER, LABEL_SIZE, shortened } from './metrics.ts';
+  import { otherNeeds } from './needs.ts';
   import { LIGHT as palette } from './palette.ts';
   import type { Scene } from './scene.ts';
 
@@ -19,13 +20,21 @@
   const objects = $derived(scene.process.objects);
   const title = $derived(`Load order of ${shortened(objects[0]?.name ?? '', 50)}`);
   const layout = $derived(layOut(scene));
-  const links = $derived(scene.trace ? traceLinks(layout, scene.trace) : []);
-  const width = $derived(Math.max(LEAST_WIDTH, layout.width + MARGIN / 2));
+  const links = $derived(linksOf(layout, scene, scene.selected));
+  const curves = $derived(scene.allNeeds ? otherNeeds(layout, scene.process) : []);
+  const width = $derived(
+    Math.max(LEAST_WIDTH, layout.width + (scene.allNeeds ? 2 * MARGIN : MARGIN / 2)),
+  );
   const caption = $derived(captionOf(scene, width - 2 * MARGIN));
-  const legend = $derived(legendOf(layout, links, width - 2 * MARGIN));
+  const legend = $derived(legendOf(layout, [...links, ...curves], width - 2 * MARGIN));
   const graphY = $derived(TITLE_HEIGHT + caption.height + 22);
   const legendY = $derived(graphY + layout.height + 16);
   const height = $derived(legendY + legend.height + 36);
+  const basis = $derived(
+    scene.process.run?.isWhatIf === false
+      ? 'Rebuilt by linkscope from a real run.'
+      : 'Predicted by linkscope; the program was not run.',
+  );
   const rule = (y: number) => `M${MARGIN},${y + 0.5}H${width - MARGIN}`;
 </script>
 
@@ -48,12 +57,13 @@
     {/each}
   </g>
   <path d={rule(graphY - 8) + rule(legendY - 8)} stroke={palette.selection} />
-  <g id="graph" transform="translate(0,{graphY})"><Drawing {layout} {links} {palette} /></g>
+  <g id="graph" transform="translate(0,{graphY})">
+    <Drawing {layout} {links} {curves} {palette} selected={scene.selected} />
+  </g>
   <g id="legend" transform="translate({MARGIN},{legendY})">
     <LegendMark {legend} {palette} />
     <text y={legend.height + 14} font-size={BADGE_SIZE} fill={palette.muted}>
-      {counted(objects.length, 'file')}, numbered in load order. Predicted by linkscope; the program
-      was not run.
+      {counted(objects.length, 'file')}, numbered in load order. {basis}
     </text>
   </g>
 </svg>

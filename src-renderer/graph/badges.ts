@@ -60,16 +60,24 @@ export function badge(kind: BadgeKind, text = ''): Badge {
   return { ...style, kind, text, textX, width: textX + textWidth(text, BADGE_SIZE) + padding };
 }
 
+/** For the definitions that neither win nor are shadowed. */
+export const STANDING_WORDS = {
+  copied: 'original',
+  'other-version': 'other version',
+  'not-exported': 'not exported',
+  'out-of-scope': 'out of scope',
+};
+
 export const TRACE_BADGES: Record<TracePart, Badge[]> = {
   wins: [badge('wins', 'wins')],
   shadowed: [badge('shadowed', 'shadowed')],
   'own-copy': [badge('own-copy', 'own copy')],
   unresolved: [badge('broken', 'unbound')],
   kernel: [badge('device', 'has kernel')],
-  'wrong-version': [badge('doubtful', 'wrong version')],
-  skipped: [badge('remark', 'skipped')],
-  hidden: [badge('remark', 'hidden')],
-  unreached: [badge('remark', 'unreached')],
+  copied: [badge('remark', STANDING_WORDS.copied)],
+  'other-version': [badge('doubtful', STANDING_WORDS['other-version'])],
+  'not-exported': [badge('remark', STANDING_WORDS['not-exported'])],
+  'out-of-scope': [badge('remark', STANDING_WORDS['out-of-scope'])],
   refers: [],
 };
 

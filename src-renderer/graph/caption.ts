@@ -33,13 +33,14 @@ function findingEntries(findings: Finding[]): Statement[] {
   return more > 0 ? [...entries, ['', `and ${counted(more, 'more finding')}`]] : entries;
 }
 
-function entriesOf({ process, lens, trace }: Scene): Statement[] {
+function entriesOf({ process, lens, trace, trial }: Scene): Statement[] {
   const { program, target } = process.spec;
   const hypothetical = process.hypothetical ? ' (hypothetical)' : '';
   const entries: Statement[] = [
     ['Program', program],
     ['Environment', process.environmentSummary + hypothetical],
   ];
+  if (trial) entries.push(['Trial', `${trial}. This is not the real build.`, 'shadowed']);
   const device = [target.gpu, target.driver && `driver ${target.driver}`].filter(Boolean);
   if (device.length > 0) entries.push(['Target', device.join(', ')]);
   if (lens?.lens) entries.push(['Lens', `${lens.lens} (${counted(lens.symbolCount, 'symbol')})`]);

@@ -24,6 +24,8 @@ export type Item = { key: string; children: Item[] } & (
 
 export interface FoldRules {
   objectCount: number;
+  /** Whether it lies two or more steps from the program, or from what a dlopen named. */
+  isDeep(object: ObjectView): boolean;
   toggled: Set<string>;
   /** Objects with something to report. Neither they nor the path to them ever fold. */
   notable: Set<ObjectNumber>;
@@ -100,8 +102,8 @@ export function foldTwig(twig: Twig, rules: FoldRules, runId: string | null = nu
     rules.objectCount > SMALL_GRAPH &&
     object.parent !== null &&
     // A program's one big library is its real root: closing that would leave nothing to see.
-    (object.parent !== 0 || objectsOf(twig).length <= rules.objectCount / 2) &&
-    objectsOf(twig).every((member) => member.system);
+    objectsOf(twig).length <= rules.objectCount / 2 &&
+    (rules.isDeep(object) || objectsOf(twig).every((member) => member.system));
   const closed = startsClosed !== rules.toggled.has(id);
   const hidden = new Set(closed ? quiet.filter((child) => avoids(child, rules.pinned)) : []);
   const shown = children.filter((child) => !hidden.has(child));

@@ -41,13 +41,23 @@ function headingOf(call: DlopenView, addsNothing: boolean): Tree['heading'] {
   };
 }
 
+/** Trees are walked by recursion, so a chain this deep goes on in a tree of its own. */
+const DEEPEST = 100;
+
 /** Arranges the objects by who loaded each first. */
 export function forestOf({ objects, missing, dlopens }: ProcessView): Tree[] {
   const branches = objects.map((object): Branch => ({ kind: 'object', object, children: [] }));
   const startUp: Twig[] = [];
   const opened = dlopens.map((): Twig[] => []);
+  const continued: Tree[] = [];
+  const depths: number[] = [];
   for (const branch of branches) {
-    const { parent, dlopen } = branch.object;
+    const { number, parent, dlopen } = branch.object;
+    depths[number] = parent === null ? 0 : ((depths[parent] ?? 0) + 1) % DEEPEST;
+    if (parent !== null && depths[number] === 0) {
+      continued.push({ heading: { text: `loaded by ${parent}`, failed: false }, roots: [branch] });
+      continue;
+    }
     const siblings = parent === null ? opened[dlopen ?? -1] : branches[parent]?.children;
     (siblings ?? startUp).push(branch);
   }
@@ -63,5 +73,5 @@ export function forestOf({ objects, missing, dlopens }: ProcessView): Tree[] {
     const roots = opened[at] ?? [];
     return { heading: headingOf(call, roots.length === 0), roots };
   });
-  return [{ heading: null, roots: startUp }, ...calls];
+  return [{ heading: null, roots: startUp }, ...calls, ...continued];
 }

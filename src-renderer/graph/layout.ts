@@ -1,15 +1,17 @@
-import { hierarchy, max, min, tree } from 'd3';
-import { distinct } from '../../src-main/base/collections.ts';
+import { max } from 'd3';
+import { distinct, perObject } from '../../src-main/base/collections.ts';
 import type { ObjectNumber } from '../../src-main/report/data/process.ts';
 import { foldTwig, type FoldRules, type Item } from './folds.ts';
-import { forestOf } from './forest.ts';
-import { GUTTER, LABEL_SIZE, ROW, textWidth, type Point, type Size } from './metrics.ts';
+import { forestOf, type Tree } from './forest.ts';
+import { GUTTER, INDENT, LABEL_SIZE, ROW, textWidth, type Point, type Size } from './metrics.ts';
 import { objectsAt, shapeOf, type NodeShape } from './nodes.ts';
 import { marksOf, tracedObjects, type Marks, type Scene } from './scene.ts';
 
 /** `x` is the left of the box and `y` its middle. */
 export interface GraphNode extends NodeShape, Point {
   column: number;
+  /** How many steps it lies under another node of its column. */
+  indent: number;
   parent: GraphNode | null;
 }
 
@@ -36,12 +38,19 @@ export function nodesOf(layout: Layout, objects: ObjectNumber[]): GraphNode[] {
 export interface Interaction {
   /** Objects to show even if they are folded away. */
   pinned: ObjectNumber[];
+  /** The room that its pane has. */
+  width?: number;
 }
 
 /** Enough for the lines that meet a fold of the last column. */
 const RIGHT_MARGIN = 24;
+const WIDEST_EXPORT = 2000;
+/** More columns than this never fit, so they are not tried. */
+const MOST_COLUMNS = 12;
 
 const rowY = (row: number) => (row + 1) * ROW;
+
+export const pinnedBy = ({ selected }: Scene) => (typeof selected === 'number' ? [selected] : []);
 
 function foldRules(scene: Scene, marks: Marks, interaction: Interaction | null): FoldRules {
   const { objects } = scene.process;
@@ -52,58 +61,75 @@ function foldRules(scene: Scene, marks: Marks, interaction: Interaction | null):
   const traced = tracedObjects(marks);
   return {
     objectCount: objects.length,
+    isDeep: ({ parent }) => typeof objects[parent ?? -1]?.parent === 'number',
     toggled: new Set(scene.toggledFolds),
     notable: new Set([
       ...marks.involved,
       ...marks.counts.keys(),
       ...striking.map((object) => object.number),
     ]),
-    pinned: new Set([...traced, ...(interaction?.pinned ?? [])]),
+    pinned: new Set([...traced, ...(interaction?.pinned ?? pinnedBy(scene))]),
     interactive: interaction !== null,
   };
 }
 
-/** Whole rows only, which leaves a free lane between any two rows for arrows to run in. */
-function placeRows(root: Item, firstRow: number, shape: (item: Item) => NodeShape): GraphNode[] {
-  const arrange = tree<Item>()
-    .nodeSize([1, 1])
-    .separation(() => 1);
-  const points = arrange(hierarchy(root)).descendants();
-  const top = min(points, (point) => point.x) ?? 0;
-  const placed = new Map<Item | undefined, GraphNode>();
-  for (const { data, x, depth, parent } of points) {
-    const y = rowY(firstRow + Math.floor(x - top + 1e-6));
-    const node = { x: 0, y, column: depth, parent: placed.get(parent?.data) ?? null };
-    placed.set(data, { ...shape(data), ...node });
+/**
+ * Each node is level with its first child, and otherwise as high as there is room. Rows are whole,
+ * which leaves a free lane between any two for arrows to run in. All that lies deeper than
+ * `lastColumn` is stacked in that column.
+ */
+function placeRows(
+  root: Item,
+  firstRow: number,
+  lastColumn: number,
+  shape: (item: Item) => NodeShape,
+) {
+  const nodes: GraphNode[] = [];
+  const freeRows: number[] = [];
+  function place(item: Item, parent: GraphNode | null, depth: number, highest: number): number {
+    const column = Math.min(depth, lastColumn);
+    const node = { ...shape(item), x: 0, y: 0, column, indent: depth - column, parent };
+    let row = Math.max(highest, freeRows[column] ?? 0);
+    nodes.push(node);
+    if (column === lastColumn) freeRows[column] = row + 1;
+    item.children.forEach((child, at) => {
+      const childRow = place(child, node, depth + 1, row);
+      if (at === 0 && column < lastColumn) row = childRow;
+    });
+    if (column < lastColumn) freeRows[column] = row + 1;
+    node.y = rowY(row);
+    return row;
   }
-  return [...placed.values()];
+  place(root, null, 0, firstRow);
+  return nodes;
 }
 
 function placeColumns(nodes: GraphNode[]): number[] {
   const widths: number[] = [];
-  for (const { column, room } of nodes) widths[column] = Math.max(widths[column] ?? 0, room);
+  for (const { column, indent, room } of nodes) {
+    widths[column] = Math.max(widths[column] ?? 0, indent * INDENT + room);
+  }
   const columns = [GUTTER];
   for (const width of widths) columns.push((columns.at(-1) ?? 0) + width + GUTTER);
-  for (const node of nodes) node.x = columns[node.column] ?? 0;
+  for (const node of nodes) node.x = (columns[node.column] ?? 0) + node.indent * INDENT;
   return columns;
 }
 
-/** Column is depth, row is load order, and each dlopen call is a tree of its own below. */
-export function layOut(scene: Scene, interaction: Interaction | null = null): Layout {
-  const marks = marksOf(scene);
-  const rules = foldRules(scene, marks, interaction);
-  const shape = (item: Item) => shapeOf(item, marks, rules.interactive);
+type FoldedTree = Pick<Tree, 'heading'> & { roots: Item[] };
+
+function placeAll(trees: FoldedTree[], lastColumn: number, shape: (item: Item) => NodeShape) {
   const nodes: GraphNode[] = [];
   const headings: Heading[] = [];
   let row = 0;
-  for (const { heading, roots } of forestOf(scene.process)) {
+  for (const { heading, roots } of trees) {
     if (heading) {
       headings.push({ ...heading, x: GUTTER, y: rowY(row + 1) });
       row += 2;
     }
     for (const root of roots) {
-      nodes.push(...placeRows(foldTwig(root, rules), row, shape));
-      row = (max(nodes, (node) => node.y) ?? 0) / ROW;
+      const placed = placeRows(root, row, lastColumn, shape);
+      nodes.push(...placed);
+      row = (max(placed, (node) => node.y) ?? 0) / ROW;
     }
   }
   const columns = placeColumns(nodes);
@@ -111,16 +137,30 @@ export function layOut(scene: Scene, interaction: Interaction | null = null): La
     ...nodes.map((node) => node.x + node.room),
     ...headings.map((heading) => heading.x + textWidth(heading.text, LABEL_SIZE)),
   ];
+  return { nodes, headings, columns, width: (max(ends) ?? 0) + RIGHT_MARGIN, height: rowY(row) };
+}
+
+/**
+ * Column is depth, row is load order, and each dlopen call is a tree of its own below. There are as
+ * many columns as fit; what lies deeper is indented in the last of them, as in a file browser.
+ */
+export function layOut(scene: Scene, interaction: Interaction | null = null): Layout {
+  const marks = marksOf(scene);
+  const rules = foldRules(scene, marks, interaction);
+  const shape = perObject((item: Item) => shapeOf(item, marks, rules.interactive));
+  const trees = forestOf(scene.process).map(({ heading, roots }) => ({
+    heading,
+    roots: roots.map((root) => foldTwig(root, rules)),
+  }));
+  const room = interaction?.width ?? WIDEST_EXPORT;
+  let placed = placeAll(trees, MOST_COLUMNS, shape);
+  for (let last = placed.columns.length - 3; last > 0 && placed.width > room; last--) {
+    placed = placeAll(trees, last, shape);
+  }
   const nodeOf = new Map(
-    nodes.flatMap((node) => objectsAt(node.item).map(({ number }) => [number, node] as const)),
+    placed.nodes.flatMap((node) =>
+      objectsAt(node.item).map(({ number }) => [number, node] as const),
+    ),
   );
-  return {
-    nodes,
-    headings,
-    columns,
-    nodeOf,
-    marks,
-    width: (max(ends) ?? 0) + RIGHT_MARGIN,
-    height: rowY(row),
-  };
+  return { ...placed, nodeOf, marks };
 }

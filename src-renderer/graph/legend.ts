@@ -20,6 +20,7 @@ export interface Legend {
 
 const LINES: [LinkKind, string][] = [
   ['tree', 'loaded it first'],
+  ['other-need', 'needs (glibc aside)'],
   ['binds', 'binds to'],
   ['shadowed', 'passed over'],
   ['needs', 'also needs'],
@@ -40,7 +41,7 @@ const BADGES: [Badge, string][] = [
 const FOLDED = { sample: { badge: badge('fold', '+n') }, text: 'folded libraries' };
 
 /** Explains only what the picture holds, in as many lines of this width as that takes. */
-export function legendOf(layout: Layout, links: Link[], width: number): Legend {
+export function legendOf(layout: Layout, links: Pick<Link, 'kind'>[], width: number): Legend {
   const badges = new Set(layout.nodes.flatMap((node) => node.badges.map(({ kind }) => kind)));
   const folded = layout.nodes.some(({ item }) => item.kind !== 'missing' && item.fold?.hidden[0]);
   const kinds = new Set(['tree', ...links.map((link) => link.kind)]);

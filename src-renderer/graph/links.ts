@@ -5,9 +5,10 @@ import type {
   TraceView,
 } from '../../src-main/report/data/process.ts';
 import { nodesOf, type GraphNode, type Layout } from './layout.ts';
-import { ROW, type Point } from './metrics.ts';
+import { BOX_HEIGHT, INDENT, ROW, type Point } from './metrics.ts';
+import type { Scene } from './scene.ts';
 
-export type LinkKind = 'tree' | 'binds' | 'shadowed' | 'needs' | 'needed-by';
+export type LinkKind = 'tree' | 'binds' | 'shadowed' | 'needs' | 'needed-by' | 'other-need';
 
 /** Lines of one kind, drawn as one so that they merge where they share a way. */
 export interface Link {
@@ -65,9 +66,19 @@ function route(layout: Layout, from: End, to: End, track: number, drop = 0): Poi
 }
 
 export function treeLink(layout: Layout): Link {
-  const routes = layout.nodes.flatMap((node) =>
-    node.parent ? [route(layout, at(node.parent), at(node), TRACKS.tree)] : [],
-  );
+  const routes = layout.nodes.flatMap((node) => {
+    const { parent, indent, x, y } = node;
+    if (!parent) return [];
+    if (indent === 0) return [route(layout, at(parent), at(node), TRACKS.tree)];
+    const stem = parent.x + INDENT / 2;
+    return [
+      [
+        { x: stem, y: parent.y + BOX_HEIGHT / 2 },
+        { x: stem, y },
+        { x, y },
+      ],
+    ];
+  });
   return { kind: 'tree', routes };
 }
 
@@ -108,6 +119,16 @@ const drawn = (links: Link[]) => links.filter((link) => link.routes.length > 0);
 export function traceLinks(layout: Layout, trace: TraceView): Link[] {
   const lookups = trace.groups.filter((group) => !group.selfBound);
   return drawn([shadowedLink(layout, lookups), ...bindingLinks(layout, lookups)]);
+}
+
+/** The lines of a trace, or else those around one object. */
+export function linksOf(
+  layout: Layout,
+  { process, trace }: Scene,
+  around?: ObjectNumber | null,
+): Link[] {
+  if (trace) return traceLinks(layout, trace);
+  return typeof around === 'number' ? neighbourLinks(layout, process, around) : [];
 }
 
 /** What an object needs and who needs it, which the tree shows only for the first to ask. */

@@ -7,6 +7,9 @@ const DOUBLE_WIDTH = /[\u1100-\u115f\u2e80-\ud7a3\uf900-\ufaff\uff00-\uff60\u{1f
 
 export const LABEL_SIZE = 12;
 export const BADGE_SIZE = 11;
+export const LONGEST_LABEL = 30;
+/** Of each step down, among libraries that are stacked in one column. */
+export const INDENT = 16;
 export const ROW = 22;
 export const BOX_HEIGHT = 18;
 export const BOX_PADDING = 6;
@@ -36,7 +39,7 @@ export function drawable(text: string): string {
 }
 
 /** Shortened in the middle, since library names differ at both ends. */
-export function shortened(text: string, most = 30): string {
+export function shortened(text: string, most = LONGEST_LABEL): string {
   const characters = [...drawable(text)];
   if (characters.length <= most) return characters.join('');
   const tail = Math.floor((most - 1) / 2);

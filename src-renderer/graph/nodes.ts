@@ -2,8 +2,17 @@ import { counted } from '../../src-main/base/text.ts';
 import type { MissingView, ObjectView } from '../../src-main/report/data/process.ts';
 import { TRACE_BADGES, badge, lensBadges, standingBadges, type Badge } from './badges.ts';
 import type { Fold, Item } from './folds.ts';
-import { BOX_PADDING, LABEL_SIZE, drawable, shortened, textWidth, type Point } from './metrics.ts';
+import {
+  BOX_PADDING,
+  LABEL_SIZE,
+  LONGEST_LABEL,
+  drawable,
+  shortened,
+  textWidth,
+  type Point,
+} from './metrics.ts';
 import type { Marks } from './scene.ts';
+import { shortenAmong } from './shorten.ts';
 
 const BADGE_GAP = 5;
 const UNDER_BOX = 20;
@@ -76,6 +85,15 @@ function runContent({ members, fold }: Item & { kind: 'run' }): Content {
   };
 }
 
+/** Cut in the middle, unless that makes it look like another. */
+function labelOf({ label }: ObjectView, { labelsByShortForm }: Marks): string {
+  const plain = shortened(label);
+  const alike = (labelsByShortForm.get(plain) ?? []).filter((other) => other !== label);
+  return alike.length > 0
+    ? shortenAmong(drawable(label), alike.map(drawable), LONGEST_LABEL)
+    : plain;
+}
+
 function contentOf(item: Item, marks: Marks, interactive: boolean): Content {
   if (item.kind === 'run') return runContent(item);
   if (item.kind === 'missing') {
@@ -92,7 +110,7 @@ function contentOf(item: Item, marks: Marks, interactive: boolean): Content {
   const { object, fold } = item;
   return {
     number: String(object.number),
-    label: shortened(object.name),
+    label: labelOf(object, marks),
     tooltip: objectTooltip(object),
     look: TRACE_LOOKS[marks.parts.get(object.number) ?? ''] ?? 'plain',
     standing: [...foldBadges(fold, interactive), ...standingBadges(object, marks)],

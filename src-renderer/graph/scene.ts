@@ -1,3 +1,4 @@
+import { groupBy } from '../../src-main/base/collections.ts';
 import type { Severity } from '../../src-main/model/finding.ts';
 import type {
   LensView,
@@ -7,6 +8,7 @@ import type {
   TraceGroup,
   TraceView,
 } from '../../src-main/report/data/process.ts';
+import { shortened } from './metrics.ts';
 
 /** All that decides a picture. */
 export interface Scene {
@@ -22,17 +24,17 @@ export interface Scene {
 
 export type LensCount = LensView['counts'][number];
 
-/** An object's part in a trace, the most telling first. `unreached` defines the name out of scope. */
+/** An object's part in a trace, the most telling first. */
 const TRACE_PARTS = [
   'wins',
   'own-copy',
   'shadowed',
-  'wrong-version',
-  'skipped',
-  'hidden',
+  'copied',
+  'other-version',
   'unresolved',
   'kernel',
-  'unreached',
+  'not-exported',
+  'out-of-scope',
   'refers',
 ] as const;
 
@@ -47,25 +49,27 @@ export interface Marks {
   involved: Set<ObjectNumber>;
   /** In the order of `TRACE_PARTS`. */
   parts: Map<ObjectNumber, TracePart>;
+  labelsByShortForm: Map<string, string[]>;
 }
 
 function traceParts({ groups, definitions, kernels }: TraceView, byPath: Map<string, ObjectView>) {
   const lookups = groups.filter((group) => !group.selfBound);
   const referrers = (some: TraceGroup[]) => some.flatMap((group) => group.referrers);
-  const steps = lookups.flatMap((group) => group.steps);
+  const ownCopies = referrers(groups.filter((group) => group.selfBound));
+  const standing = (wanted: TracePart) =>
+    definitions.flatMap(({ object, standing }) => (standing === wanted ? object : []));
+  const isLookedUp = (object: ObjectNumber) => lookups.some(({ winner }) => winner === object);
   const players: Partial<Record<TracePart, ObjectNumber[]>> = {
-    wins: lookups.flatMap((group) => group.winner ?? []),
-    'own-copy': referrers(groups.filter((group) => group.selfBound)),
+    wins: standing('wins').filter((object) => isLookedUp(object) || !ownCopies.includes(object)),
+    'own-copy': ownCopies,
     unresolved: referrers(lookups.filter((group) => group.winner === null)),
     kernel: kernels.flatMap((holder) => byPath.get(holder.path)?.number ?? []),
-    unreached: definitions.map((definition) => definition.object),
     refers: referrers(lookups),
   };
   const parts = new Map<ObjectNumber, TracePart>();
   for (const part of TRACE_PARTS) {
-    const objects =
-      players[part] ?? steps.flatMap((step) => (step.outcome === part ? step.object : []));
-    for (const object of objects) if (!parts.has(object)) parts.set(object, part);
+    for (const object of players[part] ?? standing(part))
+      if (!parts.has(object)) parts.set(object, part);
   }
   return parts;
 }
@@ -91,5 +95,9 @@ export function marksOf({ process, lens, trace }: Scene): Marks {
     blamed,
     involved,
     parts: trace ? traceParts(trace, byPath) : new Map(),
+    labelsByShortForm: groupBy(
+      process.objects.map(({ label }) => label),
+      (label) => shortened(label),
+    ),
   };
 }

@@ -4,6 +4,14 @@ import { GUTTER, ROW, type Point, type Rectangle, type Size } from './metrics.ts
 
 export const SCALES: [number, number] = [0.1, 3];
 
+/** Labels are then 10 px high. */
+const SMALLEST_READABLE_SCALE = 0.83;
+/** A graph may be shrunk this much to keep one more column. */
+export const SNUG_SCALE = 0.92;
+/** In a pane wider than this, a small graph is enlarged. */
+const ORDINARY_PANE = 1300;
+const LARGEST_SCALE = 1.75;
+
 /** How much of the graph's left margin a narrow view may do without. */
 const SPARE_MARGIN = 16;
 
@@ -35,13 +43,20 @@ export function revealing(view: ZoomTransform, size: Size, nodes: GraphNode[]): 
   }, view);
 }
 
-/** Full size, never shrunk: centred where the graph fits, and otherwise on the nodes that matter. */
+/** The whole graph wherever that stays readable, and otherwise the nodes that matter. */
 export function opening(graph: Size, size: Size, focus: GraphNode[]): ZoomTransform {
-  const x = Math.max(-SPARE_MARGIN, (size.width - graph.width) / 2);
-  const spare = size.height - graph.height;
-  const centred = size.height / 2 - (focus[0]?.y ?? 0);
+  const across = size.width / graph.width;
+  const whole = Math.min(across, size.height / graph.height);
+  const largest = Math.min(LARGEST_SCALE, Math.max(1, size.width / ORDINARY_PANE));
+  const scale =
+    whole >= SMALLEST_READABLE_SCALE
+      ? Math.min(largest, whole)
+      : Math.max(SMALLEST_READABLE_SCALE, Math.min(1, across));
+  const x = Math.max(-SPARE_MARGIN, (size.width - graph.width * scale) / 2);
+  const spare = size.height - graph.height * scale;
+  const centred = size.height / 2 - (focus[0]?.y ?? 0) * scale;
   const y = spare >= 0 ? spare / 2 : Math.min(0, Math.max(spare, centred));
-  return revealing(placed(x, y, 1), size, focus);
+  return revealing(placed(x, y, scale), size, focus);
 }
 
 export function fitting(graph: Size, size: Size): ZoomTransform {

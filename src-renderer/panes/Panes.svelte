@@ -9,42 +9,61 @@
   import LoadOrder from './order/LoadOrder.svelte';
   import Views from './views/Views.svelte';
 
-  const currency = $derived(inspection.process ? inspection.currency : 'current');
+  const isStale = $derived(inspection.process !== null && inspection.currency === 'stale');
+  const pending = $derived(inspection.process !== null && inspection.load.pending);
 </script>
 
-<main class={{ stale: currency === 'stale' }}>
-  <div class={['fill', { pending: inspection.process && inspection.load.pending }]}>
-    <div class="upper">
-      {#if layout.orderOpen}
-        <section
-          class="side"
-          aria-label="Load order"
-          data-pane
-          tabindex="-1"
-          style:width="{layout.orderWidth}px"
-        >
-          {#if inspection.program === null}<HandMadeOrder />{:else}<LoadOrder />{/if}
-        </section>
-        <Splitter label="Width of the load order" edge="left" bind:size={layout.orderWidth} />
+{#snippet order(width: number | null)}
+  <section
+    class={width ? 'side' : 'fill'}
+    aria-label="Load order"
+    data-pane
+    tabindex="-1"
+    style:width={width && `${width}px`}
+  >
+    {#if inspection.program === null}<HandMadeOrder />{:else}<LoadOrder />{/if}
+  </section>
+{/snippet}
+
+{#snippet inspector(width: number | null)}
+  <section
+    class={width ? 'side' : 'fill'}
+    aria-label="Inspector"
+    data-pane
+    tabindex="-1"
+    style:width={width && `${width}px`}
+  >
+    {#if layout.editingEnvironment}<EnvironmentEditor />{:else}<Inspector />{/if}
+  </section>
+{/snippet}
+
+<main class={{ stale: isStale }}>
+  {#if !layout.showsOnePane}
+    <div class={['fill', { pending }]}>
+      <div class="upper">
+        {#if layout.orderOpen}
+          {@render order(layout.orderWidth)}
+          <Splitter label="Width of the load order" edge="left" bind:size={layout.orderWidth} />
+        {/if}
+        <Views />
+      </div>
+      {#if layout.drawerOpen}
+        <Splitter label="Height of the drawer" edge="bottom" bind:size={layout.drawerHeight} />
       {/if}
-      <Views />
+      <Drawer />
     </div>
-    {#if layout.drawerOpen}
-      <Splitter label="Height of the drawer" edge="bottom" bind:size={layout.drawerHeight} />
+    {#if layout.inspectorOpen}
+      <Splitter label="Width of the inspector" edge="right" bind:size={layout.inspectorWidth} />
+      {@render inspector(layout.inspectorWidth)}
     {/if}
-    <Drawer />
-  </div>
-  {#if layout.inspectorOpen}
-    <Splitter label="Width of the inspector" edge="right" bind:size={layout.inspectorWidth} />
-    <section
-      class="side"
-      aria-label="Inspector"
-      data-pane
-      tabindex="-1"
-      style:width="{layout.inspectorWidth}px"
-    >
-      {#if layout.editingEnvironment}<EnvironmentEditor />{:else}<Inspector />{/if}
-    </section>
+  {:else if layout.onlyPane === 'inspector'}
+    {@render inspector(null)}
+  {:else}
+    <div class={['fill', { pending }]}>
+      {#if layout.onlyPane === 'order'}{@render order(null)}
+      {:else if layout.onlyPane === 'view'}<Views />
+      {:else}<Drawer />{/if}
+    </div>
   {/if}
 </main>
 

@@ -3,8 +3,16 @@
   import { activity } from '../state/activity.svelte.ts';
   import { baseName } from '../state/format.ts';
   import { inspection } from '../state/inspection.svelte.ts';
-  import { layout } from '../state/layout.svelte.ts';
+  import { layout, type PaneName } from '../state/layout.svelte.ts';
   import { workspace } from '../state/workspace.svelte.ts';
+  import Tabs from '../widgets/Tabs.svelte';
+
+  const PANES: { id: PaneName; title: string }[] = [
+    { id: 'order', title: 'Load order' },
+    { id: 'view', title: 'View' },
+    { id: 'drawer', title: 'Lists' },
+    { id: 'inspector', title: 'Inspector' },
+  ];
 
   const view = $derived(workspace.view);
   const isObserved = $derived(inspection.process?.run?.isWhatIf === false);
@@ -13,6 +21,14 @@
 {#if view}
   {const { scan, totals } = $derived(view)}
   <footer class="row muted">
+    {#if layout.showsOnePane}
+      <Tabs
+        label="Panes"
+        tabs={PANES}
+        current={layout.onlyPane}
+        onchoose={(pane) => (layout.onlyPane = pane)}
+      />
+    {/if}
     {#if scan.state === 'scanning'}
       {#if scan.filesTotal > 0}
         <progress aria-label="Scan" value={scan.filesDone} max={scan.filesTotal}></progress>
@@ -27,7 +43,9 @@
       <button class="link" onclick={() => workspace.cancelScan()}>Cancel</button>
       <span class="clip grow">{scan.current}</span>
     {:else}
-      <span>{counted(totals.symbols, 'symbol')} in {counted(totals.files, 'file')}</span>
+      <span class="spare">
+        {counted(totals.symbols, 'symbol')} in {counted(totals.files, 'file')}
+      </span>
       {#if totals.skipped > 0}
         <button class="link" onclick={() => (layout.dialog = 'skipped')}>
           {totals.skipped.toLocaleString('en-US')} could not be read
@@ -46,8 +64,10 @@
     {#if view.sysroot}<span class="tag" title={view.sysroot}>
         sysroot {baseName(view.sysroot)}
       </span>{/if}
-    {#if view.isExample}<span class="tag">example: the libraries are stand-ins</span>{/if}
-    <span>{isObserved ? 'Rebuilt from a real run' : 'Predicted from files; nothing is run'}</span>
+    {#if view.isExample}<span class="tag clip">example: the libraries are stand-ins</span>{/if}
+    <span class="spare">
+      {isObserved ? 'Rebuilt from a real run' : 'Predicted from files; nothing is run'}
+    </span>
   </footer>
 {/if}
 
@@ -68,5 +88,25 @@
   progress {
     flex: none;
     width: 120px;
+  }
+
+  .tag.clip {
+    flex: 0 1 auto;
+  }
+
+  @media (max-width: 799px) {
+    footer {
+      gap: 8px;
+      overflow-x: auto;
+      scrollbar-width: none;
+    }
+
+    .spare {
+      display: none;
+    }
+
+    progress {
+      width: 40px;
+    }
   }
 </style>

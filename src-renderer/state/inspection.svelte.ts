@@ -51,6 +51,7 @@ class Inspection {
   /** The file is no program or library, though its symbols and device code may be indexed. */
   readonly isUnloadable = $derived(!this.process && this.load.failure !== null);
   readonly objects = $derived(this.process?.objects ?? []);
+  readonly labels = $derived(this.objects.map(({ label }) => label));
   readonly findings = $derived(this.process?.report.findings ?? []);
 
   readonly finding: Finding | null = $derived.by(() => {

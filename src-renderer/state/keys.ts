@@ -5,7 +5,14 @@ import { layout } from './layout.svelte.ts';
 import { copy } from './messages.svelte.ts';
 import { place } from './place.svelte.ts';
 import { search } from './search.svelte.ts';
-import { clearSelection, selectObject, stepFinding, traceSymbol } from './select.ts';
+import {
+  clearSelection,
+  selectObject,
+  showOverview,
+  showView,
+  stepFinding,
+  traceSymbol,
+} from './select.ts';
 
 type Keys = Record<string, (() => unknown) | undefined>;
 
@@ -56,11 +63,13 @@ const ANYWHERE: Keys = {
 const OUTSIDE_FIELDS: Keys = {
   '/': COMMANDS.search,
   '?': COMMANDS.help,
-  '1': () => place.go({ view: 'graph' }),
-  '2': () => place.go({ view: 'contested' }),
-  '3': () => place.go({ view: 'device' }),
+  '1': () => showView('graph'),
+  '2': () => showView('contested'),
+  '3': () => showView('device'),
   n: () => stepFinding(1),
   N: () => stepFinding(-1),
+  o: showOverview,
+  a: () => place.go({ allNeeds: !place.now.allNeeds }, 'replace'),
   m: () => (layout.mangled = !layout.mangled),
   c: copySelection,
   '+': () => layout.graph?.zoomIn(),

@@ -1,5 +1,6 @@
 import * as v from 'valibot';
 import { OpenedSchema } from '../../src-main/app/protocol/opened.ts';
+import { EnvironmentSchema } from '../../src-main/model/environment.ts';
 import { TrialSchema } from './trial.ts';
 
 const SelectionSchema = v.object({
@@ -20,6 +21,8 @@ const PlaceSchema = v.object({
   trace: v.nullable(v.string()),
   trial: v.nullable(TrialSchema),
   compareWith: v.nullable(v.string()),
+  /** The other side's variables, when the program is compared with itself. */
+  compareUnder: v.optional(v.partial(EnvironmentSchema)),
   search: v.object({
     text: v.string(),
     wholeIndex: v.boolean(),
@@ -50,6 +53,7 @@ export const START: Omit<Place, 'opened' | 'handMadeOrder' | 'allNeeds'> = {
   trace: null,
   trial: null,
   compareWith: null,
+  compareUnder: undefined,
   search: NO_SEARCH,
   toggledFolds: [],
 };

@@ -3,7 +3,7 @@ import type { FileRow } from '../../src-main/model/index-rows.ts';
 import type { ObjectNumber } from '../../src-main/report/data/process.ts';
 import { inspection } from './inspection.svelte.ts';
 import { layout } from './layout.svelte.ts';
-import { NO_SEARCH, place, START, type Place, type Selection } from './place.svelte.ts';
+import { NO_SEARCH, place, START, type Place, type Selection, type View } from './place.svelte.ts';
 import { linkOrderTrial } from './trial.ts';
 
 type History = 'push' | 'replace';
@@ -15,7 +15,8 @@ export function move(changes: Partial<Place>, history: History = 'push'): void {
 }
 
 function inspect(changes: Partial<Place>, history: History = 'push'): void {
-  layout.editEnvironment(false);
+  // Arrow keys move through a list, which must not give way to the inspector at the first of them.
+  if (history === 'push' || !layout.showsOnePane) layout.editEnvironment(false);
   move(changes, history);
 }
 
@@ -61,6 +62,10 @@ export function clearSelection(): void {
   move({ selection: null, trace: keepsTrace ? inspection.traced : null });
 }
 
+export function showOverview(): void {
+  inspect({ selection: null, trace: null });
+}
+
 export function setLens(lens: string): void {
   move({ lens });
 }
@@ -71,6 +76,7 @@ export function isLoadable({ kind }: FileRow): boolean {
 
 export function openProgram(program: string | null): void {
   layout.editingEnvironment = false;
+  layout.onlyPane = 'view';
   place.go({ ...START, program });
 }
 
@@ -81,6 +87,12 @@ export function openInOrder([program, ...linkOrder]: string[], trace: string | n
   place.go({ ...START, program, trial, trace, selection: null, lens: 'contested' });
 }
 
+export function showView(view: View): void {
+  layout.onlyPane = 'view';
+  place.go({ view });
+}
+
 export function compareWith(program: string): void {
+  layout.onlyPane = 'view';
   place.go({ view: 'compare', compareWith: program });
 }

@@ -16,6 +16,13 @@ import { linkOrderTrial, withoutLinkOrder } from './trial.ts';
 
 const LIST_UPDATE_MS = 1000;
 
+const UNREAD = {
+  idle: null,
+  scanning: 'The scan is still going on.',
+  cancelled: 'The scan was cancelled, so some files were not read.',
+  failed: 'The scan failed, so some files were not read.',
+};
+
 /** The open folders, their scan, and what is remembered for them. Other tabs may change these too. */
 class Workspace {
   #latest = $state.raw<WorkspaceView | null>(null);
@@ -26,6 +33,10 @@ class Workspace {
 
   readonly roots = $derived(this.view?.roots ?? []);
   readonly scanning = $derived(this.view?.scan.state === 'scanning');
+  /** Why the index may lack files, so that finding nothing in it proves nothing. Null if it is whole. */
+  readonly unread = $derived(
+    UNREAD[this.view?.problem ? 'failed' : (this.view?.scan.state ?? 'idle')],
+  );
   readonly stale = $derived(this.view?.stale ?? []);
   readonly reading = $derived(this.view?.reading ?? '');
   readonly target = $derived(this.view?.target ?? NO_TARGET);

@@ -25,6 +25,8 @@
 
   $effect(() => {
     if (!wantsFirst || files.pending) return;
+    // The file that is meant may not have been read yet.
+    if (workspace.scanning && !files.at(0)?.path.endsWith(`/${filter}`)) return;
     wantsFirst = false;
     const first = files.at(0);
     if (first) onpick(first);
@@ -43,6 +45,7 @@
   aria-label="Filter files"
   placeholder="Filter by path"
   bind:value={filter}
+  oninput={() => (wantsFirst = false)}
   {onkeydown}
 />
 {#if files.failure || !files.loaded}
@@ -66,9 +69,11 @@
     {/snippet}
   </VirtualList>
 {:else if filter}
-  <p class="hint">No path contains “{filter}”.</p>
-{:else if workspace.scanning}
-  <p class="hint">Files appear here as they are read.</p>
+  <p class="hint">
+    No path matches “{filter}”{workspace.unread ? ' so far' : ''}. {workspace.unread}
+  </p>
+{:else if workspace.unread}
+  <p class="hint">No file has been read. {workspace.unread}</p>
 {:else}
   <p class="hint">No ELF programs or libraries were found here.</p>
 {/if}

@@ -1,6 +1,8 @@
 <script lang="ts">
+  import { printable } from '../../src-main/base/text.ts';
   import type { ObjectNumber } from '../../src-main/report/data/process.ts';
   import { inspection } from '../state/inspection.svelte.ts';
+  import NameText from './NameText.svelte';
 
   const { number }: { number: ObjectNumber } = $props();
 
@@ -9,7 +11,7 @@
 
 <span class="row mono" title={object?.path}>
   <span class="number">{number}</span>
-  <span class="clip">{object?.name}</span>
+  <NameText text={printable(object?.label ?? '')} among={inspection.labels} />
 </span>
 
 <style>

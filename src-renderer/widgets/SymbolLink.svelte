@@ -1,13 +1,13 @@
 <script lang="ts">
   import type { Name } from '../../src-main/report/data/process.ts';
-  import { layout } from '../state/layout.svelte.ts';
   import { traceSymbol } from '../state/select.ts';
+  import SymbolName from './SymbolName.svelte';
 
-  const { symbol }: { symbol: Name } = $props();
+  const { symbol, among }: { symbol: Name; among?: Name[] } = $props();
 </script>
 
-<button class="link mono" title={symbol.readable} onclick={() => traceSymbol(symbol.name)}>
-  <span class="clip">{layout.spell(symbol)}</span>
+<button class="link" onclick={() => traceSymbol(symbol.name)}>
+  <SymbolName {symbol} {among} />
 </button>
 
 <style>

@@ -5,7 +5,8 @@
   interface Props {
     label: string;
     rows: Rows<T>;
-    row: Snippet<[T]>;
+    /** Gets the item, and those around it that it must be told from. */
+    row: Snippet<[T, T[]]>;
     isSelected?: (item: T) => boolean;
     onpick: (item: T) => void;
     /** Makes the selection follow the arrow keys. */
@@ -52,6 +53,12 @@
 
   export function focus(): void {
     box.focus();
+  }
+
+  function around(index: number): T[] {
+    return [-2, -1, 1, 2].flatMap((step) =>
+      index + step < 0 ? [] : (rows.at(index + step) ?? []),
+    );
   }
 
   function moveTo(index: number): void {
@@ -120,7 +127,7 @@
         {#if item === undefined}
           <span class="muted">…</span>
         {:else}
-          {@render row(item)}
+          {@render row(item, around(index))}
         {/if}
       </div>
     {/each}

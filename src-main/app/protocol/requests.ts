@@ -18,9 +18,11 @@ import type {
   SymbolRow,
   TraceView,
 } from '../../report/data/process.ts';
+import type { OverviewView } from '../../report/data/overview.ts';
 import { DEVICE_REQUESTS, type DeviceReplies } from './device-requests.ts';
 import { count, page, text } from './fields.ts';
 import { PictureOptionsSchema } from './picture.ts';
+import { TOOLCHAIN_REQUESTS, type ToolchainReplies } from './toolchain-requests.ts';
 import type { Failure, FolderListing, WorkspaceView } from './workspace.ts';
 
 const spec = ProcessSpecSchema;
@@ -58,10 +60,15 @@ export const REQUESTS = {
   'index.skipped': v.object(page),
   'index.search': v.object({ pattern: text, ...page }),
   'index.sharedNames': v.object({ pattern: text, ...page }),
+  /** All the names of one row of `index.sharedNames`. */
+  'index.namesSharedBy': v.object({ pattern: text, definers: v.array(text), ...page }),
+  /** These files, grouped by the architecture that they are for. The largest group comes first. */
+  'index.byArchitecture': v.object({ paths: v.array(text) }),
 
   'process.load': v.object({ spec }),
   /** As `process.load`, but a large process comes at once, without its findings and device code. */
   'process.outline': v.object({ spec }),
+  'process.overview': v.object({ spec }),
   /** The libraries whose names match, as numbers: that very name first. */
   'process.libraries': v.object({ spec, pattern: text }),
   /** The names that one object gets from another. */
@@ -80,9 +87,10 @@ export const REQUESTS = {
   'process.svg': v.object({ spec, options: PictureOptionsSchema, trial: v.optional(text) }),
 
   ...DEVICE_REQUESTS,
+  ...TOOLCHAIN_REQUESTS,
 };
 
-export interface Replies extends DeviceReplies {
+export interface Replies extends DeviceReplies, ToolchainReplies {
   'workspace.get': WorkspaceView;
   'workspace.open': WorkspaceView;
   'workspace.openExample': WorkspaceView;
@@ -97,8 +105,11 @@ export interface Replies extends DeviceReplies {
   'index.skipped': Page<{ path: string; reason: string }>;
   'index.search': Page<SearchMatch>;
   'index.sharedNames': Page<SharedNames>;
+  'index.namesSharedBy': Page<Name>;
+  'index.byArchitecture': { architecture: string; paths: string[] }[];
   'process.load': ProcessView;
   'process.outline': ProcessView;
+  'process.overview': OverviewView;
   'process.libraries': ObjectNumber[];
   'process.taken': Page<Name>;
   'process.library': LibraryView;

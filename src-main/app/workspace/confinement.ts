@@ -1,12 +1,14 @@
-import { basename, dirname } from 'node:path';
-import { InputError } from '../../base/errors.ts';
+import { basename, dirname, isAbsolute } from 'node:path';
+import { InputError, attempt } from '../../base/errors.ts';
+import { readArchive } from '../../formats/archive.ts';
 import { isWithin, type Machine } from '../../machine/machine.ts';
 import type { Environment, ProcessSpec, RunSource } from '../../model/environment.ts';
-import type { LoadedObject, Process, SearchRule } from '../../model/process.ts';
+import type { LoadedObject, Process } from '../../model/process.ts';
+import { isSystem } from '../../report/views/library-view.ts';
 
 export class RefusedError extends InputError {
-  constructor(path: string) {
-    super(path, 'outside the folders being served; name it when you start `linkscope serve`');
+  constructor(path: string, what = 'outside') {
+    super(path, `${what} the folders being served; name it when you start \`linkscope serve\``);
   }
 }
 
@@ -27,8 +29,6 @@ export const entriesIn = (environment: Partial<Environment>) => [
   ...pathsIn(environment),
   ...librariesIn(environment),
 ];
-
-const SYSTEM_RULES: SearchRule[] = ['cache', 'default', 'interpreter'];
 
 /** Whether the file that loaded it names it as a need, rather than a what-if. */
 function isRealNeed({ role, name, loadedBy }: LoadedObject): boolean {
@@ -57,16 +57,41 @@ export class Confinement {
 
   check(machine: Machine, path: string): void {
     if (!this.allows(machine, path)) throw new RefusedError(path);
+    if (this.hasMemberOutside(machine, path)) throw new RefusedError(path, 'has a member outside');
+  }
+
+  /** A thin archive holds only the paths of its members, and would show their symbols as its own. */
+  hasMemberOutside(machine: Machine, path: string): boolean {
+    const found = machine.locateTyped(path);
+    const members = attempt(() => {
+      const binary = found.kind === 'file' ? machine.tree.open(found.path) : null;
+      const isThin =
+        binary?.format === 'archive' && binary.source.read(0, 7).toString() === '!<thin>';
+      return isThin ? readArchive(binary.source) : [];
+    });
+    if (members instanceof InputError) return false;
+    const folder = dirname(found.path);
+    return members.some(
+      ({ name }) => !this.allows(machine, isAbsolute(name) ? name : `${folder}/${name}`),
+    );
   }
 
   checkSource(machine: Machine, source: RunSource): void {
-    const given = this.#givenSource;
-    if (source.kind === 'recording') {
-      if (given?.kind !== 'recording' || given.path !== source.path)
-        this.check(machine, source.path);
-    } else if (JSON.stringify(source) !== JSON.stringify(given)) {
-      throw new RefusedError(`that ${source.kind}`);
-    }
+    if (this.#isGiven(source)) return;
+    if (source.kind === 'pid') throw new RefusedError(`process ${source.pid}`);
+    this.check(machine, source.path);
+  }
+
+  /** What the run that the server was started with loaded may be shown, in any of its processes. */
+  trustRun(source: RunSource, program: string, environment: Partial<Environment> = {}): void {
+    if (!this.#isGiven(source)) return;
+    this.#loaded.add(program);
+    for (const entry of entriesIn(environment)) this.#given.add(entry);
+  }
+
+  #isGiven(source: RunSource): boolean {
+    const nameOf = (run: RunSource) => (run.kind === 'pid' ? run.pid : run.path);
+    return this.#givenSource !== undefined && nameOf(this.#givenSource) === nameOf(source);
   }
 
   /** The paths in the environment that lead outside, as they are written. */
@@ -94,7 +119,7 @@ export class Confinement {
   admit({ objects, environment, machine }: Process): void {
     const isShowable = (object: LoadedObject) =>
       this.allows(machine, object.path) ||
-      SYSTEM_RULES.includes(object.place.rule) ||
+      isSystem(object) ||
       this.#given.has(object.place.directory) ||
       isRealNeed(object);
     const refused = librariesIn(environment).find(

@@ -2,13 +2,14 @@ import { randomUUID } from 'node:crypto';
 import { KNOWN_GPUS } from '../../analysis/device/summary.ts';
 import { distinct } from '../../base/collections.ts';
 import { InputError, attempt } from '../../base/errors.ts';
+import type { Binary } from '../../formats/binary.ts';
 import { defaultIndexPath, discardIndex } from '../../index/store/index.ts';
 import type { Machine } from '../../machine/machine.ts';
 import { catalogOn, type Catalog } from '../../model/catalog.ts';
 import type { RunSource } from '../../model/environment.ts';
 import type { OpenedPaths } from '../protocol/opened.ts';
 import type { WorkspaceEvent, WorkspaceView } from '../protocol/workspace.ts';
-import { filesLoadedBy, type Site } from '../site.ts';
+import type { Site } from '../site.ts';
 import type { Startup } from '../startup.ts';
 import { BackgroundScan } from './background-scan.ts';
 import type { Confinement } from './confinement.ts';
@@ -94,6 +95,13 @@ export class OpenedFiles {
     };
   }
 
+  /** A file that a page names, if it may be shown. */
+  binaryAt(path: string): Binary {
+    const { machine } = this.session;
+    this.opened.confinement?.check(machine, path);
+    return machine.open(machine.require(path).path);
+  }
+
   /** Tells every page that has these files open what they have become. */
   announce(): void {
     if (!this.#isClosed) this.#emit({ type: 'workspace', workspace: this.view() });
@@ -151,28 +159,30 @@ export class OpenedFiles {
   }
 
   #newSession(): WindowSession {
-    const { site, confinement, settings } = this.opened;
+    const { site, source, confinement, settings } = this.opened;
     const watcher = site.snapshot ? null : this.#watcher;
     const machine = watcher?.watching(site.newMachine()) ?? site.newMachine();
-    return new WindowSession(machine, this.#newCatalog(machine), {
+    const session = new WindowSession(machine, this.#newCatalog(machine), {
       confinement,
       watcher,
       isYours: (entry) => settings.hasHeld(entry),
     });
+    const run = source && attempt(() => session.run(source));
+    if (source && run && !(run instanceof InputError)) {
+      settings.rebase(run.environment);
+      confinement?.trustRun(source, run.program, run.environment);
+    }
+    return session;
   }
 
   #startScan(): void {
-    const { site, roots, confinement, settings } = this.opened;
+    const { site, roots, confinement } = this.opened;
     if (site.snapshot) this.indexed = ['/'];
     if (site.snapshot || roots.length === 0) return;
     const machine = site.newMachine();
     const present = roots.filter((root) => machine.locate(root).kind !== 'absent');
     const programs = present.filter((root) => machine.locate(root).kind === 'file');
-    // What is remembered may have come from the page, so it must not widen what is served.
-    const environment = confinement
-      ? { ...site.environment, ...this.#startup.environment }
-      : settings.current().environment;
-    const first = filesLoadedBy(machine, programs, environment);
+    const first = programs.flatMap((program) => this.#filesLoadedBy(program));
     this.indexed = distinct([...present, ...first]);
     this.#wantsAnotherScan = false;
     void this.#tree.follow(roots.filter((root) => !programs.includes(root)));
@@ -182,7 +192,18 @@ export class OpenedFiles {
       indexPath: defaultIndexPath(),
       sysroot: machine.root || null,
       confined: confinement !== null,
+      served: confinement?.roots,
     });
+  }
+
+  /** Through the session, which keeps to what is served, and has the process ready for the page. */
+  #filesLoadedBy(program: string): string[] {
+    const { settings, source } = this.opened;
+    const own = program === this.opened.program ? source : undefined;
+    const process = attempt(() =>
+      this.session.process({ program, ...settings.current(), source: own }),
+    );
+    return process instanceof InputError ? [] : process.objects.map(({ path }) => path);
   }
 
   /** A scan that the user cancelled stays cancelled. */

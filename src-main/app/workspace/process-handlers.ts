@@ -13,6 +13,7 @@ import {
   nameOf,
   namesTaken,
 } from '../../report/views/library-view.ts';
+import { overviewView } from '../../report/views/overview-view.ts';
 import { outlineView, processView } from '../../report/views/process-view.ts';
 import { traceView } from '../../report/views/trace-view.ts';
 import type { Method } from '../protocol/requests.ts';
@@ -61,6 +62,7 @@ export const PROCESS_HANDLERS: Handlers<Extract<Method, `process.${string}`>> = 
     const process = session.process(spec);
     return libraryView(process, objectAt(process, object), session.catalog);
   },
+  'process.overview': ({ spec }, { files }) => overviewView(files.session.process(spec)),
   'process.libraries': ({ spec, pattern }, { files }) =>
     librariesMatching(files.session.process(spec), pattern).map(({ number }) => number),
   'process.taken': ({ spec, user, library, ...page }, { files }) => {

@@ -57,9 +57,10 @@ export function currentSettings(): Settings {
   return settings instanceof InputError ? blank() : settings;
 }
 
-export function noteOpened({ roots, snapshot }: OpenedPaths): void {
-  const paths = snapshot ? [snapshot] : roots;
-  if (paths.length === 0) return;
+export function noteOpened({ roots, snapshot, source }: OpenedPaths): void {
+  const file = snapshot ?? (source?.kind === 'recording' ? source.path : null);
+  const paths = file ? [file] : roots;
+  if (paths.length === 0 || (source && !file)) return;
   attempt(() =>
     update((settings) => {
       settings.recent = distinct([...paths, ...settings.recent]).slice(0, RECENT_ITEMS);

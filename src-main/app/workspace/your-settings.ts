@@ -37,7 +37,7 @@ function usable({ environment, target, snapshot }: Remembered): Remembered {
 export class YourSettings {
   unsaved: string | null = null;
   readonly #key: string | null;
-  readonly #defaults: Remembered;
+  #defaults: Remembered;
   readonly #entriesSeen = new Set<string>();
   #overrides: Edits;
 
@@ -52,6 +52,11 @@ export class YourSettings {
     const { environment, target } = edited(this.#saved(), this.#overrides);
     for (const entry of entriesIn({ ...environment, linkOrder: [] })) this.#entriesSeen.add(entry);
     return { environment, target };
+  }
+
+  /** A run's environment is read anew with each session. */
+  rebase(environment: Environment): void {
+    this.#defaults = { ...this.#defaults, environment };
   }
 
   /** Earlier entries count too, since the window compares each edit with the state before it. */

@@ -1,9 +1,12 @@
+import type { Standing } from '../../analysis/standings.ts';
 import type { SymbolOutcome } from '../../analysis/symbol-outcomes.ts';
 import type { DeviceSummary, KernelHolder } from '../../model/device.ts';
 import type { ProcessSpec } from '../../model/environment.ts';
 import type { CheckReport } from '../../model/finding.ts';
 import type { Role, SearchRule } from '../../model/process.ts';
 import type { RunEvidence } from '../../model/run.ts';
+
+export type { Standing };
 
 /** A library's place in the load order: the same in every view. The program is 0. */
 export type ObjectNumber = number;
@@ -12,6 +15,8 @@ export interface ObjectView {
   number: ObjectNumber;
   /** The name it was asked for by, without folders. */
   name: string;
+  /** The name, with as much of its folder as tells it from another file of that name. */
+  label: string;
   path: string;
   role: Role;
   /** Who loaded it first; null for the program and for the root of a dlopen. */
@@ -135,6 +140,8 @@ export interface ContestedGroup {
   sample: Name[];
   winners: ObjectNumber[];
   shadowed: ObjectNumber[];
+  /** They define the names too, but in no lookup's way: under another version, say. */
+  apart: ObjectNumber[];
 }
 
 export interface TraceStep {
@@ -156,7 +163,7 @@ export interface TraceGroup {
 }
 
 export interface TraceView extends Name {
-  definitions: { object: ObjectNumber; description: string; wins: boolean }[];
+  definitions: { object: ObjectNumber; description: string; wins: boolean; standing: Standing }[];
   /** Where nothing refers to the name, one group with no referrers shows what dlsym would find. */
   groups: TraceGroup[];
   /** Files of the process with a kernel of this name. */

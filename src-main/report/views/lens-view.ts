@@ -1,10 +1,12 @@
-import { outcomesOf, shadowedIn, type SymbolOutcome } from '../../analysis/symbol-outcomes.ts';
-import { cached, perObject } from '../../base/collections.ts';
-import { nameMatcher } from '../../formats/names/pattern.ts';
+import { outcomesOf, type SymbolOutcome } from '../../analysis/symbol-outcomes.ts';
+import { cached, groupBy, perObject } from '../../base/collections.ts';
+import { hashedName } from '../../formats/elf/hash.ts';
+import { isLinkerMade } from '../../formats/elf/linker-made.ts';
+import { nameMatcher, nameRanker, splitVersion } from '../../formats/names/pattern.ts';
 import type { Page } from '../../model/page.ts';
 import type { LoadedObject, Process } from '../../model/process.ts';
 import type { LensView, SymbolRow } from '../data/process.ts';
-import { nameOf } from './library-view.ts';
+import { isSystem, nameOf } from './library-view.ts';
 
 const LENSES_KEPT = 16;
 
@@ -16,21 +18,52 @@ const NAMED_LENSES = new Map<string, (outcome: SymbolOutcome) => boolean>([
   ['unresolved', ({ state }) => state === 'unresolved'],
 ]);
 
-const URGENCY = { split: 0, unresolved: 1, bound: 4, unreferenced: 5, optional: 5 };
-const CONTESTED_URGENCY = { ...URGENCY, bound: 2, unreferenced: 3 };
+/** C++ emits an inline function or a vtable wherever it is used, and any copy will do. */
+export function isHarmless(outcome: SymbolOutcome): boolean {
+  const { name, hasStrongDefinition, isCopied, winners, shadowed } = outcome;
+  const isEmittedTwice = !hasStrongDefinition && name.startsWith('_Z');
+  const isUnopposed = winners.length < 2 && shadowed.length === 0;
+  return isEmittedTwice || isCopied || isUnopposed || isLinkerMade(name);
+}
 
-function urgencyOf({ state, definers }: SymbolOutcome): number {
-  return (definers.length > 1 ? CONTESTED_URGENCY : URGENCY)[state];
+/** The program, and what it loads on purpose, count as the user's own code. */
+const isOwn = ({ role }: LoadedObject) => ['program', 'preload', 'dlopen'].includes(role);
+
+/** What is broken, then what the user's own code contests and uses, and the system's internals last. */
+function urgencyOf(outcome: SymbolOutcome): number {
+  const { state, definers, referrers } = outcome;
+  if (state === 'split') return 0;
+  if (state === 'unresolved') return 1;
+  const isContested = definers.length > 1 && !isHarmless(outcome);
+  const isSystems = definers.every(isSystem);
+  const touchesOwn = referrers.some(isOwn) || definers.some(isOwn);
+  if (isContested && touchesOwn && !isSystems) return 2;
+  if (isContested && !isSystems && state === 'bound') return 3;
+  if (touchesOwn && state === 'bound') return isSystems ? 6 : 4;
+  if (isContested && !isSystems) return 5;
+  return (isSystems ? 9 : 7) + (state === 'bound' ? 0 : 1);
 }
 
 function matching(outcomes: SymbolOutcome[], pattern: string): SymbolOutcome[] {
-  const matches = nameMatcher(pattern);
-  return pattern === '' ? outcomes : outcomes.filter(({ name }) => matches(name));
+  const { name, version } = splitVersion(pattern);
+  const matches = nameMatcher(name);
+  return outcomes.filter((each) => matches(each.name) && (!version || hasVersion(each, version)));
 }
 
-const byUrgency = perObject((process: Process) =>
-  outcomesOf(process).toSorted((a, b) => urgencyOf(a) - urgencyOf(b)),
-);
+/** Keeps the order among equals, and asks for each rank once. */
+function ranked<T>(items: T[], rankOf: (item: T) => number): T[] {
+  return [...groupBy(items, rankOf)].sort(([a], [b]) => a - b).flatMap(([, equals]) => equals);
+}
+
+function hasVersion({ name, definers, referrers }: SymbolOutcome, version: string): boolean {
+  return [...definers, ...referrers].some(({ symbols }) =>
+    symbols
+      ?.named(hashedName(name))
+      .some((at) => symbols.versions.of(at)?.name.startsWith(version)),
+  );
+}
+
+const byUrgency = perObject((process: Process) => ranked(outcomesOf(process), urgencyOf));
 const recentSelections = perObject<Process, Map<string, SymbolOutcome[]>>(() => new Map());
 
 /** The names under a lens that match `pattern`: that very name first, then those in trouble. */
@@ -40,8 +73,8 @@ export function selectOutcomes(process: Process, lens: string, pattern = ''): Sy
   return cached(recent, JSON.stringify([lens, pattern]), () => {
     if (pattern !== '') {
       const found = matching(selectOutcomes(process, lens), pattern);
-      const isExact = ({ name }: SymbolOutcome) => name === pattern;
-      return [...found.filter(isExact), ...found.filter((outcome) => !isExact(outcome))];
+      const rankOf = nameRanker(pattern);
+      return ranked(found, ({ name }) => rankOf(name));
     }
     const named = NAMED_LENSES.get(lens);
     return named ? byUrgency(process).filter(named) : matching(byUrgency(process), lens);
@@ -54,11 +87,11 @@ export const numbersOf = (objects: LoadedObject[]) =>
 export function lensView(process: Process, lens: string): LensView {
   const outcomes = selectOutcomes(process, lens);
   const counts = new Map<LoadedObject, LensView['counts'][number]>();
-  for (const { definers, winners } of outcomes) {
-    for (const object of definers) {
-      const count = cached(counts, object, () => ({ object: object.number, wins: 0, shadowed: 0 }));
-      count[winners.includes(object) ? 'wins' : 'shadowed']++;
-    }
+  const countOf = (object: LoadedObject) =>
+    cached(counts, object, () => ({ object: object.number, wins: 0, shadowed: 0 }));
+  for (const { winners, shadowed } of outcomes) {
+    for (const object of winners) countOf(object).wins++;
+    for (const object of shadowed) countOf(object).shadowed++;
   }
   const inOrder = [...counts.values()].sort((a, b) => a.object - b.object);
   return { lens, symbolCount: outcomes.length, counts: inOrder };
@@ -73,14 +106,14 @@ export function pageOf<T, Row>(
 }
 
 export function symbolRow(outcome: SymbolOutcome): SymbolRow {
-  const { name, type, binding, state, winners, referrers } = outcome;
+  const { name, type, binding, state, winners, shadowed, referrers } = outcome;
   return {
     ...nameOf(name),
     type,
     binding,
     state,
     winners: numbersOf(winners),
-    shadowed: numbersOf(shadowedIn(outcome)),
+    shadowed: numbersOf(shadowed),
     referrers: referrers.length,
   };
 }

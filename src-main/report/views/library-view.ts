@@ -5,13 +5,17 @@ import { machineName } from '../../formats/elf/constants.ts';
 import { WILDCARD, globMatcher } from '../../formats/names/glob.ts';
 import { readableName } from '../../formats/names/readable.ts';
 import type { Catalog } from '../../model/catalog.ts';
-import type { LoadedObject, Process } from '../../model/process.ts';
+import type { LoadedObject, Process, SearchRule } from '../../model/process.ts';
 import type { LibraryView, Name } from '../data/process.ts';
 import { placesTried, whyThisPath } from '../text/search-text.ts';
 
 const SYMBOLS_SHOWN_PER_USER = 50;
+const SYSTEM_RULES: SearchRule[] = ['cache', 'default', 'interpreter'];
 
 export const nameOf = (name: string): Name => ({ name, readable: readableName(name) });
+
+/** Found by the ld.so cache or in a default folder. */
+export const isSystem = ({ place }: LoadedObject) => SYSTEM_RULES.includes(place.rule);
 
 export function namesTaken(user: LoadedObject, library: LoadedObject): string[] {
   return namesIn(user.bindings.filter(({ to }) => to === library)).sort();

@@ -1,5 +1,6 @@
+import { dirname } from 'node:path';
 import { summaryOf } from '../../analysis/device/summary.ts';
-import { distinct } from '../../base/collections.ts';
+import { distinct, groupBy } from '../../base/collections.ts';
 import { InputError, attempt } from '../../base/errors.ts';
 import { hashedName } from '../../formats/elf/hash.ts';
 import type { DeviceSummary } from '../../model/device.ts';
@@ -14,6 +15,7 @@ import {
 import type { EntryMark, ObjectView, ProcessView } from '../data/process.ts';
 import { environmentSummary } from '../text/environment-text.ts';
 import { placesTried } from '../text/search-text.ts';
+import { isSystem } from './library-view.ts';
 
 const OPENACC_NAMES = ['acc_init', 'acc_get_device_type', 'acc_get_num_devices', 'acc_on_device'];
 
@@ -35,26 +37,40 @@ function deviceOf({ binary }: LoadedObject, target: Target): DeviceSummary | nul
   };
 }
 
-function objectView(process: Process, object: LoadedObject): ObjectView {
+/** "petsc/lib/libsolve.so": the shortest end of its path that no other file of that name has. */
+function labelOf({ name, path }: LoadedObject, namesakes: LoadedObject[]): string {
+  const others = namesakes
+    .filter((other) => other.path !== path)
+    .map((other) => dirname(other.path));
+  if (others.length === 0) return name;
+  const folders = dirname(path).split('/');
+  const endings = folders.map((_, count) => folders.slice(-count - 1).join('/'));
+  const telling = endings.find((ending) => !others.some((other) => other.endsWith(`/${ending}`)));
+  return `${telling ?? dirname(path)}/${name}`;
+}
+
+function objectView(process: Process, object: LoadedObject, namesakes: LoadedObject[]): ObjectView {
   const { number, name, path, role, place, dlopen } = object;
   return {
     number,
     name,
+    label: labelOf(object, namesakes),
     path,
     role,
     parent: object.loadedBy?.number ?? null,
     needs: distinct(object.needs.flatMap((need) => need.object?.number ?? [])),
     rule: place.rule,
-    system: ['cache', 'default', 'interpreter'].includes(place.rule),
+    system: isSystem(object),
     dlopen: dlopen && process.dlopens.indexOf(dlopen),
     unloaded: isUnloaded(object),
     device: null,
   };
 }
 
-function definesOpenAcc({ symbols }: LoadedObject): boolean {
-  const isDefined = (index: number) => symbols?.table.isDefined(index);
-  return OPENACC_NAMES.some((name) => symbols?.named(hashedName(name)).some(isDefined));
+/** libgomp defines these names for every OpenMP program, so by itself it is no sign of OpenACC. */
+function mentionsOpenAcc({ name, symbols }: LoadedObject): boolean {
+  const isMentioned = (each: string) => symbols?.named(hashedName(each)).length;
+  return !name.startsWith('libgomp') && OPENACC_NAMES.some(isMentioned);
 }
 
 function entryMarksOf({ machine, environment }: Process): EntryMark[] {
@@ -68,10 +84,11 @@ function entryMarksOf({ machine, environment }: Process): EntryMark[] {
 /** What is known as soon as the process is loaded. */
 export function outlineView(process: Process, spec: ProcessSpec): ProcessView {
   const { objects, environment } = process;
+  const byName = groupBy(objects, ({ name }) => name);
   const dependencies = process.program.binary.elf.dynamic?.dependencies ?? [];
   return {
     spec,
-    objects: objects.map((object) => objectView(process, object)),
+    objects: objects.map((object) => objectView(process, object, byName.get(object.name) ?? [])),
     missing: process.missing.map(({ name, neededBy, after, state, error, tried }) => ({
       name,
       neededBy: neededBy.number,
@@ -91,12 +108,12 @@ export function outlineView(process: Process, spec: ProcessSpec): ProcessView {
     run: process.run ?? null,
     notices: process.notices,
     hypothetical: environment.linkOrder.length > 0,
-    environmentSummary: environmentSummary(spec.environment),
+    environmentSummary: environmentSummary(spec.environment, process.run),
     bindingCount: objects.reduce((sum, { bindings }) => sum + bindings.length, 0),
     entryMarks: entryMarksOf(process),
     isOutline: true,
     report: NOT_CHECKED,
-    suggestedLens: objects.some(definesOpenAcc) ? 'acc_*' : '',
+    suggestedLens: objects.some(mentionsOpenAcc) ? 'acc_*' : '',
   };
 }
 

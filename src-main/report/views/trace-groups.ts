@@ -1,8 +1,7 @@
 import { namesOf } from '../../analysis/objects.ts';
-import { selfBoundUsers } from '../../analysis/variables/copies.ts';
+import { plainLookup, type Standing } from '../../analysis/standings.ts';
 import { cached, distinct } from '../../base/collections.ts';
 import { listed } from '../../base/text.ts';
-import { hashedName } from '../../formats/elf/hash.ts';
 import {
   uncapturedNames,
   type Binding,
@@ -10,7 +9,6 @@ import {
   type Process,
 } from '../../model/process.ts';
 import { firstMatch } from '../../sources/ld-so/binder.ts';
-import type { Wanted } from '../../sources/ld-so/match.ts';
 import type { TraceGroup, TraceStep } from '../data/process.ts';
 import { stepsOf } from './trace-steps.ts';
 
@@ -44,27 +42,30 @@ function sentenceOf(process: Process, bindings: Binding[], steps: TraceStep[]): 
   return `${verb('bind')} to ${isOwn ? 'its own definition' : first.to.name}${aheadOf(process, steps)}.`;
 }
 
-function lookupGroups(process: Process, name: string): TraceGroup[] {
+/** All that refers to one name, and what becomes of each of its definitions. */
+interface Uses {
+  bindings: Binding[];
+  selfBound: LoadedObject[];
+  standingOf(definer: LoadedObject): Standing;
+}
+
+function lookupGroups(process: Process, { bindings: all, standingOf }: Uses): TraceGroup[] {
   const stepsByScope = new Map<LoadedObject[], Map<string, TraceStep[]>>();
   const groups = new Map<string, { steps: TraceStep[]; bindings: Binding[] }>();
-  for (const { scope, bindings } of process.objects) {
-    for (const binding of bindings.filter(({ reference }) => reference.name === name)) {
-      const { reference, to } = binding;
-      const asked = [reference.version?.name, reference.weak && !to, to?.number];
-      const lookup = { scope, wanted: reference, winner: to, isProtected: reference.protected };
-      const steps = cached(
-        cached(stepsByScope, scope, () => new Map<string, TraceStep[]>()),
-        JSON.stringify([asked, reference.relocationClass, reference.protected]),
-        () => stepsOf(lookup),
-      );
-      // Which objects merely lack the name is no difference worth a group of its own.
-      const telling = steps.filter(({ outcome }) => outcome !== 'no-definition');
-      const group = cached(groups, JSON.stringify([asked, telling]), () => ({
-        steps,
-        bindings: [],
-      }));
-      group.bindings.push(binding);
-    }
+  for (const binding of all) {
+    const { from, reference, to } = binding;
+    const { scope } = from;
+    const asked = [reference.version?.name, reference.weak && !to, to?.number];
+    const lookup = { scope, wanted: reference, winner: to, isProtected: reference.protected };
+    const steps = cached(
+      cached(stepsByScope, scope, () => new Map<string, TraceStep[]>()),
+      JSON.stringify([asked, reference.relocationClass, reference.protected]),
+      () => stepsOf(lookup, standingOf),
+    );
+    // Which objects merely lack the name is no difference worth a group of its own.
+    const telling = steps.filter(({ outcome }) => outcome !== 'no-definition');
+    const group = cached(groups, JSON.stringify([asked, telling]), () => ({ steps, bindings: [] }));
+    group.bindings.push(binding);
   }
   return [...groups.values()].map(({ steps, bindings }) => ({
     referrers: distinct(bindings.map(({ from }) => from.number)),
@@ -88,12 +89,12 @@ function selfBoundGroup({ number, name }: LoadedObject): TraceGroup {
 }
 
 /** What a new reference from the program would get. */
-function unreferencedGroup(process: Process, name: string): TraceGroup[] {
+function unreferencedGroup(process: Process, name: string, uses: Uses): TraceGroup[] {
   const scope = process.globalScope;
-  const wanted: Wanted = { ...hashedName(name), version: null, relocationClass: 'plt' };
+  const wanted = plainLookup(name);
   const winner = firstMatch(scope, wanted)?.object;
   if (!winner) return [];
-  const steps = stepsOf({ scope, wanted, winner, isProtected: false });
+  const steps = stepsOf({ scope, wanted, winner, isProtected: false }, uses.standingOf);
   const sentence = `No relocation refers to it. A lookup would find it in ${winner.name}${aheadOf(process, steps)}.`;
   return [
     { referrers: [], version: null, winner: winner.number, selfBound: false, steps, sentence },
@@ -101,10 +102,7 @@ function unreferencedGroup(process: Process, name: string): TraceGroup[] {
 }
 
 /** A winner belongs to a reference, not a name: referrers are grouped by where they end up. */
-export function traceGroups(process: Process, name: string): TraceGroup[] {
-  const groups = [
-    ...lookupGroups(process, name),
-    ...selfBoundUsers(process, name).map(selfBoundGroup),
-  ];
-  return groups.length > 0 ? groups : unreferencedGroup(process, name);
+export function traceGroups(process: Process, name: string, uses: Uses): TraceGroup[] {
+  const groups = [...lookupGroups(process, uses), ...uses.selfBound.map(selfBoundGroup)];
+  return groups.length > 0 ? groups : unreferencedGroup(process, name, uses);
 }

@@ -1,3 +1,4 @@
+import type { Standing } from '../../analysis/standings.ts';
 import { attempt } from '../../base/errors.ts';
 import { listed } from '../../base/text.ts';
 import { STB } from '../../formats/elf/constants.ts';
@@ -59,8 +60,16 @@ function whyItWins({ symbols }: LoadedObject, index: number, wanted: Wanted): st
   return isUnversioned ? 'first definition; having no version, it fits any' : 'first definition';
 }
 
+/** Whether it offers only its PLT entry, as the address of a function that another file defines. */
+function isStandIn({ symbols }: LoadedObject, wanted: Wanted): boolean {
+  return symbols !== null && !symbols.table.isDefined(matchIn(symbols, wanted));
+}
+
 /** Each object that the lookup tries, then the definers that it never reaches. */
-export function stepsOf({ scope, wanted, winner, isProtected }: Lookup): TraceStep[] {
+export function stepsOf(
+  { scope, wanted, winner, isProtected }: Lookup,
+  standingOf: (definer: LoadedObject) => Standing,
+): TraceStep[] {
   const steps: TraceStep[] = [];
   let first: LoadedObject | undefined;
   const overruled = isProtected
@@ -80,6 +89,13 @@ export function stepsOf({ scope, wanted, winner, isProtected }: Lookup): TraceSt
       });
     } else if (object === winner) {
       add({ outcome: 'wins', reason: first ? overruled : whyItWins(object, match, wanted) });
+    } else if (match > 0 && standingOf(object) === 'copied') {
+      add({
+        outcome: 'skipped',
+        reason: 'holds the original, which the program copied at start-up',
+      });
+    } else if (match > 0 && standingOf(object) === 'wins' && winner && isStandIn(winner, wanted)) {
+      add({ outcome: 'skipped', reason: 'holds the function that the PLT entry leads to' });
     } else if (match > 0) {
       const reason = first ? 'defines it, but is never reached' : 'comes first, but is overruled';
       add({ outcome: 'shadowed', reason });

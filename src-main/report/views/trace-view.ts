@@ -1,7 +1,8 @@
 import { kernelHolder, readableKernel } from '../../analysis/device/summary.ts';
 import { namesOf } from '../../analysis/objects.ts';
+import { standingsOf } from '../../analysis/standings.ts';
 import { isDefinition } from '../../analysis/symbol-outcomes.ts';
-import { splitSymbols } from '../../analysis/variables/copies.ts';
+import { selfBoundUsers, splitSymbols } from '../../analysis/variables/copies.ts';
 import { distinct } from '../../base/collections.ts';
 import { InputError, attempt } from '../../base/errors.ts';
 import { counted, listed } from '../../base/text.ts';
@@ -97,7 +98,12 @@ export function traceView(
   report: CheckReport,
   name: string,
 ): TraceView {
-  const groups = traceGroups(process, name);
+  const bindings = process.objects.flatMap((object) =>
+    object.bindings.filter(({ reference }) => reference.name === name),
+  );
+  const selfBound = selfBoundUsers(process, name);
+  const standingOf = standingsOf(process, name, bindings, selfBound);
+  const groups = traceGroups(process, name, { bindings, selfBound, standingOf });
   const definitions = process.objects.flatMap((object) => {
     const description = definitionIn(object, name);
     return description === null ? [] : { object, description };
@@ -107,17 +113,18 @@ export function traceView(
   return {
     name,
     readable: kernels.length > 0 ? readableKernel(name) : readableName(name),
-    definitions: definitions.map(({ object: { number }, description }) => ({
-      object: number,
+    definitions: definitions.map(({ object, description }) => ({
+      object: object.number,
       description,
-      wins: groups.some(({ winner }) => winner === number),
+      wins: groups.some(({ winner }) => winner === object.number),
+      standing: standingOf(object),
     })),
     groups,
     kernels,
     conclusion: conclusionOf(process, name, { groups, definers, kernels }),
     fix: report.findings.find(({ symbols }) => symbols.includes(name))?.fix || null,
-    command: traceCommand(process.machine, spec, name),
-    loaderCheck: loaderCommand(spec, name),
+    command: traceCommand(process.machine, spec, name, process.run),
+    loaderCheck: loaderCommand(spec, name, process),
   };
 }
 

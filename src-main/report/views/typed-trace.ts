@@ -1,6 +1,6 @@
 import { InputError } from '../../base/errors.ts';
 import { listed } from '../../base/text.ts';
-import { readableName } from '../../formats/names/readable.ts';
+import { RANK, nameRanker } from '../../formats/names/pattern.ts';
 import type { ProcessSpec } from '../../model/environment.ts';
 import type { CheckReport } from '../../model/finding.ts';
 import type { Process } from '../../model/process.ts';
@@ -19,9 +19,9 @@ export function traceTyped(
   if (!isEmptyTrace(literal) || !process.modelled) return literal;
 
   const similar = selectOutcomes(process, '', typed).map(({ name }) => name);
-  const exact = similar.filter((name) => readableName(name) === typed);
-  const overloads = similar.filter((name) => readableName(name).startsWith(`${typed}(`));
-  const [meant, ...others] = exact.length > 0 ? exact : overloads;
+  const rankOf = nameRanker(typed);
+  const best = Math.min(rankOf(similar[0] ?? ''), RANK.FORTRAN);
+  const [meant, ...others] = similar.filter((name) => rankOf(name) === best);
   if (meant === undefined) {
     const hint = similar.length > 0 ? ` Similar: ${listed(similar, 5)}.` : '';
     return { ...literal, conclusion: literal.conclusion + hint };

@@ -13,6 +13,6 @@
   <Help />
 {:else if layout.dialog === 'skipped'}
   <SkippedFiles />
-{:else if layout.dialog !== null}
+{:else if layout.dialog === 'open' || layout.dialog === 'add'}
   <FolderPicker add={layout.dialog === 'add'} />
 {/if}

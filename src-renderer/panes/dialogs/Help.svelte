@@ -8,12 +8,14 @@
       [['Enter'], 'Trace the symbol'],
       [['n', 'N'], 'Next, previous finding'],
       [['Esc'], 'Clear the selection'],
+      [['o'], 'Overview'],
       [['Alt+←', 'Alt+→'], 'Back, forward'],
     ],
     Graph: [
       [['↑', '↓'], 'Previous, next in load order'],
       [['←', '→'], 'Parent, child'],
       [['Space'], 'Fold or unfold'],
+      [['a'], 'Every need, or only the first'],
       [['+', '-', '0'], 'Zoom in, out, to fit'],
       [['Ctrl+wheel'], 'Zoom; the wheel alone pans'],
     ],
@@ -52,7 +54,7 @@
     <dt><Mark kind="wins" text="wins" /></dt>
     <dd>The loader binds references to this library’s definition.</dd>
     <dt><Mark kind="shadowed" text="shadowed" /></dt>
-    <dd>This library defines the name too, but an earlier one is found first.</dd>
+    <dd>A lookup would take this library’s definition, but finds another first.</dd>
     <dt class="muted">Lens</dt>
     <dd>The set of names that the graph counts, chosen above the symbol list.</dd>
   </dl>
@@ -61,7 +63,7 @@
 <style>
   .groups {
     display: grid;
-    grid-template-columns: 1fr 1fr;
+    grid-template-columns: repeat(auto-fit, minmax(280px, 1fr));
     gap: 18px;
   }
 

@@ -10,6 +10,7 @@
   import ProcessSymbols from './ProcessSymbols.svelte';
 
   const { process, program, findings } = $derived(inspection);
+  const isOpen = $derived(layout.drawerOpen || layout.showsOnePane);
   const tab = $derived(process ? layout.drawerTab : 'symbols');
   const tabs = $derived([
     { id: 'symbols', title: 'Symbols' } as const,
@@ -21,8 +22,8 @@
   aria-label="Symbols and findings"
   data-pane
   tabindex="-1"
-  class={{ folded: !layout.drawerOpen }}
-  style:height={layout.drawerOpen ? `${layout.drawerHeight}px` : null}
+  class={{ folded: !isOpen, alone: layout.showsOnePane }}
+  style:height={isOpen && !layout.showsOnePane ? `${layout.drawerHeight}px` : null}
 >
   <div class="bar">
     <Tabs label="Lists" {tabs} current={tab} onchoose={(id) => layout.showDrawer(id)} />
@@ -36,13 +37,13 @@
     >
       Mangled
     </button>
-    <IconButton
-      icon={layout.drawerOpen ? 'down' : 'up'}
-      label="{layout.drawerOpen ? 'Fold' : 'Unfold'} the drawer"
-      onclick={() => (layout.drawerOpen = !layout.drawerOpen)}
-    />
+    {#if !layout.showsOnePane}<IconButton
+        icon={layout.drawerOpen ? 'down' : 'up'}
+        label="{layout.drawerOpen ? 'Fold' : 'Unfold'} the drawer"
+        onclick={() => (layout.drawerOpen = !layout.drawerOpen)}
+      />{/if}
   </div>
-  {#if layout.drawerOpen}
+  {#if isOpen}
     {#if process && tab === 'findings'}
       <FindingList report={process.report} />
     {:else if program === null || inspection.isUnloadable || search.wholeIndex}
@@ -60,15 +61,16 @@
     flex-direction: column;
     max-height: max(40%, 100% - 240px);
     overflow: hidden;
+    container-type: inline-size;
+  }
+
+  .alone {
+    flex: 1;
+    max-height: none;
   }
 
   .folded .bar {
     border-top: 1px solid var(--rule);
     border-bottom: 0;
-  }
-
-  [aria-pressed='true'] {
-    background: var(--wins-tint);
-    color: var(--wins);
   }
 </style>

@@ -1,13 +1,13 @@
 <script lang="ts">
   import type { SearchMatch } from '../../../src-main/model/index-rows.ts';
   import { inspection } from '../../state/inspection.svelte.ts';
-  import { layout } from '../../state/layout.svelte.ts';
   import { Pages } from '../../state/pages.svelte.ts';
   import { search } from '../../state/search.svelte.ts';
   import { select, traceSymbol } from '../../state/select.ts';
   import { workspace } from '../../state/workspace.svelte.ts';
   import Empty from '../../widgets/Empty.svelte';
   import PathText from '../../widgets/PathText.svelte';
+  import SymbolName from '../../widgets/SymbolName.svelte';
   import Results from './Results.svelte';
 
   const { pattern } = $derived(search);
@@ -21,6 +21,8 @@
       traceSymbol(match.symbol, history);
     else select('name', match.symbol, history);
   }
+
+  const nameOf = ({ symbol, readable }: SearchMatch) => ({ name: symbol, readable });
 
   function relation({ table, defined }: SearchMatch): string {
     if (table === 'kernel') return 'kernel in';
@@ -52,16 +54,16 @@
     {open}
   >
     {#snippet heading()}
-      <span class="row name">{matches.totalText} in the index {@render backToProcess()}</span>
+      <span class="row name">
+        {matches.totalText} in the index{workspace.unread ? ' so far' : ''}
+        {@render backToProcess()}
+      </span>
       <span class="file">File</span>
     {/snippet}
-    {#snippet row(match)}
-      <span class="name clip mono" title={match.readable}>
-        {layout.spell({ name: match.symbol, readable: match.readable })}{#if match.version}<span
-            class="muted"
-          >
-            @{match.version}
-          </span>{/if}
+    {#snippet row(match, among)}
+      <span class="row name match">
+        <SymbolName symbol={nameOf(match)} among={among.map(nameOf)} />
+        {#if match.version}<span class="mono muted version">@{match.version}</span>{/if}
       </span>
       <span class={['relation', { muted: !match.defined, 'tone-good': match.table === 'kernel' }]}>
         {relation(match)}
@@ -73,10 +75,10 @@
     {/snippet}
     {#snippet empty()}
       <Empty
-        title="Nothing in the index matches “{pattern}”"
-        detail={workspace.scanning
-          ? 'The scan is still going on.'
-          : 'A search is a substring, or a glob such as acc_*.'}
+        title="{workspace.unread
+          ? 'No match so far for'
+          : 'Nothing in the index matches'} “{pattern}”"
+        detail={workspace.unread ?? 'A search is a substring, or a glob such as acc_*.'}
       >
         <button class="button" onclick={() => search.clear()}>Clear search</button>
       </Empty>
@@ -90,6 +92,11 @@
     gap: 12px;
   }
 
+  .match {
+    gap: 4px;
+  }
+
+  .version,
   .relation {
     flex: none;
     font-size: 12px;

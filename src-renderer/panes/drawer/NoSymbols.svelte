@@ -4,6 +4,7 @@
   import { Pages } from '../../state/pages.svelte.ts';
   import { search } from '../../state/search.svelte.ts';
   import { setLens } from '../../state/select.ts';
+  import { workspace } from '../../state/workspace.svelte.ts';
   import Empty from '../../widgets/Empty.svelte';
 
   /** `brief` leaves out the advice, for a search that did find libraries. */
@@ -23,6 +24,7 @@
       return `The lens ${lens} hides ${counted(unfiltered.total, 'symbol')}.`;
     if (indexed.total > 0)
       return `The index has ${indexed.totalText}, counting kernels, local symbols and other files.`;
+    if (pattern && workspace.unread) return `The index is not whole. ${workspace.unread}`;
     return pattern && !brief
       ? 'A search is a substring, or a glob such as acc_*; mangled or readable.'
       : '';

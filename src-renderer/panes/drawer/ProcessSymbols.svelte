@@ -1,26 +1,35 @@
 <script lang="ts">
   import { counted } from '../../../src-main/base/text.ts';
+  import type { Name } from '../../../src-main/report/data/process.ts';
   import { inspection } from '../../state/inspection.svelte.ts';
-  import { layout } from '../../state/layout.svelte.ts';
   import { Pages } from '../../state/pages.svelte.ts';
+  import { Query } from '../../state/query.svelte.ts';
   import { search } from '../../state/search.svelte.ts';
   import { selectObject, setLens, traceSymbol } from '../../state/select.ts';
   import Mark from '../../widgets/Mark.svelte';
   import ObjectLink from '../../widgets/ObjectLink.svelte';
   import ObjectName from '../../widgets/ObjectName.svelte';
+  import SymbolName from '../../widgets/SymbolName.svelte';
   import NoSymbols from './NoSymbols.svelte';
   import Results from './Results.svelte';
 
   const { pattern } = $derived(search);
   const lens = $derived(pattern && !search.withinLens ? '' : inspection.lensName);
   const symbols = new Pages('process.symbols', () => inspection.about({ lens, pattern }));
-  const libraries = $derived(
-    inspection.objects.filter(
-      ({ name }) => pattern && name.toLowerCase().includes(pattern.toLowerCase()),
-    ),
+  const matching = new Query('process.libraries', () =>
+    pattern ? inspection.about({ pattern }) : null,
   );
-
+  const libraries = $derived(matching.value ?? []);
   const alone = $derived(libraries.length > 0 && symbols.total === 0);
+
+  /** A library that is named in full beats a symbol that is only named in part. */
+  function rival(first: Name | undefined) {
+    if (matching.pending) return null;
+    const library = inspection.objects[libraries[0] ?? -1];
+    const isWhole =
+      library && `${library.name}.`.startsWith(`${pattern}.`) && first?.name !== pattern;
+    return library !== undefined && (isWhole || !first) && (() => selectObject(library.number));
+  }
 
   function keepAsLens(): void {
     setLens(pattern);
@@ -40,7 +49,7 @@
 {#if libraries.length > 0}
   <div class={['row wrap libraries', { alone }]} role="group" aria-label="Matching libraries">
     <span class="muted">{counted(libraries.length, 'library', 'libraries')}</span>
-    {#each libraries as { number } (number)}<ObjectLink {number} />{/each}
+    {#each libraries as number (number)}<ObjectLink {number} />{/each}
   </div>
 {/if}
 <Results
@@ -49,7 +58,7 @@
   reveal={pattern ? undefined : symbols.findIndex(({ name }) => name === inspection.traced)}
   isSelected={({ name }) => name === inspection.traced}
   open={({ name }, history) => traceSymbol(name, history)}
-  onnothing={() => libraries[0] && selectObject(libraries[0].number)}
+  {rival}
 >
   {#snippet heading()}
     <span class="row name">
@@ -70,12 +79,12 @@
     </span>
     <span class="kind">Kind</span>
     <span class="object">Wins</span>
-    <span class="object">Shadowed</span>
+    <span class="object shadowed">Shadowed</span>
     <span class="users" title="How many files refer to it">Users</span>
   {/snippet}
-  {#snippet row(symbol)}
+  {#snippet row(symbol, among)}
     <span class="row name">
-      <span class="clip mono" title={symbol.readable}>{layout.spell(symbol)}</span>
+      <SymbolName {symbol} {among} />
       {#if symbol.state === 'split'}<span class="tag tone-error">split</span>{/if}
     </span>
     <span class="kind muted">
@@ -87,11 +96,13 @@
         <span class="tone-error">nothing defines it</span>
       {:else if symbol.state === 'optional'}
         <span class="muted">absent, and optional</span>
+      {:else if symbol.winners.length === 0}
+        <span class="muted">never looked up</span>
       {:else}
         {@render objects('wins', symbol.winners)}
       {/if}
     </span>
-    <span class="row object">{@render objects('shadowed', symbol.shadowed)}</span>
+    <span class="row object shadowed">{@render objects('shadowed', symbol.shadowed)}</span>
     <span class="users muted">{symbol.referrers}</span>
   {/snippet}
   {#snippet empty()}<NoSymbols {lens} brief={alone} />{/snippet}
@@ -132,5 +143,26 @@
     flex: 0 0 36px;
     font-size: 12px;
     text-align: right;
+  }
+
+  @container (width < 760px) {
+    .kind,
+    .users {
+      display: none;
+    }
+
+    .object {
+      flex-basis: 25%;
+    }
+  }
+
+  @container (width < 560px) {
+    .shadowed {
+      display: none;
+    }
+
+    .object {
+      flex-basis: 34%;
+    }
   }
 </style>

@@ -12,34 +12,35 @@
     rows: Rows<T> & { loaded: boolean; pending: boolean; failure: Failure | null };
     isSelected: (item: T) => boolean;
     open: (item: T, history: 'push' | 'replace') => void;
-    /** Enter was pressed and there is no row to open. */
-    onnothing?: () => void;
+    /** Takes Enter in place of the first row, if it has a better answer. Null while it cannot tell. */
+    rival?: (first: T | undefined) => (() => void) | false | null;
     reveal?: number;
     heading: Snippet;
-    row: Snippet<[T]>;
+    row: Snippet<[T, T[]]>;
     empty: Snippet;
   }
 
-  const { label, rows, isSelected, open, onnothing, reveal, heading, row, empty }: Props = $props();
+  const { label, rows, isSelected, open, rival, reveal, heading, row, empty }: Props = $props();
 
   let list = $state<{ focus(): void }>();
 
   $effect(() => {
-    if (search.request !== null && !rows.pending) untrack(obey);
+    if (search.request !== null && !rows.pending && rival?.(rows.at(0)) !== null) untrack(obey);
   });
 
   function obey(): void {
     const first = rows.at(0);
     if (search.request === 'open-first') {
-      if (first === undefined) onnothing?.();
-      else open(first, 'push');
+      const better = rival?.(first);
+      if (better) better();
+      else if (first !== undefined) open(first, 'push');
     }
     list?.focus();
     search.request = null;
   }
 </script>
 
-<div class="fill" aria-busy={rows.pending}>
+<div class={['fill', { pending: rows.loaded && rows.pending }]} aria-busy={rows.pending}>
   {#if rows.failure || !rows.loaded}
     <Waiting failure={rows.failure} />
   {:else if rows.total === 0}

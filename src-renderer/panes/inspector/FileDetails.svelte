@@ -6,6 +6,7 @@
   import Command from '../../widgets/Command.svelte';
   import Section from '../../widgets/Section.svelte';
   import Waiting from '../../widgets/Waiting.svelte';
+  import BuiltWithSection from './BuiltWithSection.svelte';
   import DeviceSection from './DeviceSection.svelte';
   import Facts from './Facts.svelte';
 
@@ -46,3 +47,4 @@
 {:else if device.fresh.chips.length > 0}
   <DeviceSection device={device.fresh} />
 {/if}
+<BuiltWithSection {path} />

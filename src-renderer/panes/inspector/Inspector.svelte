@@ -1,7 +1,7 @@
 <script lang="ts">
   import { inspection } from '../../state/inspection.svelte.ts';
   import { place } from '../../state/place.svelte.ts';
-  import { clearSelection } from '../../state/select.ts';
+  import { clearSelection, showOverview } from '../../state/select.ts';
   import IconButton from '../../widgets/IconButton.svelte';
   import FileDetails from './FileDetails.svelte';
   import FindingDetails from './FindingDetails.svelte';
@@ -43,11 +43,18 @@
     onclick={() => history.back()}
   />
   {#if title !== 'Overview'}
+    <IconButton icon="note" label="Show the overview" key="o" onclick={showOverview} />
     <IconButton icon="close" label="Clear the selection" key="Esc" onclick={clearSelection} />
   {/if}
 </div>
 <!-- svelte-ignore a11y_no_noninteractive_tabindex (so that keys can scroll it) -->
-<div class="fill scroll" role="group" aria-label={title} tabindex="0" bind:this={body}>
+<div
+  class={['fill scroll', { pending: process && inspection.load.pending }]}
+  role="group"
+  aria-label={title}
+  tabindex="0"
+  bind:this={body}
+>
   {#if finding}
     <FindingDetails {finding} />
     {#if traced !== null}<Trace heading="Trace" />{/if}

@@ -9,6 +9,7 @@
   import Section from '../../widgets/Section.svelte';
   import Some from '../../widgets/Some.svelte';
   import Waiting from '../../widgets/Waiting.svelte';
+  import BuiltWithSection from './BuiltWithSection.svelte';
   import DeviceSection from './DeviceSection.svelte';
   import Facts from './Facts.svelte';
   import LibraryUser from './LibraryUser.svelte';
@@ -46,7 +47,10 @@
   {#if library.users.length > 0}
     <Section title="Used by">
       <Some items={library.users} most={6}>
-        {#snippet each(user)}<LibraryUser {user} />{/snippet}
+        {#snippet each(user)}{#key object.path}<LibraryUser
+              {user}
+              library={object.number}
+            />{/key}{/snippet}
       </Some>
     </Section>
   {/if}
@@ -59,6 +63,7 @@
       </div>
     </Section>
   {/if}
+  <BuiltWithSection path={object.path} />
   <Section title="File">
     <Facts
       facts={{

@@ -1,11 +1,20 @@
 <script lang="ts">
   import { counted } from '../../../src-main/base/text.ts';
-  import type { LibraryView } from '../../../src-main/report/data/process.ts';
+  import type { LibraryView, ObjectNumber } from '../../../src-main/report/data/process.ts';
+  import { inspection } from '../../state/inspection.svelte.ts';
+  import { Pages } from '../../state/pages.svelte.ts';
+  import NameList from '../../widgets/NameList.svelte';
   import ObjectLink from '../../widgets/ObjectLink.svelte';
-  import Some from '../../widgets/Some.svelte';
   import SymbolLink from '../../widgets/SymbolLink.svelte';
 
-  const { user }: { user: LibraryView['users'][number] } = $props();
+  const { user, library }: { user: LibraryView['users'][number]; library: ObjectNumber } = $props();
+
+  const SHOWN_AT_FIRST = 3;
+  const first = $derived(user.symbols.slice(0, SHOWN_AT_FIRST));
+  let showsAll = $state(false);
+  const names = new Pages('process.taken', () =>
+    showsAll ? inspection.about({ user: user.object, library }) : null,
+  );
 </script>
 
 <div>
@@ -19,17 +28,28 @@
       {user.symbolCount > 0 ? counted(user.symbolCount, 'symbol') : 'binds nothing'}
     </span>
   </div>
-  <div class="row wrap symbols">
-    <Some items={user.symbols} total={user.symbolCount} most={3}>
-      {#snippet each(symbol)}<SymbolLink {symbol} />{/snippet}
-    </Some>
-  </div>
+  {#if showsAll}
+    <NameList label="Symbols that it uses" {names} />
+  {:else}
+    <div class="row wrap symbols">
+      {#each first as symbol (symbol.name)}<SymbolLink {symbol} among={first} />{/each}
+      {#if user.symbolCount > first.length}
+        <button class="link" onclick={() => (showsAll = true)}>
+          {(user.symbolCount - first.length).toLocaleString('en-US')} more…
+        </button>
+      {/if}
+    </div>
+  {/if}
 </div>
 
 <style>
   .count {
     flex: none;
     font-size: 12px;
+  }
+
+  button {
+    min-height: 24px;
   }
 
   .symbols {

@@ -28,6 +28,8 @@
   </div>
 </Section>
 <RelatedFindings
-  findings={inspection.findings.filter(({ message }) => message.includes(missing.name))}
+  findings={inspection.findings.filter(
+    ({ libraries, message }) => libraries?.includes(missing.name) ?? message.includes(missing.name),
+  )}
 />
 <PlacesTried title="Places tried" tried={missing.tried} />

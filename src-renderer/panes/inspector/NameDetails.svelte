@@ -1,10 +1,11 @@
 <script lang="ts">
   import type { SearchMatch } from '../../../src-main/model/index-rows.ts';
   import { Query } from '../../state/query.svelte.ts';
-  import { openInOrder } from '../../state/select.ts';
+  import { workspace } from '../../state/workspace.svelte.ts';
   import FileLink from '../../widgets/FileLink.svelte';
   import Section from '../../widgets/Section.svelte';
   import Some from '../../widgets/Some.svelte';
+  import TryOrder from '../../widgets/TryOrder.svelte';
   import Waiting from '../../widgets/Waiting.svelte';
   import NameHeading from './NameHeading.svelte';
 
@@ -33,12 +34,13 @@
     {#if exporters.length > 1}
       <p>Several files export this name. The first of them in a load order wins.</p>
       <div>
-        <button class="button" onclick={() => openInOrder(exporters, name)}>Try this order</button>
+        <TryOrder paths={exporters} trace={name} />
       </div>
     {/if}
     {#if matches.length < found.fresh.total && matches.length === found.fresh.rows.length}
       <p class="muted">These are the first {matches.length} matches; the search lists them all.</p>
     {/if}
+    {#if workspace.unread}<p class="tone-warning">{workspace.unread}</p>{/if}
   </Section>
   {#each Object.entries(lists) as [title, paths] (title)}
     {#if paths.length > 0}

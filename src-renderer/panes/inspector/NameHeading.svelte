@@ -2,12 +2,21 @@
   import type { Name } from '../../../src-main/report/data/process.ts';
 
   const { symbol }: { symbol: Name } = $props();
+
+  const LONG_NAME = 150;
+  let isWhole = $derived.by(() => {
+    void symbol.name;
+    return false;
+  });
 </script>
 
-<h2 class="mono" title={symbol.readable}>{symbol.readable}</h2>
-{#if symbol.name !== symbol.readable}<p class="mono muted" title={symbol.name}>
+<h2 class={['mono', { clamped: !isWhole }]}>{symbol.readable}</h2>
+{#if symbol.name !== symbol.readable}<p class={['mono muted', { clamped: !isWhole }]}>
     {symbol.name}
   </p>{/if}
+{#if !isWhole && Math.max(symbol.name.length, symbol.readable.length) > LONG_NAME}
+  <button class="link" onclick={() => (isWhole = true)}>Show the whole name</button>
+{/if}
 
 <style>
   h2 {
@@ -15,8 +24,7 @@
   }
 
   /* Template names run to thousands of characters. */
-  h2,
-  p {
+  .clamped {
     display: -webkit-box;
     overflow: hidden;
     -webkit-box-orient: vertical;

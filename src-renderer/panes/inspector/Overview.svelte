@@ -1,36 +1,66 @@
 <script lang="ts">
-  import { counted } from '../../../src-main/base/text.ts';
-  import { baseName } from '../../state/format.ts';
+  import { counted, listed } from '../../../src-main/base/text.ts';
+  import { baseName, environmentLabel, inWindowWords } from '../../state/format.ts';
   import { inspection } from '../../state/inspection.svelte.ts';
+  import { layout } from '../../state/layout.svelte.ts';
+  import { Query } from '../../state/query.svelte.ts';
+  import { showView } from '../../state/select.ts';
   import { workspace } from '../../state/workspace.svelte.ts';
+  import ObjectLink from '../../widgets/ObjectLink.svelte';
+  import PathText from '../../widgets/PathText.svelte';
   import Section from '../../widgets/Section.svelte';
-  import Facts from './Facts.svelte';
+  import Waiting from '../../widgets/Waiting.svelte';
+  import OverviewBuild from './OverviewBuild.svelte';
+  import OverviewLine from './OverviewLine.svelte';
+  import OverviewRuntimes from './OverviewRuntimes.svelte';
 
   const { process, objects } = $derived(inspection);
-  const withDeviceCode = $derived(objects.filter(({ device }) => device !== null).length);
+  const overview = new Query('process.overview', () => inspection.about({}));
+  const withDeviceCode = $derived(objects.filter(({ device }) => device !== null));
+  const missing = $derived([...new Set(process?.missing.map(({ name }) => name))]);
 </script>
 
 {#if process}
   <Section>
     <h2>{baseName(process.spec.program)}</h2>
-    <p class="mono muted">{process.spec.program}</p>
-    <Facts
-      facts={{
-        Loads: counted(objects.length - 1, 'library', 'libraries'),
-        Binds: counted(process.bindingCount, 'reference'),
-        'Device code': withDeviceCode > 0 ? `in ${counted(withDeviceCode, 'file')}` : 'none',
-        Environment: process.environmentSummary,
-      }}
-    />
+    <PathText path={process.spec.program} />
+    <p class="muted">
+      Loads {counted(objects.length - 1, 'library', 'libraries')}, and binds
+      {counted(process.bindingCount, 'reference')}.
+    </p>
   </Section>
-  <Section title="Where to look">
-    <p><strong>Click a symbol</strong> to trace its lookup, step by step.</p>
-    <p><strong>Click a library</strong> to see why that file was chosen, and who uses it.</p>
-    <p><strong>Choose a lens</strong> to count winners and shadowed definitions on the graph.</p>
+  <Section title="Made of">
+    {#if overview.value}
+      <OverviewBuild {...overview.value} />
+      <OverviewRuntimes runtimes={overview.value.runtimes} />
+    {:else}
+      <Waiting failure={overview.failure} />
+    {/if}
+    {#if missing.length > 0}
+      <p class="tone-warning">Nothing is known of {listed(missing)}, which could not be loaded.</p>
+    {/if}
   </Section>
-  <Section title="What files cannot tell">
-    <p class="muted">{process.report.unknowable}</p>
+  <Section title="Runs with">
+    <OverviewLine term="Environment" value={environmentLabel(inspection.environment)}>
+      <p class="mono">{process.environmentSummary}</p>
+      <button class="link" onclick={() => layout.editEnvironment(true)}>Edit</button>
+    </OverviewLine>
+    {#if withDeviceCode.length > 0}
+      <OverviewLine term="Device code" value="in {counted(withDeviceCode.length, 'file')}">
+        <div class="row wrap">
+          {#each withDeviceCode as { number } (number)}<ObjectLink {number} />{/each}
+        </div>
+        <button class="link" onclick={() => showView('device')}>Show the images</button>
+      </OverviewLine>
+    {:else if !process.isOutline}
+      <p class="muted">No file that loads holds device code.</p>
+    {/if}
   </Section>
+  {#if !process.isOutline}
+    <Section title="What files cannot tell">
+      <p class="muted">{inWindowWords(process.report.unknowable)}</p>
+    </Section>
+  {/if}
 {:else if inspection.program === null || inspection.isUnloadable}
   <Section title={workspace.view?.snapshot ? 'Snapshot of' : 'Open now'}>
     {#each workspace.roots as root (root)}<p class="mono">{root}</p>{/each}

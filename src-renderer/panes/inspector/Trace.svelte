@@ -1,10 +1,10 @@
 <script lang="ts">
   import { inspection } from '../../state/inspection.svelte.ts';
   import Command from '../../widgets/Command.svelte';
-  import Mark from '../../widgets/Mark.svelte';
   import ObjectLink from '../../widgets/ObjectLink.svelte';
   import Section from '../../widgets/Section.svelte';
   import Some from '../../widgets/Some.svelte';
+  import StandingMark from '../../widgets/StandingMark.svelte';
   import Waiting from '../../widgets/Waiting.svelte';
   import KernelHolders from './KernelHolders.svelte';
   import NameHeading from './NameHeading.svelte';
@@ -13,11 +13,11 @@
   /** `heading` is for a trace shown under a finding, which has already given the fix. */
   const { heading }: { heading?: string } = $props();
 
-  const { value: trace, failure } = $derived(inspection.trace);
+  const { fresh: trace, failure } = $derived(inspection.trace);
 </script>
 
 {#if failure || !trace}
-  <Waiting {failure} />
+  <Waiting {failure} text="Tracing…" />
 {:else}
   <Section title={heading}>
     <NameHeading symbol={trace} />
@@ -29,10 +29,11 @@
   {#if trace.definitions.length > 0}
     <Section title="Definitions">
       <Some items={trace.definitions} most={8}>
-        {#snippet each({ object, description, wins })}
+        {#snippet each({ object, description, standing })}
           <div class="row wrap definition">
-            <Mark kind={wins ? 'wins' : 'shadowed'} />
-            <ObjectLink number={object} /> <span class="muted">{description}</span>
+            <ObjectLink number={object} />
+            <StandingMark {standing} />
+            {#if standing !== 'not-exported'}<span class="muted">{description}</span>{/if}
           </div>
         {/snippet}
       </Some>

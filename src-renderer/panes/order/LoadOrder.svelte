@@ -32,27 +32,29 @@
   {#if process?.hypothetical}<span class="tag tone-what-if">hypothetical</span>{/if}
 </div>
 {#if process}
-  <VirtualList
-    label="Libraries in load order"
-    rows={rowsOf(entries)}
-    reveal={revealed && entries.indexOf(revealed)}
-    isSelected={(entry) => entry === selected}
-    onpick={(entry) => choose(entry, 'push')}
-    onmove={(entry) => choose(entry, 'replace')}
-  >
-    {#snippet row(entry)}
-      {#if 'number' in entry}
-        <LoadOrderRow object={entry} />
-      {:else}
-        {const unknown = $derived(entry.state === 'uncaptured')}
-        <span class={['row grow missing', { 'tone-error': !unknown }]} title={entry.error}>
-          <Icon name={unknown ? 'help' : 'error'} size={14} />
-          <span class="clip mono grow">{entry.name}</span>
-          {unknown ? 'not in snapshot' : entry.state}
-        </span>
-      {/if}
-    {/snippet}
-  </VirtualList>
+  <div class={['fill', { pending: inspection.trace.pending || inspection.lens.pending }]}>
+    <VirtualList
+      label="Libraries in load order"
+      rows={rowsOf(entries)}
+      reveal={revealed && entries.indexOf(revealed)}
+      isSelected={(entry) => entry === selected}
+      onpick={(entry) => choose(entry, 'push')}
+      onmove={(entry) => choose(entry, 'replace')}
+    >
+      {#snippet row(entry)}
+        {#if 'number' in entry}
+          <LoadOrderRow object={entry} />
+        {:else}
+          {const unknown = $derived(entry.state === 'uncaptured')}
+          <span class={['row grow missing', { 'tone-error': !unknown }]} title={entry.error}>
+            <Icon name={unknown ? 'help' : 'error'} size={14} />
+            <span class="clip mono grow">{entry.name}</span>
+            {unknown ? 'not in snapshot' : entry.state}
+          </span>
+        {/if}
+      {/snippet}
+    </VirtualList>
+  </div>
 {/if}
 
 <style>

@@ -4,6 +4,7 @@
   import Icon from '../../widgets/Icon.svelte';
   import Mark from '../../widgets/Mark.svelte';
   import ObjectName from '../../widgets/ObjectName.svelte';
+  import StandingMark from '../../widgets/StandingMark.svelte';
   import Verdict from '../../widgets/Verdict.svelte';
 
   const { object }: { object: ObjectView } = $props();
@@ -40,7 +41,7 @@
   </span>
 {/if}
 {#if keepsOwnCopy}<span class="tag tone-shadowed">own copy</span>{:else if trace}
-  {#if definition}<Mark kind={definition.wins ? 'wins' : 'shadowed'} />{/if}
+  {#if definition}<StandingMark standing={definition.standing} />{/if}
 {:else if counts}
   {#if counts.wins > 0}<Mark kind="wins" text={counts.wins} />{/if}
   {#if counts.shadowed > 0}<Mark kind="shadowed" text={counts.shadowed} />{/if}

@@ -4,7 +4,7 @@
   import { inspection } from '../../state/inspection.svelte.ts';
   import { layout } from '../../state/layout.svelte.ts';
   import { place } from '../../state/place.svelte.ts';
-  import { selectFinding, stepFinding, traceSymbol } from '../../state/select.ts';
+  import { selectFinding, showView, stepFinding, traceSymbol } from '../../state/select.ts';
   import { workspace } from '../../state/workspace.svelte.ts';
   import IconButton from '../../widgets/IconButton.svelte';
   import TryFix from '../../widgets/TryFix.svelte';
@@ -46,14 +46,12 @@
           Incomplete
         </button>
       {/if}
-      {#if finding !== inspection.finding}
+      {#if finding !== inspection.finding || (layout.showsOnePane && layout.onlyPane !== 'inspector')}
         <button class="button" onclick={() => selectFinding(finding)}>Explain</button>
       {:else if symbol !== null}
         <button class="button" onclick={() => traceSymbol(symbol)}>Trace</button>
       {:else if isAboutKernels(finding) && place.now.view !== 'device'}
-        <button class="button" onclick={() => place.go({ view: 'device' })}>
-          Show device code
-        </button>
+        <button class="button" onclick={() => showView('device')}> Show device code </button>
       {/if}
       <TryFix {finding} />
       {#if findings.length > 1}

@@ -55,6 +55,26 @@
     line-clamp: 3;
   }
 
+  @media (max-width: 799px), (max-height: 479px) {
+    section > .row {
+      gap: 4px;
+      min-height: 30px;
+      padding: 2px 4px 2px 8px;
+      font-size: 12px;
+    }
+
+    p {
+      -webkit-line-clamp: 2;
+      line-clamp: 2;
+    }
+  }
+
+  /* With no button that leads to the rest, the text must be whole. */
+  .error p:last-child,
+  .note p:last-child {
+    display: block;
+  }
+
   .error {
     --ink: var(--broken);
     --wash: var(--broken-tint);

@@ -11,6 +11,12 @@
   import TrialStrip from './TrialStrip.svelte';
 
   const { process, trial } = $derived(inspection);
+  // A run's disagreements have a strip of their own.
+  const notices = $derived(
+    process?.notices.filter(
+      (notice) => !process.run?.disagreements.some(({ sentence }) => sentence === notice),
+    ) ?? [],
+  );
 </script>
 
 <div>
@@ -23,7 +29,7 @@
   {#if trial && inspection.program !== null}<TrialStrip label={trial.label} />{/if}
   {#if process}
     <InheritedStrip />
-    {#each process.notices as notice (notice)}
+    {#each notices as notice (notice)}
       <Strip label={notice} tone="note">{inWindowWords(notice)}</Strip>
     {/each}
     <FindingsBanner report={process.report} />

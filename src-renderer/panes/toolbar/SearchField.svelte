@@ -40,6 +40,11 @@
   input[type='search'] {
     width: 100%;
     padding-left: 26px;
+    text-overflow: ellipsis;
+  }
+
+  input[type='search']:placeholder-shown {
+    padding-right: 26px;
   }
 
   .icon,

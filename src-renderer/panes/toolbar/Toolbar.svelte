@@ -53,8 +53,8 @@
   header {
     flex: none;
     gap: 4px;
-    height: 40px;
-    padding: 0 6px;
+    min-height: 40px;
+    padding: 3px 6px;
     border-bottom: 1px solid var(--rule);
     background: var(--surface);
   }
@@ -83,6 +83,17 @@
       width: 0;
       margin-left: -6px;
       overflow: hidden;
+    }
+  }
+
+  @media (max-width: 699px) {
+    header {
+      flex-wrap: wrap;
+      gap: 2px;
+    }
+
+    .divider {
+      display: none;
     }
   }
 </style>

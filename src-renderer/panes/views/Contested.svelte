@@ -29,10 +29,13 @@
   const names = (some: ContestedGroup[]) => some.reduce((sum, { count }) => sum + count, 0);
 </script>
 
-{#if !groups.answer}
+{#if !groups.answer || groups.failure}
   <Waiting failure={groups.failure} />
 {:else if all.length === 0}
-  <Empty title="Nothing is contested" detail="Every name has one definition in this process." />
+  <Empty
+    title="Nothing is contested"
+    detail="No name has two definitions in the files that load."
+  />
 {:else}
   <div class="hint row">
     <span class="clip">
@@ -44,7 +47,9 @@
     <Mark kind="shadowed" text="shadowed" />
   </div>
   {#if shown.length > 0}
-    <ContestedMatrix groups={shown} lens={groups.answer.request.lens} />
+    <div class={['fill', { pending: groups.pending }]}>
+      <ContestedMatrix groups={shown} lens={groups.answer.request.lens} />
+    </div>
   {:else}
     <Empty title="Only harmless duplicates" />
   {/if}

@@ -1,6 +1,7 @@
 <script lang="ts">
   import type { ContestedGroup } from '../../../src-main/report/data/process.ts';
   import { inspection } from '../../state/inspection.svelte.ts';
+  import { layout } from '../../state/layout.svelte.ts';
   import { selectObject } from '../../state/select.ts';
   import ObjectName from '../../widgets/ObjectName.svelte';
   import Pager from '../../widgets/Pager.svelte';
@@ -20,11 +21,16 @@
     return 0;
   });
   const page = $derived(groups.slice(offset, offset + limit));
+  const among = $derived(
+    page.flatMap(({ sample }) => sample.slice(0, 1).map((name) => layout.spell(name))),
+  );
   const columns = $derived(
     inspection.objects
       .map(({ number }) => number)
       .filter((number) =>
-        page.some((group) => group.winners.includes(number) || group.shadowed.includes(number)),
+        page.some(({ winners, shadowed, apart }) =>
+          [...winners, ...shadowed, ...apart].includes(number),
+        ),
       ),
   );
   /** Headings are turned on their side when they would not fit upright. */
@@ -52,7 +58,7 @@
       </tr>
     </thead>
     <tbody>
-      {#each page as group (group.id)}<ContestedRow {group} {columns} {lens} />{/each}
+      {#each page as group (group.id)}<ContestedRow {group} {columns} {lens} {among} />{/each}
     </tbody>
   </table>
 </div>

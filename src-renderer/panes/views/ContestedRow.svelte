@@ -7,16 +7,18 @@
   import { traceSymbol } from '../../state/select.ts';
   import Icon from '../../widgets/Icon.svelte';
   import Mark from '../../widgets/Mark.svelte';
-  import VirtualList from '../../widgets/VirtualList.svelte';
-  import Waiting from '../../widgets/Waiting.svelte';
+  import NameList from '../../widgets/NameList.svelte';
+  import NameText from '../../widgets/NameText.svelte';
 
   interface Props {
     group: ContestedGroup;
     columns: ObjectNumber[];
     lens: string;
+    /** The names on the other rows. */
+    among: string[];
   }
 
-  const { group, columns, lens }: Props = $props();
+  const { group, columns, lens, among }: Props = $props();
 
   let open = $state(false);
   const names = new Pages('process.contestedNames', () =>
@@ -41,7 +43,9 @@
       {/if}
       {#if group.kind === 'split'}<span class="tag tone-error">split</span>{/if}
       {#if group.kind === 'harmless'}<span class="tag">harmless</span>{/if}
-      <span class={['clip mono', { muted: !single }]}>{sample}</span>
+      {#if single}<NameText text={sample} {among} />{:else}<span class="clip mono muted">
+          {sample}
+        </span>{/if}
     </button>
   </th>
   {#each columns as number (number)}
@@ -50,6 +54,10 @@
         <Mark kind="wins" />
       {:else if group.shadowed.includes(number)}
         <Mark kind="shadowed" />
+      {:else if group.apart.includes(number)}
+        <span class="muted" title="It defines them too, but not where a lookup would take them">
+          –
+        </span>
       {/if}
     </td>
   {/each}
@@ -57,25 +65,7 @@
 {#if open}
   <tr>
     <td class="opened" colspan={columns.length + 1}>
-      <div>
-        {#if names.loaded}
-          <VirtualList
-            label="Names of the group"
-            rows={names}
-            mostRows={8}
-            isSelected={({ name }) => name === inspection.traced}
-            onpick={({ name }) => traceSymbol(name)}
-            onmove={({ name }) => traceSymbol(name, 'replace')}
-          >
-            {#snippet row(name)}
-              <span class="gutter"></span>
-              <span class="clip mono" title={name.readable}>{layout.spell(name)}</span>
-            {/snippet}
-          </VirtualList>
-        {:else}
-          <Waiting failure={names.failure} />
-        {/if}
-      </div>
+      <div><NameList label="Names of the group" {names} followsKeys /></div>
     </td>
   </tr>
 {/if}
@@ -87,7 +77,7 @@
     height: 26px;
   }
 
-  button:hover .mono {
+  button:hover :global(.mono) {
     color: var(--wins);
   }
 

@@ -5,6 +5,7 @@
   import { isLoadable, openProgram, select } from '../../state/select.ts';
   import FilePicker from '../../widgets/FilePicker.svelte';
   import FolderDevices from './FolderDevices.svelte';
+  import InstalledSdks from './InstalledSdks.svelte';
   import SharedNames from './SharedNames.svelte';
 
   const { view }: { view: View } = $props();
@@ -20,6 +21,7 @@
 {:else if view === 'device'}
   <FolderDevices />
 {:else}
+  <InstalledSdks />
   <p class="hint">Choose a program or library to see how it loads.</p>
   <FilePicker label="Files" only="all" current={inspection.selected('file')} onpick={open} />
 {/if}

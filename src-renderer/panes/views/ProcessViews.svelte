@@ -56,7 +56,7 @@
 {:else if view === 'compare' && compareWith !== null}
   <Comparison spec={process.spec} other={compareWith} />
 {:else}
-  <div class="graph">
+  <div class={['graph', { pending: inspection.trace.pending || inspection.lens.pending }]}>
     {#key program}
       <GraphView
         bind:this={layout.graph}
@@ -64,6 +64,7 @@
         lens={inspection.lens.value}
         trace={inspection.trace.value}
         selected={inspection.library?.number ?? null}
+        allNeeds={place.now.allNeeds}
         highlighted={inspection.blamed}
         toggledFolds={place.now.toggledFolds}
         onselect={(object) => selectObject(object)}

@@ -22,20 +22,28 @@
     <Tabs label="Views" {tabs} current={view} onchoose={(id) => place.go({ view: id })} />
     <span class="grow"></span>
     {#if layout.graph}
+      <button
+        class="tool muted"
+        title="Draw every need, and not only the one that loaded each library (a)"
+        aria-pressed={place.now.allNeeds}
+        onclick={() => place.go({ allNeeds: !place.now.allNeeds }, 'replace')}
+      >
+        All needs
+      </button>
       <IconButton icon="minus" label="Zoom out" key="-" onclick={() => layout.graph?.zoomOut()} />
       <IconButton icon="plus" label="Zoom in" key="+" onclick={() => layout.graph?.zoomIn()} />
       <IconButton icon="fit" label="Zoom to fit" key="0" onclick={() => layout.graph?.fit()} />
     {/if}
-    <IconButton
-      icon="pane-left"
-      label="{layout.orderOpen ? 'Hide' : 'Show'} the load order"
-      onclick={() => (layout.orderOpen = !layout.orderOpen)}
-    />
-    <IconButton
-      icon="pane-right"
-      label="{layout.inspectorOpen ? 'Hide' : 'Show'} the inspector"
-      onclick={() => (layout.inspectorOpen = !layout.inspectorOpen)}
-    />
+    {#if !layout.showsOnePane}<IconButton
+        icon="pane-left"
+        label="{layout.orderOpen ? 'Hide' : 'Show'} the load order"
+        onclick={() => (layout.orderOpen = !layout.orderOpen)}
+      />
+      <IconButton
+        icon="pane-right"
+        label="{layout.inspectorOpen ? 'Hide' : 'Show'} the inspector"
+        onclick={() => (layout.inspectorOpen = !layout.inspectorOpen)}
+      />{/if}
   </div>
   {#if program === null || (inspection.isUnloadable && view === 'device')}<FolderViews
       {view}

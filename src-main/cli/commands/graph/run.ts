@@ -13,9 +13,10 @@ interface GraphOptions extends ProcessOptions {
   output: string;
   trace?: string;
   lens?: string;
+  allNeeds?: boolean;
 }
 
-export async function run(program: string, options: GraphOptions) {
+export async function run(program: string | undefined, options: GraphOptions) {
   const given = await openSession(options);
   const spec = specOf(given, program);
   const { process, report } = checked(given.session, spec);
@@ -26,6 +27,7 @@ export async function run(program: string, options: GraphOptions) {
     lens: lens === '' ? null : lensView(process, lens),
     trace: options.trace === undefined ? null : traceTyped(process, spec, report, options.trace),
     toggledFolds: [],
+    allNeeds: options.allNeeds,
   };
   writeSvg(options.output, renderSvg(scene));
 

@@ -1,0 +1,43 @@
+<script lang="ts">
+  import { counted, listed } from '../../../src-main/base/text.ts';
+  import { describeBuild } from '../../../src-main/model/toolchain.ts';
+  import type { OverviewView } from '../../../src-main/report/data/overview.ts';
+  import ObjectLink from '../../widgets/ObjectLink.svelte';
+  import Some from '../../widgets/Some.svelte';
+  import BuildEvidence from './BuildEvidence.svelte';
+  import OverviewLine from './OverviewLine.svelte';
+
+  const { program, compilers }: Pick<OverviewView, 'program' | 'compilers'> = $props();
+
+  const build = $derived(describeBuild(program));
+  const families = $derived([...new Set(compilers.map(({ name }) => name.split(' ')[0] ?? ''))]);
+  const summary = $derived(
+    listed(compilers.length <= 2 ? compilers.map(({ name }) => name) : families),
+  );
+</script>
+
+<OverviewLine term="Compiler" value={build ?? 'The file does not say'} isUnknown={build === null}>
+  <BuildEvidence built={program} />
+</OverviewLine>
+{#if compilers.length > 0}
+  <OverviewLine
+    term="Libraries"
+    value={summary}
+    source={compilers.length > 2 ? counted(compilers.length, 'release') : undefined}
+  >
+    {#each compilers as { name, objects } (name)}
+      <p>{name}</p>
+      <div class="row wrap">
+        <Some items={objects} most={4}>
+          {#snippet each(number)}<ObjectLink {number} />{/snippet}
+        </Some>
+      </div>
+    {/each}
+  </OverviewLine>
+{/if}
+
+<style>
+  .row {
+    gap: 0 12px;
+  }
+</style>

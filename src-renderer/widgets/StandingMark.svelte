@@ -1,0 +1,13 @@
+<script lang="ts">
+  import type { Standing } from '../../src-main/report/data/process.ts';
+  import { STANDING_WORDS } from '../graph/badges.ts';
+  import Mark from './Mark.svelte';
+
+  const { standing }: { standing: Standing } = $props();
+</script>
+
+{#if standing === 'wins' || standing === 'shadowed'}
+  <Mark kind={standing} />
+{:else}
+  <span class="tag">{STANDING_WORDS[standing]}</span>
+{/if}
