@@ -1,4 +1,4 @@
-import type { ScanProgress } from '../model/index-rows.ts';
+import type { InstallProgress } from '../model/install.ts';
 import { stopWaiting } from './waiting.ts';
 
 /** A bar on stderr, if that is a terminal. It leaves nothing behind once stopped. */
@@ -8,7 +8,7 @@ export async function progressBar(label: string) {
   const format = `${label} {bar} {value}/{total} files`;
   const bar = new SingleBar({ format, clearOnComplete: true, linewrap: true, barsize: 30 });
   return {
-    update({ filesDone, filesTotal }: ScanProgress): void {
+    update({ filesDone, filesTotal }: InstallProgress): void {
       stopWaiting();
       if (!bar.isActive) bar.start(filesTotal, filesDone);
       bar.setTotal(filesTotal);

@@ -36,7 +36,7 @@ describe('one program', () => {
       expect.stringMatching(/^ {12}- libaccdevice.so gets /),
       '            - libnvc.so is number 1 in load order: broken -> libnvc.so',
       '            - libaccdevice.so is number 3 in load order: broken -> libaccdevice.so',
-      expect.stringMatching(/^ {2}fix: {6}Drop the explicit -lnvc/),
+      expect.stringMatching(/^ {2}fix: {6}Move -lnvc behind/),
       '                -Wl,--no-as-needed -lacchost -laccdevice',
       expect.stringMatching(/^ {2}trial: {4}Tried in the model: Link broken with libacchost/),
       '',

@@ -67,7 +67,8 @@ function opening(environment: Environment, { foundAt, kind }: Member): Environme
   return { ...environment, dlopen };
 }
 
-function withModule({ machine }: Survey, member: Member, given: Environment) {
+/** The environment with the module of an EasyBuild prefix loaded. */
+export function withModule({ machine }: Survey, member: Member, given: Environment) {
   const prefix = prefixOf(machine, member.foundAt);
   if (prefix?.kind !== 'easybuild') return { environment: given, assumptions: [] };
   const { isRead, libraryPath } = loadedModule(machine, prefix.folder);
@@ -80,9 +81,14 @@ function withModule({ machine }: Survey, member: Member, given: Environment) {
   };
 }
 
+function interpreterFor({ machine, mayRead }: Survey, member: Member) {
+  const interpreter = interpreterOf(machine, member.foundAt);
+  return interpreter && (mayRead?.(interpreter.path) ?? true) ? interpreter : null;
+}
+
 function loadExtension(install: Survey, member: Member, environment: Environment): Load {
   const { machine } = install;
-  const interpreter = interpreterOf(machine, member.foundAt);
+  const interpreter = interpreterFor(install, member);
   const python = `Python ${pythonVersionOf(member.foundAt) ?? 3}`;
   const architecture = (path: string) => attempt(() => machine.open(path).elf.header.machine);
   const own = architecture(member.path);
@@ -98,7 +104,7 @@ function loadExtension(install: Survey, member: Member, environment: Environment
 
 function hostFor(install: Survey, member: Member, process: Process, open: HashedName[]) {
   const names = open.filter(({ name }) => PYTHON_API.test(name));
-  const python = names.length > 0 ? interpreterOf(install.machine, member.foundAt) : null;
+  const python = names.length > 0 ? interpreterFor(install, member) : null;
   if (!python?.isOwn) return definersAround(install, member, process, open)[0];
   const { path } = python;
   return { member: { kind: 'program', path, foundAt: path }, names } satisfies Definer;

@@ -21,7 +21,9 @@ const surveysBeside = perObject<Survey, Map<string, Survey>>(() => new Map());
 /** A survey that takes in a folder: the install's own, if that does. */
 function surveyOf(install: Survey, folder: string): Survey {
   if (install.paths.some((path) => isWithin(path, folder))) return install;
-  return cached(surveysBeside(install), folder, () => surveyInstall(install.machine, [folder]));
+  return cached(surveysBeside(install), folder, () =>
+    surveyInstall({ ...install, paths: [folder] }),
+  );
 }
 
 /** The whole environment of a file counts, even when only a part of it is being checked. */

@@ -2,6 +2,7 @@
 import { basename, dirname } from 'node:path';
 import { cached, distinct } from '../../base/collections.ts';
 import { InputError, attempt } from '../../base/errors.ts';
+import { listed } from '../../base/text.ts';
 import type { Machine } from '../../machine/machine.ts';
 import { filesUnder, type Skipped } from '../../machine/walk.ts';
 import type { Member, MemberKind } from '../../model/install.ts';
@@ -13,10 +14,17 @@ import { SHARED_OBJECT_NAME } from './records.ts';
 const SOURCE_OR_TEXT = /\.(py[ci]?|pxd|pyx|h|hpp|cuh|json|txt|rst|md|html|png|mo|Rd|m)$/;
 const LIBRARY_FOLDER = /^(lib(32|64|s)?|[\w.]*\.libs|\w+-linux-gnu\w*)$/;
 
-export interface Survey {
+export const NOTHING_THERE = 'no program, library, plug-in or Python extension is there';
+
+export interface Scope {
   machine: Machine;
-  /** The real paths that were given. */
+  /** The real paths of the files and folders that were given. */
   paths: string[];
+  /** Under `serve`: whether a file may be looked at. */
+  mayRead?(path: string): boolean;
+}
+
+export interface Survey extends Scope {
   members: Member[];
   /** The paths of all files and symlinks but source and text, by their names. */
   files: Map<string, string[]>;
@@ -57,8 +65,7 @@ function* filesAt(machine: Machine, top: string): ReturnType<typeof filesUnder> 
   yield* filesUnder(machine, top, (name) => !SOURCE_OR_TEXT.test(name));
 }
 
-/** `paths` are real paths of files and folders. */
-export function surveyInstall(machine: Machine, paths: string[]): Survey {
+export function surveyInstall({ machine, paths, mayRead }: Scope): Survey {
   const members = new Map<string, Member | null>();
   const files = new Map<string, string[]>();
   const skipped = new Map<string, Skipped>();
@@ -70,6 +77,13 @@ export function surveyInstall(machine: Machine, paths: string[]): Survey {
         continue;
       }
       const { foundAt, path, identity } = file;
+      if (mayRead && !mayRead(path)) {
+        skipped.set(foundAt, {
+          path: foundAt,
+          reason: 'it leads outside the folders being served',
+        });
+        continue;
+      }
       const sysroot = sysrootAbove(machine, top, foundAt);
       if (sysroot) {
         const reason = "a compiler's sysroot, which is linked against and not run";
@@ -95,9 +109,16 @@ export function surveyInstall(machine: Machine, paths: string[]): Survey {
   return {
     machine,
     paths,
+    mayRead,
     members: [...members.values()].filter((member) => member !== null),
     files,
     damaged,
     skipped: [...skipped.values()],
   };
+}
+
+/** An answer about no file at all would pass a build that was never looked at. */
+export function nothingIn({ paths }: Survey, [first]: Skipped[]): InputError {
+  if (first) return new InputError(first.path, `${first.reason}; nothing else is there to check`);
+  return new InputError(listed(paths), NOTHING_THERE);
 }

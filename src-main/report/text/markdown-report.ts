@@ -1,12 +1,11 @@
 // A check as Markdown, to paste into a ticket.
-import { printable } from '../../base/text.ts';
+import { listed, printable } from '../../base/text.ts';
 import type { Machine } from '../../machine/machine.ts';
 import type { DiffReport } from '../../model/change.ts';
 import type { ProcessSpec } from '../../model/environment.ts';
 import type { CheckReport } from '../../model/finding.ts';
 import { trialSentence } from '../../model/fix.ts';
 import type { Process } from '../../model/process.ts';
-import type { FolderReport } from '../../rules/check-folder.ts';
 import { checkCommand } from './environment-text.ts';
 import { caveats, tally, whereFound, type Checked } from './report-text.ts';
 
@@ -39,16 +38,11 @@ function findingBlocks(finding: Checked['findings'][number]): string[] {
   ];
 }
 
-function document(
-  machine: Machine,
-  spec: ProcessSpec,
-  report: Checked,
-  appendix: string[],
-): string {
+function document(paths: string[], command: string, report: Checked, appendix: string[]): string {
   const blocks = [
-    `## linkscope check: ${text(spec.program)}`,
+    `## linkscope check: ${text(listed(paths))}`,
     `**${text(tally(report))}** ${text(report.checked)}`,
-    codeBlock([checkCommand(machine, spec)]),
+    codeBlock([command]),
     bullets(caveats(report)),
     ...report.findings.flatMap(findingBlocks),
     ...appendix,
@@ -60,7 +54,8 @@ function document(
 export function markdownReport(process: Process, spec: ProcessSpec, report: CheckReport): string {
   const order = process.objects.map(({ number, path }) => `${String(number).padStart(3)}  ${path}`);
   const appendix = process.modelled ? ['### Load order', codeBlock(order)] : [];
-  return document(process.machine, spec, { ...report, notices: process.notices }, appendix);
+  const command = checkCommand(process.machine, spec, { run: process.run });
+  return document([spec.program], command, { ...report, notices: process.notices }, appendix);
 }
 
 /** To follow the report of the real build. */
@@ -78,11 +73,11 @@ export function markdownTrial(label: string, { findings, changes }: DiffReport):
   return `\n${blocks.join('\n\n')}\n`;
 }
 
-/** `spec.program` is the folder. */
-export function markdownFolderReport(
+export function markdownInstallReport(
   machine: Machine,
+  paths: string[],
   spec: ProcessSpec,
-  report: FolderReport,
+  report: Checked,
 ): string {
-  return document(machine, spec, report, []);
+  return document(paths, checkCommand(machine, spec, { paths }), report, []);
 }

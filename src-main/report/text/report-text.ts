@@ -2,11 +2,12 @@
 import { counted, listed } from '../../base/text.ts';
 import type { Skipped } from '../../machine/walk.ts';
 import type { CheckReport, Finding } from '../../model/finding.ts';
+import { firstLines } from '../../rules/shared/wording.ts';
 import type { BaselineOutcome } from '../baseline.ts';
 
 /** A check of one program, or of an install. */
 export interface Checked extends CheckReport {
-  findings: (Finding & { programs?: string[] })[];
+  findings: (Finding & { programs?: string[]; alike?: string[] })[];
   notices: string[];
   skipped?: Skipped[];
   baseline?: BaselineOutcome;
@@ -31,6 +32,15 @@ export function tally({ findings, silenced, incomplete, skipped, baseline }: Che
 
 export function whereFound(files: string[]): string {
   return files.length > 1 ? `${counted(files.length, 'file')}: ${listed(files)}` : files.join('');
+}
+
+/** For text, which has no field for them: the first few of a finding's other messages. */
+export function withAlikeAsEvidence(report: Checked): Checked {
+  const findings = report.findings.map((finding) => {
+    const others = firstLines((finding.alike ?? []).map((message) => `also: ${message}`));
+    return { ...finding, evidence: [...finding.evidence, ...others] };
+  });
+  return { ...report, findings };
 }
 
 /** What limits the answer, one sentence each. */

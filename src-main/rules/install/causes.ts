@@ -3,7 +3,6 @@ import { distinct } from '../../base/collections.ts';
 import { worstFirst, type Finding } from '../../model/finding.ts';
 import type { InstallFinding } from '../../model/install.ts';
 import { ruleOf } from '../registry.ts';
-import { firstLines } from '../shared/wording.ts';
 import { idOf } from '../trial/identity.ts';
 import type { User } from './absent-libraries.ts';
 
@@ -61,11 +60,7 @@ export class Causes {
 
   /** Worst first. */
   get findings(): InstallFinding[] {
-    const withAlike = (finding: InstallFinding) => {
-      const others = firstLines(finding.alike.map((message) => `also: ${message}`));
-      return { ...finding, evidence: [...finding.evidence, ...others] };
-    };
-    return [...this.#found.values()].map(withAlike).sort(worstFirst);
+    return [...this.#found.values()].sort(worstFirst);
   }
 
   /** An id goes by file names, and an install may have two files of one name. */

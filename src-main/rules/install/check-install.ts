@@ -9,7 +9,13 @@ import {
   type HeldLibrary,
   type Load,
 } from '../../analysis/install/loads.ts';
-import { surveyInstall, type Survey } from '../../analysis/install/survey.ts';
+import {
+  NOTHING_THERE,
+  nothingIn,
+  surveyInstall,
+  type Scope,
+  type Survey,
+} from '../../analysis/install/survey.ts';
 import { exportsName, liveObjects } from '../../analysis/objects.ts';
 import { distinct, groupBy } from '../../base/collections.ts';
 import { InputError, attempt } from '../../base/errors.ts';
@@ -43,13 +49,12 @@ import { Causes } from './causes.ts';
 import { judge, type Setting } from './judge.ts';
 import { underlinkedDraft } from './open-names.ts';
 
-const NOTHING_THERE = 'no program, library, plug-in or Python extension is there';
-
 export interface InstallInput {
   machine: Machine;
   environment: Environment;
   target: Target;
   catalog: Catalog;
+  mayRead?: Scope['mayRead'];
 }
 
 /** The install's own files are known without a scan, and are the likeliest to be meant. */
@@ -128,8 +133,8 @@ class InstallCheck {
       ...heldLibraryDrafts(machine, this.#held),
     ]);
     const { findings } = this.#causes;
-    // "No findings" over nothing would pass a build that was never looked at.
-    if (this.#checked.length === 0 && findings.length === 0) throw this.#nothingToCheck();
+    if (this.#checked.length === 0 && findings.length === 0)
+      throw nothingIn(this.#install, this.#skipped);
     const isCovered = (top: string) =>
       [
         ...this.#checked.map(({ foundAt }) => foundAt),
@@ -188,12 +193,6 @@ class InstallCheck {
     }
   }
 
-  #nothingToCheck(): InputError {
-    const [first] = this.#skipped;
-    if (first) return new InputError(first.path, `${first.reason}; nothing could be checked`);
-    return new InputError(listed(this.#install.paths), NOTHING_THERE);
-  }
-
   #whatWasChecked(): string {
     const byKind = groupBy(this.#checked, ({ kind }) => kind);
     const counts = Object.entries(MEMBER_NOUNS).flatMap(([kind, nouns]) => {
@@ -213,7 +212,7 @@ export function* checkInstall(
   paths: string[],
   ignore: string[] = [],
 ): Steps<InstallReport> {
-  const install = surveyInstall(input.machine, paths);
+  const install = surveyInstall({ ...input, paths });
   const check = new InstallCheck(input, install, ignore);
   const members = inLoadingOrder(install);
   for (const [filesDone, member] of members.entries()) {

@@ -1,4 +1,5 @@
 // Runs the rules on one process of an install, and weighs what they find by what the install knows.
+import { dirname } from 'node:path';
 import { absenceOf } from '../../analysis/install/absences.ts';
 import type { Load } from '../../analysis/install/loads.ts';
 import type { Survey } from '../../analysis/install/survey.ts';
@@ -60,7 +61,13 @@ export function judge(setting: Setting, load: Load, input: RuleInput) {
       severity === 'note'
         ? finding
         : { ...withTrial(found), severity, certainty, message, symbols };
-    judged.push({ cause, finding, tried });
+    // The plug-ins of one folder wait for one program.
+    const isLeftOpen = finding.rule === 'unresolved-symbol' && severity === 'note';
+    judged.push({
+      cause: isLeftOpen ? `open names in ${dirname(load.member.path)}` : cause,
+      finding,
+      tried,
+    });
   }
   const silencedCauses = byCause(silenced, load.member.path).map(([cause]) => cause);
   return { judged, gaps, silencedCauses, incomplete };

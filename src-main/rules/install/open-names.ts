@@ -1,17 +1,22 @@
 // A name that a library or plug-in leaves undefined may be defined by the program that loads it.
 // One process cannot tell; the install around it often can, and these are its verdicts on what
 // unresolved-symbol found.
-import { basename } from 'node:path';
+import { basename, dirname } from 'node:path';
 import type { Load } from '../../analysis/install/loads.ts';
 import { definersAround } from '../../analysis/install/neighbours.ts';
 import { packageImportOf } from '../../analysis/install/python-imports.ts';
 import { PYTHON_API, moduleOf } from '../../analysis/install/python.ts';
+import { packageOf } from '../../analysis/install/records.ts';
 import type { Survey } from '../../analysis/install/survey.ts';
+import { importedNames, needsDirectly } from '../../analysis/objects.ts';
 import { lacksProgram } from '../../analysis/unresolved.ts';
+import { attempt } from '../../base/errors.ts';
 import { listed } from '../../base/text.ts';
 import { hashedName } from '../../formats/elf/hash.ts';
 import type { Finding } from '../../model/finding.ts';
+import type { Member } from '../../model/install.ts';
 import type { Draft } from '../rule.ts';
+import { isUsersLibrary } from '../shared/provenance.ts';
 import { linkFlag, symbolList } from '../shared/wording.ts';
 
 /** Interpreters export these to their modules, and are often installed apart from them. */
@@ -42,6 +47,40 @@ export function underlinkedDraft({ member, host }: Load): Draft | null {
   };
 }
 
+/**
+ * Whether one of a file's own libraries has other names of the same family, as libhdf5 has H5Fopen
+ * beside H5Fdelete. The file was then built against another release of that library.
+ */
+function isStale({ process }: Load, referrer: string, symbols: string[]): boolean {
+  const familyOf = (name: string) =>
+    /^(_ZNK?\d+[a-zA-Z]{3}|[A-Z][A-Z\d]{2}|[a-z\d]{2,}_)/.exec(name)?.[0];
+  const object = process.objects.find(({ path }) => path === referrer);
+  const fromOwnLibraries = (object?.bindings ?? []).filter(
+    ({ from, to }) => to && to !== from && isUsersLibrary(to) && needsDirectly(from, to),
+  );
+  const families = new Set(fromOwnLibraries.map(({ reference }) => familyOf(reference.name)));
+  return symbols.every((name) => familyOf(name) !== undefined && families.has(familyOf(name)));
+}
+
+/**
+ * Whether a file is an ordinary library, which must bring all that it uses. Some plug-ins are named
+ * and placed like one. A packager has tested those; others show by leaving the same names open as
+ * the plug-ins beside them.
+ */
+function isMeantToBeLinked(install: Survey, { member }: Load, symbols: string[]): boolean {
+  const { machine, members } = install;
+  const isPackaged =
+    packageOf(machine, member.path) || /^\/(usr\/)?lib/.test(machine.spelledInside(member.path));
+  if (member.kind === 'plug-in' || isPackaged) return false;
+  const sharesNames = ({ kind, path }: Member) => {
+    if (kind !== 'plug-in' || dirname(path) !== dirname(member.path)) return false;
+    const own = attempt(() => machine.open(path).elf.dynamicSymbols);
+    if (!own || own instanceof Error) return false;
+    return importedNames(own).some((name) => symbols.includes(name));
+  };
+  return !members.some(sharesNames);
+}
+
 /** The finding as the install sees it; null if nothing is left of it. */
 export function withInstallsVerdict(install: Survey, load: Load, finding: Finding): Finding | null {
   const { member, process, host } = load;
@@ -70,9 +109,18 @@ export function withInstallsVerdict(install: Survey, load: Load, finding: Findin
   }
 
   const message = `${basename(referrer)} needs ${symbolList(symbols)}, which nothing in the install defines`;
-  const isHostKnown = host !== undefined && host.names.length >= symbols.length;
-  if (member.kind === 'plug-in' && !isHostKnown) {
-    return { ...finding, severity: 'note', message: `${message}; its program may`, symbols };
+  const isBroken = isMeantToBeLinked(install, load, symbols) || isStale(load, referrer, symbols);
+  if (isBroken || (host !== undefined && host.names.length >= symbols.length)) {
+    return { ...finding, severity: 'error', certainty: 'likely', message, symbols };
   }
-  return { ...finding, severity: 'error', certainty: 'likely', message, symbols };
+  return {
+    ...finding,
+    severity: 'note',
+    message: `${message}; the program that loads it may`,
+    symptom: `None if that program defines them. Otherwise: "undefined symbol: ${symbols[0]}".`,
+    evidence: [],
+    fix: 'To settle it, check the folder of that program together with this one.',
+    commands: [],
+    symbols,
+  };
 }

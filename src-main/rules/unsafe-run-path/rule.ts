@@ -2,6 +2,7 @@
 // works from one folder only, or loads whatever library lies in the folder that a job starts in.
 // The cause is an entry of its run path: one that leads into the build tree, or an empty or relative
 // one, which ld.so takes from the working directory. A trailing colon or an unquoted $ORIGIN makes one.
+import { dirname, relative } from 'node:path';
 import { liveObjects } from '../../analysis/objects.ts';
 import { distinct, groupBy } from '../../base/collections.ts';
 import { listed, shellWord } from '../../base/text.ts';
@@ -13,7 +14,6 @@ import type { Draft, Rule, RuleInput } from '../rule.ts';
 import { noLens } from '../shared/declarations.ts';
 import { buildTreeOf, isGlibcPart } from '../shared/provenance.ts';
 import { stableName } from '../trial/identity.ts';
-import { dirname, relative } from 'node:path';
 
 /** Where Spack, conda, pip and EasyBuild build. These are known by name even once they are gone. */
 const STAGING_FOLDER =
@@ -35,12 +35,13 @@ function entriesOf(object: LoadedObject): string[] {
   return runpath ?? rpath;
 }
 
-function strangeTreeOf({ machine }: Process, object: LoadedObject, folder: string): string | null {
-  const tree = STAGING_FOLDER.exec(folder)?.[0] ?? buildTreeOf(machine, folder);
+const isInBuildTree = ({ machine }: Process, { path }: LoadedObject) =>
+  buildTreeOf(machine, dirname(path)) !== null;
+
+function strangeTreeOf(process: Process, object: LoadedObject, folder: string): string | null {
+  const tree = STAGING_FOLDER.exec(folder)?.[0] ?? buildTreeOf(process.machine, folder);
   // A file that is itself still in a build tree is meant to find its libraries there.
-  const isAtHome = (top: string) =>
-    isWithin(top, object.path) || buildTreeOf(machine, dirname(object.path)) !== null;
-  return tree && !isAtHome(tree) ? tree : null;
+  return tree && !isWithin(tree, object.path) && !isInBuildTree(process, object) ? tree : null;
 }
 
 function badEntriesOf(process: Process, object: LoadedObject): BadEntry[] {
@@ -119,7 +120,7 @@ function intoBuildTree(object: LoadedObject, bad: BadEntry[]) {
   } satisfies Partial<Draft>;
 }
 
-function fromWorkingDirectory(object: LoadedObject, bad: BadEntry[]) {
+function fromWorkingDirectory(input: RuleInput, object: LoadedObject, bad: BadEntry[]) {
   const entries = bad.map(({ entry }) =>
     entry ? `the relative entry "${entry}"` : 'an empty entry',
   );
@@ -131,8 +132,10 @@ function fromWorkingDirectory(object: LoadedObject, bad: BadEntry[]) {
       : `A file named ${asked[0]} in or below the working directory is loaded in place of the real one.`;
   // In a shell $O is empty, and in a Makefile it eats the first letter.
   const lostOrigin = bad.some(({ entry }) => /^O?RIGIN/.test(entry));
+  // Until it installs a file, CMake pads its run path with colons. So only an install is held to it.
+  const isInstalled = input.installed !== undefined && !isInBuildTree(input.process, object);
   return {
-    severity: asked.length > 0 ? 'warning' : 'note',
+    severity: served.length > 0 || (asked.length > 0 && isInstalled) ? 'warning' : 'note',
     message: `the run path of ${object.name} has ${listed(entries)}, so ld.so searches the working directory`,
     symptom: asked.length > 0 ? symptom : 'None for its needs. A dlopen by it would look there.',
     fix: lostOrigin
@@ -145,7 +148,7 @@ function draftsFor(input: RuleInput, object: LoadedObject): Draft[] {
   const byKind = groupBy(badEntriesOf(input.process, object), ({ tree }) => tree !== null);
   const tag = runPathsOf(object).runpath === null ? 'RPATH' : 'RUNPATH';
   return [...byKind].map(([isBuildTree, bad]) => ({
-    ...(isBuildTree ? intoBuildTree(object, bad) : fromWorkingDirectory(object, bad)),
+    ...(isBuildTree ? intoBuildTree(object, bad) : fromWorkingDirectory(input, object, bad)),
     certainty: 'certain',
     evidence: [`its ${tag} is "${entriesOf(object).join(':')}"`],
     commands: [],

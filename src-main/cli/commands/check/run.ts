@@ -1,19 +1,18 @@
 import { version } from '../../../../package.json';
 import { isExtension } from '../../../analysis/install/python.ts';
 import { checked } from '../../../app/answers.ts';
-import { distinct } from '../../../base/collections.ts';
 import { InputError, attempt } from '../../../base/errors.ts';
 import { LIMITS } from '../../../base/limits.ts';
 import { inputName, readText } from '../../../base/read-text.ts';
 import { againstBaseline, parseBaseline } from '../../../report/baseline.ts';
 import { sarifLog } from '../../../report/sarif.ts';
 import { diagnosticLines } from '../../../report/text/diagnostics.ts';
-import { markdownFolderReport, markdownReport } from '../../../report/text/markdown-report.ts';
-import type { Checked } from '../../../report/text/report-text.ts';
+import { markdownInstallReport, markdownReport } from '../../../report/text/markdown-report.ts';
+import { withAlikeAsEvidence, type Checked } from '../../../report/text/report-text.ts';
+import { installPaths, withProgress } from '../../install.ts';
 import type { ProcessOptions } from '../../options.ts';
-import { printJson, printLines } from '../../output.ts';
+import { printJson, printLines, printText } from '../../output.ts';
 import { openSession, requireTyped, specOf, type CommandSession } from '../../session.ts';
-import { withProgress } from '../../steps.ts';
 
 interface CheckOptions extends ProcessOptions {
   ignore?: string[];
@@ -34,9 +33,9 @@ const FAILING = { error: ['error'], warning: ['error', 'warning'] };
 function checkOneProcess(given: CommandSession, typed: string | undefined, ignore: string[]) {
   const spec = specOf(given, typed);
   const { process, report } = checked(given.session, spec, ignore);
-  const { modelled, notices } = process;
+  const { modelled, notices, run } = process;
   return {
-    report: { program: spec.program, modelled, ...report, notices },
+    report: { program: spec.program, modelled, ...report, notices, run },
     markdown: (shown: Checked) => markdownReport(process, spec, shown),
   };
 }
@@ -45,19 +44,18 @@ async function checkWholeInstall(given: CommandSession, typed: string[], ignore:
   const { checkInstall } = await import('../../../rules/install/check-install.ts');
   const { environment, target } = given;
   const { machine, catalog } = given.session;
-  const found = typed.map((path) => machine.requireListable(requireTyped(machine, path).path));
-  const paths = distinct(found.map(({ path }) => path));
+  const paths = installPaths(machine, typed);
   const [first = ''] = paths;
   const steps = checkInstall({ machine, environment, target, catalog }, paths, ignore);
   const report = await withProgress('Checking', steps);
   const subject =
-    found[0]?.kind === 'file'
+    machine.locate(first).kind === 'file'
       ? { program: first, modelled: !report.unmodelled.includes(first) }
       : { folder: first };
   return {
     report: { ...subject, paths, ...report },
     markdown: (shown: Checked) =>
-      markdownFolderReport(machine, { program: first, environment, target }, shown as never),
+      markdownInstallReport(machine, paths, { program: first, environment, target }, shown),
   };
 }
 
@@ -87,10 +85,11 @@ export async function run(paths: string[], options: CheckOptions) {
   const width = process.stdout.isTTY
     ? Math.min(process.stdout.columns || WIDEST, WIDEST)
     : Infinity;
+  const prose = withAlikeAsEvidence(report);
   if (format === 'sarif') {
-    const log = sarifLog(report, { version, cwd: given.session.machine.cwd });
-    process.stdout.write(`${JSON.stringify(log, null, 2)}\n`);
+    const log = sarifLog(prose, { version, cwd: given.session.machine.cwd });
+    printText(`${JSON.stringify(log, null, 2)}\n`);
   } else if (options.json) printJson(report);
-  else if (format === 'markdown') process.stdout.write(markdown(report));
-  else printLines(diagnosticLines(report, width));
+  else if (format === 'markdown') printText(markdown(prose));
+  else printLines(diagnosticLines(prose, width));
 }

@@ -1,0 +1,172 @@
+// "Will it run there?", answered without that machine: the highest demand of each kind among the
+// files that would be taken along. The system's own libraries stay behind, and so ask for nothing.
+import { basename, dirname } from 'node:path';
+import { distinct, groupBy } from '../../base/collections.ts';
+import { InputError, attempt } from '../../base/errors.ts';
+import type { Binary } from '../../formats/binary.ts';
+import { machineName } from '../../formats/elf/constants.ts';
+import type { Skipped } from '../../machine/walk.ts';
+import type { LaunchVerdict } from '../../model/device.ts';
+import type { Environment } from '../../model/environment.ts';
+import type { Steps } from '../../model/install.ts';
+import type { LoadedObject, Process } from '../../model/process.ts';
+import type { Bound, BoundKind, GpuRequirement, Requirements } from '../../model/requirements.ts';
+import { loadProcess } from '../../sources/ld-so/load-process.ts';
+import { checkTarget, summaryOf } from '../device/summary.ts';
+import { inLoadingOrder, withModule } from '../install/loads.ts';
+import { nothingIn, surveyInstall, type Scope } from '../install/survey.ts';
+import { byRelease, demandsOf, type Demand } from './demands.ts';
+
+/** The GCC release whose libstdc++ first had each tag, from libstdc++'s ABI policy. */
+const FIRST_GCC: Partial<Record<BoundKind, Record<string, string>>> = {
+  glibcxx: {
+    ...{ '3.4.18': '4.8', '3.4.19': '4.8.3', '3.4.20': '4.9', '3.4.21': '5', '3.4.22': '6' },
+    ...{ '3.4.23': '7', '3.4.24': '7.2', '3.4.25': '8', '3.4.26': '9', '3.4.27': '9.2' },
+    ...{ '3.4.28': '9.3', '3.4.29': '11', '3.4.30': '12', '3.4.31': '13', '3.4.32': '13.2' },
+    ...{ '3.4.33': '14', '3.4.34': '15' },
+  },
+  cxxabi: {
+    ...{ '1.3.7': '4.8', '1.3.8': '4.9', '1.3.9': '5', '1.3.10': '6', '1.3.11': '7' },
+    ...{ '1.3.12': '9', '1.3.13': '11', '1.3.14': '13', '1.3.15': '14' },
+  },
+};
+const TAG_PREFIXES: Partial<Record<BoundKind, string>> = { glibcxx: 'GLIBCXX_', cxxabi: 'CXXABI_' };
+const GLIBC_NEED = /^(ld-linux|ld64\.|lib(c|m|mvec|dl|rt|pthread|util|resolv|anl)\.so\.\d$)/;
+const WORST_FIRST: LaunchVerdict['state'][] = ['no-image', 'partial', 'jit', 'runs', 'unknown'];
+
+export interface RequirementsQuery {
+  gpus: string[];
+  driver: string | null;
+}
+
+/** The files that go along, and the names of the libraries that do not. */
+class Luggage {
+  readonly binaries = new Map<string, Binary>();
+  readonly expected = new Set<string>();
+
+  /** Whatever a run path or the library path leads to, outside the system's own folders. */
+  pack({ machine, program, objects }: Process, isNamed: (path: string) => boolean): void {
+    const systemFolders = program.searchPath
+      .filter(({ rule }) => rule === 'default')
+      .map(({ directory }) => machine.locate(directory).path);
+    const isSystems = ({ path, place, role }: LoadedObject) =>
+      role === 'interpreter' || place.rule === 'cache' || systemFolders.includes(dirname(path));
+    const goesAlong = (object: LoadedObject) =>
+      object === program || isNamed(object.path) || !isSystems(object);
+    const packed = new Set(
+      objects.filter((object) => !object.loadedBy || object.role === 'preload').filter(goesAlong),
+    );
+    for (const { path, binary, needs } of packed) {
+      this.binaries.set(path, binary);
+      for (const { name, object } of needs) {
+        if (object && goesAlong(object)) packed.add(object);
+        else this.expected.add(name);
+      }
+    }
+  }
+}
+
+function metBy(kind: BoundKind, value: string, binaries: Binary[]): string | null {
+  const prefix = TAG_PREFIXES[kind];
+  if (!prefix) return null;
+  const hasTag = ({ elf }: Binary) =>
+    attempt(() => elf.dynamicSymbols?.versions.defined.has(prefix + value)) === true;
+  const own = binaries.find(
+    (binary) => basename(binary.path).startsWith('libstdc++') && hasTag(binary),
+  );
+  const gcc = FIRST_GCC[kind]?.[value];
+  return own?.path ?? (gcc ? `GCC ${gcc} or later` : null);
+}
+
+function boundsOf(demands: (Demand & { path: string })[], binaries: Binary[]) {
+  const bounds: Partial<Record<BoundKind, Bound>> = {};
+  for (const [kind, all] of groupBy(demands, ({ kind }) => kind)) {
+    const highest = all.reduce((a, b) => (byRelease(b.value, a.value) > 0 ? b : a));
+    const { value } = highest;
+    const files = distinct(all.filter((each) => each.value === value).map(({ path }) => path));
+    bounds[kind] = { value, files, reason: highest.reason(), metBy: metBy(kind, value, binaries) };
+  }
+  return bounds;
+}
+
+function onGpu(gpu: string, files: GpuRequirement['files']): GpuRequirement {
+  const rank = ({ state }: LaunchVerdict) => WORST_FIRST.indexOf(state);
+  const sorted = files.toSorted((a, b) => rank(a) - rank(b));
+  const none = { state: 'unknown', label: 'no device code', reason: 'no file has any' } as const;
+  const { state, label, reason } = sorted[0] ?? none;
+  return { gpu, state, label, reason, files: sorted };
+}
+
+function* requirementsOf(
+  { binaries: byPath, expected }: Luggage,
+  { gpus, driver }: RequirementsQuery,
+  skipped: Skipped[],
+): Steps<Requirements> {
+  const binaries = [...byPath.values()];
+  const demands: (Demand & { path: string })[] = [];
+  const verdicts = new Map(gpus.map((gpu) => [gpu, [] as GpuRequirement['files']]));
+  for (const [filesDone, binary] of binaries.entries()) {
+    yield { filesDone, filesTotal: binaries.length };
+    const { path } = binary;
+    const failure = attempt(() => {
+      demands.push(...demandsOf(binary).map((demand) => ({ ...demand, path })));
+      for (const [gpu, files] of verdicts) {
+        const { verdict } = summaryOf(binary, { gpu, driver });
+        if (verdict) files.push({ path, ...verdict });
+      }
+    });
+    if (failure) skipped.push({ path, reason: failure.reason });
+  }
+  const bounds = boundsOf(demands, binaries);
+  const names = new Set(binaries.flatMap(({ path, elf }) => [basename(path), elf.dynamic?.soname]));
+  return {
+    glibc: bounds.glibc?.value ?? null,
+    glibcxx: bounds.glibcxx?.value ?? null,
+    cxxabi: bounds.cxxabi?.value ?? null,
+    cpu: bounds.cpu?.value ?? null,
+    driver: bounds.driver?.value ?? null,
+    bounds,
+    gpus: [...verdicts].map(([gpu, files]) => onGpu(gpu, files)),
+    architectures: distinct(binaries.map(({ elf }) => machineName(elf.header))),
+    files: [...byPath.keys()],
+    systemLibraries: [...expected]
+      .filter((name) => !GLIBC_NEED.test(name) && !names.has(name))
+      .sort(),
+    skipped,
+  };
+}
+
+function checkQuery({ gpus, driver }: RequirementsQuery): void {
+  for (const gpu of [null, ...gpus]) checkTarget({ gpu, driver });
+}
+
+export function processRequirements(process: Process, query: RequirementsQuery) {
+  checkQuery(query);
+  const luggage = new Luggage();
+  luggage.pack(process, () => false);
+  return requirementsOf(luggage, query, []);
+}
+
+export function* installRequirements(
+  scope: Scope,
+  environment: Environment,
+  query: RequirementsQuery,
+): Steps<Requirements> {
+  checkQuery(query);
+  const install = surveyInstall(scope);
+  const members = inLoadingOrder(install).filter(({ path }) => basename(dirname(path)) !== 'stubs');
+  const named = new Set(members.map(({ path }) => path));
+  const skipped = [...install.skipped];
+  const luggage = new Luggage();
+  for (const [filesDone, member] of members.entries()) {
+    yield { filesDone, filesTotal: members.length };
+    const { path } = member;
+    if (luggage.binaries.has(path)) continue;
+    const { environment: own } = withModule(install, member, environment);
+    const process = attempt(() => loadProcess(scope.machine, path, own));
+    if (process instanceof InputError) skipped.push({ path, reason: process.reason });
+    else luggage.pack(process, (each) => named.has(each));
+  }
+  if (luggage.binaries.size === 0) throw nothingIn(install, skipped);
+  return yield* requirementsOf(luggage, query, skipped);
+}

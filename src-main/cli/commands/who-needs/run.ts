@@ -1,0 +1,26 @@
+import { libraryUsers } from '../../../analysis/install/library-users.ts';
+import { InputError } from '../../../base/errors.ts';
+import { libraryUserLines } from '../../../report/text/library-users-text.ts';
+import { installPaths, withProgress } from '../../install.ts';
+import type { ProcessOptions } from '../../options.ts';
+import { printJson, printLines } from '../../output.ts';
+import { openSession } from '../../session.ts';
+
+export async function run(typed: string, paths: string[], options: ProcessOptions) {
+  const given = await openSession(options, { withIndex: false });
+  if (given.source) throw new InputError('who-needs', 'it looks through folders, and not at a run');
+  const { session, environment, target } = given;
+  const { machine } = session;
+  const library = typed.includes('/') ? machine.require(typed).path : typed;
+  const steps = libraryUsers(
+    { machine, paths: installPaths(machine, paths) },
+    {
+      library,
+      environment,
+      target,
+    },
+  );
+  const answer = await withProgress('Following needs', steps);
+  if (options.json) printJson(answer);
+  else printLines(libraryUserLines(answer));
+}

@@ -1,0 +1,61 @@
+// Who needs a library, and what would become of each without it.
+import { counted } from '../base/text.ts';
+import type { Skipped } from '../machine/walk.ts';
+import type { ProcessSpec } from './environment.ts';
+import type { MemberKind } from './install.ts';
+
+export interface Fate {
+  /**
+   * `fails`: it no longer loads, or lacks a symbol. `falls-back`: another file is found, and has all
+   * that is asked of it. `already-missing`: the library is not found even now.
+   */
+  outcome: 'fails' | 'falls-back' | 'already-missing';
+  /** The loader's error, or the files that are taken in its place. */
+  detail: string;
+}
+
+export interface LibraryUser {
+  /** The real path of a program, extension, library or plug-in. */
+  path: string;
+  kind: MemberKind;
+  /** It names the library itself. */
+  direct: boolean;
+  /** The libraries between it and the one asked about, along the shortest chain of needs. */
+  through: string[];
+  /** The name that the library is needed by. */
+  need: string;
+  /** The real path of the file that ld.so takes for it; null if none is found. */
+  resolvesTo: string | null;
+  /** Whether any symbol is bound to it. If not, a relink with --as-needed frees the user. */
+  isUsed: boolean;
+  without: Fate;
+  process: ProcessSpec;
+}
+
+export interface LibraryUsers {
+  /** As it was asked for: a name, or the real path of a file or folder. */
+  library: string;
+  users: LibraryUser[];
+  /** A sentence. */
+  checked: string;
+  skipped: Skipped[];
+}
+
+export function fateSentence({ outcome, detail }: Fate): string {
+  if (outcome === 'already-missing') return detail;
+  return outcome === 'fails' ? `Fails without it: ${detail}` : `Falls back to ${detail}`;
+}
+
+/** "12 files need libhdf5, 3 of them directly; 10 would fail without it." */
+export function usersTally({ library, users }: LibraryUsers): string {
+  if (users.length === 0) return `Nothing here needs ${library}.`;
+  const direct = users.filter((user) => user.direct).length;
+  const failing = users.filter(({ without }) => without.outcome === 'fails').length;
+  return `${counted(users.length, 'file needs', 'files need')} ${library}, ${direct} of them directly; ${failing} would fail without it.`;
+}
+
+export function howNeeded({ through, isUsed }: LibraryUser): string {
+  const names = through.map((path) => path.slice(path.lastIndexOf('/') + 1));
+  const how = names.length > 0 ? `through ${names.join(' -> ')}` : 'directly';
+  return isUsed ? how : `${how}; no symbol is used`;
+}

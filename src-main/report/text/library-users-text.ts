@@ -1,0 +1,30 @@
+import { groupBy } from '../../base/collections.ts';
+import { counted } from '../../base/text.ts';
+import {
+  fateSentence,
+  usersTally,
+  howNeeded,
+  type LibraryUsers,
+} from '../../model/library-users.ts';
+import { columns } from './columns.ts';
+
+/** Grouped by the file that is really loaded, then by what would happen without it. */
+export function libraryUserLines(answer: LibraryUsers): string[] {
+  const byFile = groupBy(
+    answer.users,
+    ({ resolvesTo, need }) => resolvesTo ?? `${need} (not found)`,
+  );
+  const blocks = [...byFile].flatMap(([file, users]) => [
+    `${file}: ${counted(users.length, 'user')}`,
+    ...[...groupBy(users, ({ without }) => fateSentence(without))].flatMap(([fate, alike]) => [
+      `  ${fate}`,
+      ...columns(alike.map((user) => [`    ${user.kind}`, user.path, howNeeded(user)])),
+    ]),
+    '',
+  ]);
+  return [
+    ...blocks,
+    ...answer.skipped.map(({ path, reason }) => `Not checked: ${path}: ${reason}`),
+    `${usersTally(answer)} ${answer.checked}`,
+  ];
+}

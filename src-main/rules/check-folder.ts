@@ -1,1 +1,0 @@
-export type { InstallReport as FolderReport } from '../model/install.ts';

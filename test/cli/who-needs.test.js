@@ -1,0 +1,57 @@
+import { spawnSync } from 'node:child_process';
+import { basename, join } from 'node:path';
+import { beforeAll, expect, test } from 'vitest';
+import { build, linkscope, linkscopeJson } from '../support/workbench.js';
+
+let dir;
+const at = (path) => join(dir, path);
+const whoNeeds = (library) => linkscopeJson(['who-needs', library, at('apps')]).users;
+
+beforeAll(() => {
+  dir = build(`
+    defs old h5_open h5_legacy | so old/libhdf5.so.1
+    defs new h5_open | so new/libhdf5.so.1
+    defs tools tool | so old/libhdf5_tools.so.1
+    OLD=$RUNPATH'$ORIGIN/../old' BOTH=$RUNPATH'$ORIGIN/../old:$ORIGIN/../new'
+    relay nc_open h5_open | so apps/libnetcdf.so old/libhdf5.so.1 "$OLD"
+    calls main nc_open | exe apps/indirect apps/libnetcdf.so "$BESIDE"
+    calls main h5_open | exe apps/flexible old/libhdf5.so.1 "$BOTH"
+    calls main h5_legacy | exe apps/legacy old/libhdf5.so.1 "$BOTH"
+    calls main | exe apps/idle old/libhdf5.so.1 "$OLD"
+    calls main h5_open | exe apps/modern new/libhdf5.so.1 "$RUNPATH"'$ORIGIN/../new'
+    calls main tool | exe apps/bystander old/libhdf5_tools.so.1 "$OLD"`);
+});
+
+test('a name finds the users of every copy, and how each needs it', () => {
+  const rows = whoNeeds('hdf5').map(({ path, through, resolvesTo, isUsed }) => [
+    basename(path),
+    through.map((each) => basename(each)),
+    resolvesTo.slice(dir.length),
+    isUsed,
+  ]);
+  expect(rows).toEqual([
+    ['flexible', [], '/old/libhdf5.so.1', true],
+    ['idle', [], '/old/libhdf5.so.1', false],
+    ['indirect', ['libnetcdf.so'], '/old/libhdf5.so.1', true],
+    ['legacy', [], '/old/libhdf5.so.1', true],
+    ['libnetcdf.so', [], '/old/libhdf5.so.1', true],
+    ['modern', [], '/new/libhdf5.so.1', true],
+  ]);
+});
+
+test('what would happen without a folder is what does happen', () => {
+  const programs = whoNeeds(at('old')).filter(({ kind }) => kind === 'program');
+  const retired = build(`cp -r '${dir}/apps' '${dir}/new' .`);
+  expect(programs).toHaveLength(5);
+  for (const { path, without } of programs) {
+    const run = spawnSync(join(retired, 'apps', basename(path)), { encoding: 'utf8', env: {} });
+    if (without.outcome === 'fails') expect(run.stderr).toContain(without.detail);
+    else expect([run.stdout, without.detail]).toEqual(['h5_open=new\n', at('new/libhdf5.so.1')]);
+  }
+});
+
+test('the text sums up, also when nothing needs it', () => {
+  const text = (library) => linkscope(['who-needs', library, at('apps')]).stdout;
+  expect(text('libhdf5.so.1')).toContain('6 files need libhdf5.so.1, 5 of them directly; 5 would');
+  expect(text('libfftw3')).toMatch(/^Nothing here needs libfftw3\. Followed the needs of 7 files/);
+});

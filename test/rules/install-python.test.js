@@ -1,0 +1,213 @@
+import { basename, join } from 'node:path';
+import { beforeAll, describe, expect, test } from 'vitest';
+import {
+  EXTENSION_SUFFIX,
+  PYTHON_VERSION,
+  SITE,
+  SOLVER_VENV,
+  checkOf,
+  importError,
+  variantOf,
+} from '../support/installs.js';
+import { build } from '../support/workbench.js';
+
+let base;
+beforeAll(() => {
+  base = build(SOLVER_VENV);
+});
+
+/** The environment after a change, with the findings of a check and the means to really import. */
+function changed(script) {
+  const dir = variantOf(base, `S=env/$SITE\n${script}`);
+  const report = checkOf(join(dir, 'env'));
+  const of = (severity) => report.findings.filter((finding) => finding.severity === severity);
+  return {
+    dir,
+    report,
+    errors: of('error'),
+    notes: of('note'),
+    imports: (module) => importError(join(dir, 'env/bin/python'), module),
+  };
+}
+
+const PIP_RECORD = `
+  mkdir $S/solver-1.0.dist-info
+  (cd $S; find solver solver.libs -type f | sed 's/$/,sha256=x,1/') > $S/solver-1.0.dist-info/RECORD`;
+
+test('a healthy venv has one warning, for the library that only an optional module needs', () => {
+  const { dir, report, imports } = changed('');
+  expect([imports('solver'), imports('solver.gpu')]).toEqual([
+    '',
+    expect.stringMatching(/libnccl/),
+  ]);
+  expect(report.checked).toMatch(/^Checked 1 program, 4 Python extensions and 1 library against/);
+  expect(report.findings.filter(({ severity }) => severity !== 'note')).toMatchObject([
+    {
+      severity: 'warning',
+      libraries: ['libnccl.so.2'],
+      process: {
+        program: `/usr/bin/python${PYTHON_VERSION}`,
+        environment: {
+          dlopen: [
+            { name: join(dir, 'env', SITE, `solver/gpu${EXTENSION_SUFFIX}`), global: false },
+          ],
+        },
+      },
+    },
+  ]);
+});
+
+describe('a missing library', () => {
+  test("is an error where the package's own import reaches it, though other modules load", () => {
+    const { errors, imports } = changed('rm $S/solver.libs/*');
+    expect(imports('solver')).toContain('libblas.so.3: cannot open');
+    expect(errors).toMatchObject([{ message: expect.stringMatching(/libblas\.so\.3.*_core/) }]);
+  });
+
+  test("is one error for all modules where pip's record lists it", () => {
+    const { errors } = changed(`${PIP_RECORD}; rm $S/solver.libs/*`);
+    expect(errors).toMatchObject([
+      {
+        message: expect.stringMatching(
+          /^libblas\.so\.3 is gone.*solver\._core and solver\._linalg/,
+        ),
+        symptom: expect.stringContaining('`import solver` fails'),
+        commands: [expect.stringMatching(/pip install --force-reinstall --no-deps solver==1\.0$/)],
+      },
+    ]);
+  });
+
+  test('is an error where no module of the package loads', () => {
+    const { errors, imports } = changed('mkdir $S/only; mv $S/solver/gpu.* $S/only');
+    expect(imports('only.gpu')).toContain('libnccl');
+    expect(errors).toMatchObject([{ message: expect.stringContaining('libnccl.so.2') }]);
+  });
+
+  test.each([
+    ['Requires-Dist: nvidia-nccl-cu12==2.2', 1],
+    ['Requires-Dist: nvidia-nccl-cu12; extra == "gpu"', 0],
+  ])('with "%s" gives %i errors', (line, count) => {
+    const { errors } = changed(`${PIP_RECORD}; echo '${line}' > $S/solver-1.0.dist-info/METADATA`);
+    expect(errors.map(({ message }) => message)).toEqual(
+      Array(count).fill(expect.stringContaining('depends on nvidia-nccl-cu12, which is not')),
+    );
+  });
+
+  test('that nothing names is still an error if it is recorded', () => {
+    const { errors } = changed(`touch $S/solver.libs/libkernels.so; ${PIP_RECORD}
+      rm $S/solver.libs/libkernels.so`);
+    expect(errors).toMatchObject([{ libraries: ['libkernels.so'], programs: [], process: null }]);
+  });
+});
+
+describe("conda's records", () => {
+  const CONDA = `
+    mkdir env/conda-meta
+    record() { echo "{\\"name\\": \\"$1\\", \\"version\\": \\"1\\", \\"files\\": [$2], \\"depends\\": [$3]}" > env/conda-meta/$1.json; }
+    mv $S/solver.libs/libblas.so.3 env/lib/libopenblas.so.0
+    ln -s ../../../libopenblas.so.0 $S/solver.libs/libblas.so.3
+    record libopenblas '"lib/libopenblas.so.0"' ''
+    record libblas "\\"$SITE/solver.libs/libblas.so.3\\"" '"libopenblas >=1"'
+    record solver "\\"$SITE/solver/gpu${EXTENSION_SUFFIX}\\"" '"libblas", "__glibc", "nccl"'
+    record nccl '' ''
+    echo '{"name": ' > env/conda-meta/cut-short.json`;
+
+  test('raise no error when all is there', () => {
+    const { errors, imports } = changed(CONDA);
+    expect([imports('solver'), errors]).toEqual(['', []]);
+  });
+
+  test.each([
+    ['its file', 'rm env/lib/libopenblas.so.0', /though conda installed libopenblas/],
+    ['its package', 'rm env/lib/libopenblas.so.0 env/conda-meta/libopenblas.json', /symlinks/],
+  ])('blame the end of a symlink when %s is removed', (_, removal, message) => {
+    const { errors, imports } = changed(`${CONDA}; ${removal}`);
+    expect(imports('solver')).toContain('libblas.so.3');
+    expect(errors).toMatchObject([{ message: expect.stringMatching(message) }]);
+    expect(errors[0].message).toMatch(/^libopenblas\.so\.0 is gone.*solver\._core/);
+  });
+
+  test('tell another version from an optional library', () => {
+    const { errors } = changed(`${CONDA}; defs nccl ncclInit | so env/lib/libnccl.so.3
+      record nccl '"lib/libnccl.so.3"' ''`);
+    expect(errors).toMatchObject([
+      { message: expect.stringContaining('has libnccl.so.3, another') },
+    ]);
+  });
+});
+
+describe('a library that the search misses and the environment holds', () => {
+  const LOADED_FIRST = `
+    mkdir -p $S/nvidia/nccl/lib; mv elsewhere/libnccl.so.2 $S/nvidia/nccl/lib
+    echo "import ctypes; ctypes.CDLL(__path__[0] + '/../nvidia/nccl/lib/libnccl.so.2')
+from . import gpu" > $S/solver/__init__.py`;
+
+  test('is a note', () => {
+    const { report, imports } = changed(LOADED_FIRST);
+    expect(imports('solver.gpu')).toBe('');
+    const aboutLibraries = report.findings.filter(({ rule }) => rule === 'missing-library');
+    expect(aboutLibraries).toMatchObject([{ severity: 'note', libraries: ['libnccl.so.2'] }]);
+  });
+
+  test('is still checked, also when one extension alone is named', () => {
+    const { dir, errors, imports } = changed(`${LOADED_FIRST}
+      defs old ncclOld | so $S/nvidia/nccl/lib/libnccl.so.2`);
+    expect(imports('solver')).toContain('undefined symbol: ncclInit');
+    expect(errors).toMatchObject([{ rule: 'unresolved-symbol', symbols: ['ncclInit'] }]);
+    const alone = checkOf(join(dir, 'env', SITE, `solver/gpu${EXTENSION_SUFFIX}`));
+    expect(alone.findings[0].id).toBe(errors[0].id);
+  });
+});
+
+describe('an undefined name', () => {
+  const UNLINKED = 'extension $S/solver/_core dgemm';
+
+  test('is an error though a library of the environment has it', () => {
+    const { errors, imports } = changed(UNLINKED);
+    expect(imports('solver')).toContain('undefined symbol: dgemm');
+    expect(errors).toMatchObject([{ symbols: ['dgemm'], trial: { outcome: 'worked' } }]);
+  });
+
+  test('is a note where the package opens that library with RTLD_GLOBAL', () => {
+    const { errors, notes, imports } = changed(`${UNLINKED}
+      echo "import ctypes; ctypes.CDLL(__path__[0] + '.libs/libblas.so.3', ctypes.RTLD_GLOBAL)
+from . import _core" > $S/solver/__init__.py`);
+    expect([imports('solver'), errors]).toEqual(['', []]);
+    expect(notes.filter(({ symbols }) => symbols.includes('dgemm'))).toHaveLength(1);
+  });
+
+  test("is an error if it is of another Python's API", () => {
+    const { errors, imports } = changed('extension $S/solver/_core PyFuture_Call');
+    expect(imports('solver')).toContain('undefined symbol: PyFuture_Call');
+    expect(errors).toMatchObject([{ symbols: ['PyFuture_Call'] }]);
+  });
+});
+
+test('an emptied extension is an error', () => {
+  const { errors, imports } = changed(`: > $S/solver/_random${EXTENSION_SUFFIX}`);
+  expect(imports('solver._random')).toContain('file too short');
+  expect(errors).toMatchObject([{ symptom: expect.stringContaining('file too short') }]);
+});
+
+test('with no Python of its version, an extension is checked alone, and that is said', () => {
+  const dir = variantOf(
+    base,
+    `mkdir wheel; cp env/$SITE/solver/_random.* wheel/_random.cpython-399-x86_64-linux-gnu.so`,
+  );
+  const { findings, notices } = checkOf(join(dir, 'wheel'));
+  expect([findings, notices]).toEqual([[], [expect.stringMatching(/^No Python 3\.99 was found/)]]);
+});
+
+test("a Spack package's extension is opened by the Python that its spec names", () => {
+  const [hash, otherHash] = ['a', 'b'].map((letter) => letter.repeat(32));
+  const dir = variantOf(
+    base,
+    `python() { mkdir -p $1/bin; cp /usr/bin/python3 $1/bin/python${PYTHON_VERSION}; }
+    python store/gcc/python-3-${hash}; python store/gcc/python-2-${otherHash}
+    P=store/gcc/py-solver; mkdir -p $P/.spack $P/$SITE; cp env/$SITE/solver/gpu.* $P/$SITE
+    echo '{"spec": {"nodes": [{"name": "python", "hash": "${hash}"}]}}' > $P/.spack/spec.json`,
+  );
+  const [finding] = checkOf(join(dir, 'store/gcc/py-solver')).findings;
+  expect(finding.severity).toBe('error');
+  expect(basename(join(finding.process.program, '../..'))).toBe(`python-3-${hash}`);
+});
