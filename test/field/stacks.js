@@ -30,6 +30,13 @@ const STACKS = {
   qe: conda('qe'),
   lammps: conda('lammps'),
   gromacs: conda('gromacs'),
+  // For the runtime of NVHPC 22.1 that it bundles. Its Python modules are not used.
+  neuron: (folder) =>
+    execFileSync('python3', [
+      ...['-m', 'pip', 'install', '--quiet', '--no-compile', '--no-deps', '--only-binary=:all:'],
+      ...['--python-version=3.10', '--platform=manylinux2014_x86_64', `--target=${folder}`],
+      'neuron-gpu==8.2.2',
+    ]),
   'venv-torch': venv('torch==2.14.1', 'numpy'),
 };
 

@@ -1,14 +1,15 @@
 // Says what built a file. A linked file holds the work of several compilers, so the most specific
 // one is named: every link takes in start-up files that GCC compiled, and nvcc drives GCC or Clang.
-import { distinct, perObject } from '../../base/collections.ts';
+import { perObject } from '../../base/collections.ts';
 import { InputError, attempt } from '../../base/errors.ts';
 import { listed } from '../../base/text.ts';
 import type { Binary } from '../../formats/binary.ts';
-import { containersOf } from '../../formats/device/inventory.ts';
+import { sampleOf } from '../../formats/device/sample.ts';
 import { sectionsOf } from '../../formats/device/signs.ts';
 import type { ElfFile } from '../../formats/elf/elf-file.ts';
 import { olderFirst, type BuiltWith, type Compiler } from '../../model/toolchain.ts';
-import { CUBIN_RELEASE } from './cuda-release.ts';
+import { compiledByCuda } from '../device/launch/driver-needs.ts';
+import { gpuListOf } from '../device/launch/nvhpc.ts';
 import * as nvhpc from './nvhpc.ts';
 import { sdkOfRunPath } from './sdk-paths.ts';
 import { SIGNED_LINES, signaturesIn, type Signature } from './signatures.ts';
@@ -25,7 +26,8 @@ interface Marks {
   elf: ElfFile | null;
   comments: string[];
   signatures: Signature[];
-  cubinRelease: string | null;
+  /** The CUDA release that its GPU code shows. */
+  toolkit: { name: string; evidence: string } | null;
   /** Why `comments` and `signatures` could not be read. */
   unread: string | null;
 }
@@ -47,7 +49,7 @@ function marksOf(binary: Binary): Marks {
       ...signaturesIn(producers, 'the debug information says'),
       ...signaturesIn(comments, '.comment says'),
     ],
-    cubinRelease: readable(() => binary.probe(CUBIN_RELEASE)),
+    toolkit: readable(() => compiledByCuda(binary)),
     unread: lines instanceof InputError ? lines.message : null,
   };
 }
@@ -71,14 +73,15 @@ function nvhpcSignature({ elf, signatures }: Marks): Signature | undefined {
 }
 
 /** Clang compiles CUDA too, into the same sections but for those that only nvcc writes. */
-function nvccSignature({ binary, elf, signatures, cubinRelease }: Marks): Signature | undefined {
+function nvccSignature({ binary, elf, signatures, toolkit }: Marks): Signature | undefined {
   const own = elf && sectionsOf(elf).find(({ name }) => NVCC_SECTIONS.includes(name));
   const byClang = signatures.some(({ compiler }) => compiler === 'Clang');
-  const registers = () => containersOf(binary).some(({ role }) => role !== 'loose');
-  if (!own && (byClang || !cubinRelease || !registers())) return undefined;
+  const hasCubin = () =>
+    sampleOf(binary).some(({ images }) => images.some(({ kind }) => kind === 'cubin'));
+  if (!own && (byClang || !toolkit || !hasCubin())) return undefined;
   const sign = own ? `it has the section ${own.name}` : 'it registers CUDA code';
-  const evidence = cubinRelease ? `${sign}, and its first cubin is of CUDA ${cubinRelease}` : sign;
-  return { compiler: 'nvcc', release: cubinRelease, evidence };
+  const evidence = toolkit ? `${sign}, and ${toolkit.evidence}` : sign;
+  return { compiler: 'nvcc', release: toolkit?.name ?? null, evidence };
 }
 
 /** One for each compiler that left a mark, the most specific first. */
@@ -94,16 +97,16 @@ function compilersOf(marks: Marks): Signature[] {
   return isLinked && hasOtherHostCompiler ? all.filter(({ compiler }) => compiler !== 'GCC') : all;
 }
 
-function cudaOf({ elf, cubinRelease }: Marks, release: string | null): Fact<string> {
+function cudaOf({ elf, toolkit }: Marks, release: string | null): Fact<string> {
   const sdk = elf && sdkOfRunPath(elf, release);
   if (sdk?.cuda) return [sdk.cuda, `its run path has the SDK's folder for CUDA ${sdk.cuda}`];
-  if (cubinRelease) return [cubinRelease, 'its first cubin says so'];
+  if (toolkit) return [toolkit.name, toolkit.evidence];
   for (const name of elf ? nvhpc.neededNames(elf) : []) {
     // From CUDA 11 on, all releases of a major version share a soname.
     const [, major, minor] = /^libcudart(?:-\w+)?\.so\.(\d+)(\.\d+)?/.exec(name) ?? [];
     if (major) return [Number(major) < 11 ? major + (minor ?? '') : major, `it needs ${name}`];
   }
-  return [null, 'it has no cubin that says, and does not need libcudart'];
+  return [null, 'it has no CUDA code that says, and does not need libcudart'];
 }
 
 function accTargetsOf({ elf, comments, unread }: Marks): Fact<BuiltWith['accTargets']> {
@@ -129,15 +132,11 @@ function accTargetsOf({ elf, comments, unread }: Marks): Fact<BuiltWith['accTarg
 }
 
 function gpusOf({ binary }: Marks): Fact<string[]> {
-  const containers = readable(() => containersOf(binary)) ?? [];
-  const own = containers.filter(({ toolchain }) => toolchain === 'nvhpc');
-  const capabilities = own.flatMap((): number[] => []);
-  if (capabilities.length > 0) {
-    return [distinct(capabilities).map((sm) => `cc${sm}`), '__PGI_CUDA_CAP lists them'];
-  }
-  const cubins = own.flatMap(({ images }) => images).filter(({ kind }) => kind === 'cubin');
-  const gpus = distinct(cubins.map(({ arch }) => arch.replace('sm_', 'cc')));
-  return gpus.length > 0 ? [gpus, 'it has a cubin for each'] : [null, 'it has no cubin'];
+  const list = attempt(() => gpuListOf(binary));
+  if (list instanceof InputError) return [null, list.message];
+  return list
+    ? [list.capabilities.map((sm) => `cc${sm}`), list.evidence]
+    : [null, 'it has no GPU code'];
 }
 
 function describe(marks: Marks): BuiltWith {
@@ -169,11 +168,10 @@ function describe(marks: Marks): BuiltWith {
 /** Never throws: what cannot be read, in a damaged file or an older snapshot, is unknown. */
 export const builtWith = perObject((binary: Binary): BuiltWith => {
   const marks = marksOf(binary);
-  return readable(() => describe(marks)) ?? describe({ ...marks, elf: null, cubinRelease: null });
+  return readable(() => describe(marks)) ?? describe({ ...marks, elf: null, toolkit: null });
 });
 
 /** Works out what `builtWith` needs of a file's contents, for a snapshot to store. */
 export function probeToolchain(binary: Binary): void {
-  attempt(() => binary.probe(SIGNED_LINES));
-  attempt(() => binary.probe(CUBIN_RELEASE));
+  builtWith(binary);
 }

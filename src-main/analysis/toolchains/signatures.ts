@@ -3,8 +3,9 @@
 // information names a "producer" for each source file; NVHPC writes one even without -g.
 import * as v from 'valibot';
 import { distinct } from '../../base/collections.ts';
-import { readArchive } from '../../formats/archive.ts';
+import { InputError } from '../../base/errors.ts';
 import type { Binary, Probe } from '../../formats/binary.ts';
+import { membersOf } from '../../formats/device/archive-members.ts';
 import { sectionsOf } from '../../formats/device/signs.ts';
 import { ElfFile } from '../../formats/elf/elf-file.ts';
 import { formatOf } from '../../formats/elf/header.ts';
@@ -62,10 +63,11 @@ function linesOf(elf: ElfFile): SignedLines {
 /** The file itself, or the first members of an archive. */
 function partsOf(binary: Binary): ElfFile[] {
   if (binary.format === 'elf') return [binary.elf];
-  const members = binary.format === 'archive' ? readArchive(binary.source) : [];
-  return members
-    .slice(0, MOST_MEMBERS)
-    .flatMap(({ source }) => (source && formatOf(source) === 'elf' ? new ElfFile(source) : []));
+  const members = binary.format === 'archive' ? membersOf(binary) : [];
+  return members.slice(0, MOST_MEMBERS).flatMap(({ source }) => {
+    const isElf = source && !(source instanceof InputError) && formatOf(source) === 'elf';
+    return isElf ? new ElfFile(source) : [];
+  });
 }
 
 export const SIGNED_LINES: Probe<SignedLines> = {

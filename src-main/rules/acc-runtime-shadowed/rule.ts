@@ -142,6 +142,8 @@ export const accRuntimeShadowed = {
     /(?<!Fatal Error: )This file was compiled: +-(acc=gpu|ta=tesla)/,
     /No accelerator device found for (?<symbol>acc_\w+) call/,
   ],
+  meaning:
+    'NVHPC\'s OpenACC runtime sees no GPU. If a line "Rebuild ... with" follows, the GPU is of another architecture than was built for. If not, the job has no GPU, or libnvc.so loads before the runtime and its stubs answer: take an explicit -lnvc off the link line.',
   probes: [namesDriver],
   check({ process }): Draft[] {
     const byStub = groupBy(captures(process), ({ stub }) => stub);

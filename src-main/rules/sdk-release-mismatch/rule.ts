@@ -154,6 +154,8 @@ export const sdkReleaseMismatch = {
   lens: noLens,
   mergeKey: ({ objects }) => objects.filter((path) => sdkAt(path)).slice(0, 1),
   errorTexts: [/undefined symbol: (?<symbol>(?:__pgi_|__nv_|pgf90(?:io)?_|pghpf_)\w+)/],
+  meaning:
+    "A call into NVHPC's runtime finds no definition. Usually the runtime is of another release than built the program: load the module of that release, and no other.",
   check(input) {
     const runtime = runtimeLibraries(input.process);
     const built = runtime.length > 0 ? builtFiles(input.process) : [];

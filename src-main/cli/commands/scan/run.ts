@@ -1,6 +1,9 @@
+import { installedSdks } from '../../../analysis/toolchains/installed-sdks.ts';
 import { counted } from '../../../base/text.ts';
 import { runScan } from '../../../index/scan/run-scan.ts';
-import { defaultIndexPath } from '../../../index/store/location.ts';
+import { defaultIndexPath, openIndex } from '../../../index/store/index.ts';
+import { liveMachine } from '../../../machine/machine.ts';
+import { describeSdk } from '../../../model/toolchain.ts';
 import type { ProcessOptions } from '../../options.ts';
 import { printJson, printLines, remark } from '../../output.ts';
 import { progressBar } from '../../progress.ts';
@@ -11,6 +14,15 @@ const INTERRUPTED = 130;
 async function filesOfRun(options: ProcessOptions): Promise<string[]> {
   const { filesOf, openSession } = await import('../../session.ts');
   return filesOf(await openSession(options, { withIndex: false }), []).paths;
+}
+
+function sdksIn(roots: string[], indexPath: string, sysroot?: string) {
+  const index = openIndex(indexPath);
+  try {
+    return installedSdks(liveMachine(sysroot), index.catalog(roots), roots);
+  } finally {
+    index.close();
+  }
 }
 
 export async function run(
@@ -32,12 +44,16 @@ export async function run(
   if (cancelled) {
     remark('cancelled; what was read is kept, and the next scan goes on from there');
     process.exitCode = INTERRUPTED;
-  } else if (options.json) {
-    printJson({ ...result, index: indexPath });
+    return;
+  }
+  const sdks = sdksIn(result.roots, indexPath, options.sysroot);
+  if (options.json) {
+    printJson({ ...result, sdks, index: indexPath });
   } else {
     const { files, symbols, unchanged, skipped } = result;
     printLines([
       ...skipped.map(({ path, reason }) => `skipped ${path}: ${reason}`),
+      ...sdks.map((sdk) => `${describeSdk(sdk)}: ${sdk.root}`),
       `${counted(symbols, 'symbol')} in ${counted(files, 'file')} ` +
         `(${unchanged} unchanged, ${skipped.length} skipped), indexed in ${indexPath}`,
     ]);
