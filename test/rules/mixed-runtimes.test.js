@@ -45,23 +45,6 @@ END
     expect(stack.run('one', stack.finding(RULE, 'one', environment).tryFix)).toBe('team=two');
   });
 
-  test("libgomp beside NVIDIA's OpenACC is a warning, and an error once it wins acc_*", () => {
-    stack.build(`
-      calls main offload_region | exe beside -L. -lacchost -laccdevice -lteam "$BESIDE"
-      { defs gnu GOACC_parallel; echo 'int acc_get_num_devices(int type) { return 0; }'; } | so libgnu.so
-      calls main offload_region | exe ahead -L. -lgnu -lacchost -laccdevice "$BESIDE"`);
-    expect(stack.run('beside')).toBe('offload_region=gpu');
-    expect(stack.finding(RULE, 'beside')).toMatchObject({
-      severity: 'warning',
-      symptom: expect.stringContaining('libgomp: TODO'),
-    });
-    expect(stack.run('ahead')).toBe('offload_region=host');
-    expect(stack.finding(RULE, 'ahead')).toMatchObject({
-      severity: 'error',
-      symbols: expect.arrayContaining(['acc_get_num_devices']),
-    });
-  });
-
   test("the SDK's libgomp.so.1 is libnvomp under another name", () => {
     stack.build(`mkdir sdk
       defs nvidia GOMP_parallel omp_get_thread_num __kmpc_fork_call | so sdk/libnvomp.so

@@ -180,10 +180,22 @@ describe('plug-ins', () => {
       host app < /dev/null`);
   });
 
-  test('keep their own copies under RTLD_LOCAL', () => {
+  test('keep their own copies under RTLD_LOCAL, which among strangers is a note', () => {
     const environment = { dlopen: ['./one.so', './two.so'] };
     expect(built.run('app', environment)).toBe('1 1');
-    expect(built.run('app', built.finding(RULE, 'app', environment).tryFix)).toBe('1 2');
+    expect(built.finding(RULE, 'app', environment).severity).toBe('note');
+  });
+
+  test('that RTLD_DEEPBIND keeps from a global one are a warning, with a fix that works', () => {
+    const environment = {
+      dlopen: [
+        { name: './one.so', global: true },
+        { name: './two.so', deepbind: true },
+      ],
+    };
+    expect(built.run('app', environment)).toBe('1 1');
+    const { severity, tryFix } = built.finding(RULE, 'app', environment);
+    expect([severity, built.run('app', tryFix)]).toEqual(['warning', '1 2']);
   });
 
   test('that hide their copies from each other mean to', () => {

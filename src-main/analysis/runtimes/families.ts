@@ -1,53 +1,81 @@
 // Kinds of library of which a process should hold one, each known by what it exports.
 import { perObject } from '../../base/collections.ts';
-import type { DynamicSymbols } from '../../formats/elf/dynamic-symbols.ts';
 import type { LoadedObject } from '../../model/process.ts';
-import { KINDS } from './implementations.ts';
 import { exportsAny, exportsName, hashedNames, importedNames, usesDlsym } from '../objects.ts';
+import { KINDS, type ExportedKind } from './implementations.ts';
+import { isSupportLibrary } from './openacc.ts';
 
-/** `partial`: it answers some calls, as serial stubs do, and matters only if it wins any. */
+/**
+ * - `full`: it can do the whole job.
+ * - `partial`: it answers some calls, as serial stubs do, and matters only if it wins any.
+ */
 export type Membership = 'full' | 'partial' | null;
 
 export interface Family {
+  kind: ExportedKind;
   /** Completes "two ...". */
   plural: string;
   symptom: string;
-  membership(symbols: DynamicSymbols): Membership;
+  membership(object: LoadedObject): Membership;
   isEntry(name: string): boolean;
+  /** For a version script that hides a private copy. */
+  globs: string[];
 }
 
-const OMP_FORKS = hashedNames('GOMP_parallel', 'GOMP_parallel_start', '__kmpc_fork_call');
 const OMP_QUERIES = hashedNames('omp_get_thread_num', 'omp_get_num_threads', 'omp_get_max_threads');
+const FORTRAN_OMP_QUERIES = hashedNames('omp_get_thread_num_', 'omp_get_num_threads_');
 
 export const OPENMP: Family = {
+  kind: 'OpenMP',
   plural: 'OpenMP runtimes',
   symptom:
-    'Threads all report number 0 or a team of 1, results are wrong, or cores are oversubscribed. Intel\'s runtime stops with "OMP: Error #15".',
-  membership: perObject((symbols: DynamicSymbols): Membership => {
-    const forks = exportsAny(symbols, OMP_FORKS);
-    const answers = exportsAny(symbols, OMP_QUERIES);
+    'Threads all report number 0 or a team of 1, results are wrong, or cores are oversubscribed.',
+  membership(object) {
+    const { symbols } = object;
+    const forks = exportsAny(symbols, KINDS.OpenMP.entries);
+    const answers = exportsAny(symbols, OMP_QUERIES) || exportsAny(symbols, FORTRAN_OMP_QUERIES);
+    // NVHPC's C support library has serial stand-ins for all of them.
+    if (answers && isSupportLibrary(object)) return 'partial';
     if (forks && answers) return 'full';
-    if (!(forks || answers) || usesDlsym(symbols)) return null;
+    if (!symbols || !(forks || answers) || usesDlsym(symbols)) return null;
     return forks ? 'full' : 'partial';
-  }),
-  isEntry: (name) => /^(omp_|GOMP_|__kmpc_)/.test(name),
+  },
+  isEntry: (name) => KINDS.OpenMP.calls.test(name),
+  globs: ['omp_*', 'GOMP_*', '__kmpc_*'],
 };
 
-const MPI_ENTRIES = hashedNames('MPI_Init', 'MPI_Init_thread', 'MPI_Comm_rank', 'MPI_Comm_size');
-const PMPI_ENTRIES = hashedNames('PMPI_Init', 'PMPI_Comm_rank', 'PMPI_Comm_size');
+const PROFILING_ENTRIES = hashedNames('PMPI_Init', 'PMPI_Comm_rank', 'PMPI_Comm_size');
+const FORTRAN_PROFILING_ENTRIES = hashedNames('pmpi_init_', 'pmpi_comm_rank_');
 
-const MPI: Family = {
+/**
+ * The standard makes a real MPI define PMPI_* as well, which a do-nothing one such as the libseq of
+ * MUMPS does not. A `tool` passes calls on, by those names or through dlsym.
+ */
+export const mpiPartOf = perObject((object: LoadedObject) => {
+  const { symbols, bindings } = object;
+  if (!symbols || !exportsAny(symbols, KINDS.MPI.entries)) return null;
+  if (exportsAny(symbols, PROFILING_ENTRIES)) return 'library';
+  if (exportsAny(symbols, FORTRAN_PROFILING_ENTRIES)) return 'fortran-bindings';
+  if (importedNames(symbols).some((name) => /^p?mpi_/i.test(name))) return 'tool';
+  const callsOwn = bindings.some(({ reference }) => /^mpi_/i.test(reference.name));
+  return usesDlsym(symbols) && !callsOwn ? 'tool' : 'stubs';
+});
+
+const MPI_MEMBERSHIP = {
+  library: 'full',
+  'fortran-bindings': 'partial',
+  stubs: 'partial',
+  tool: null,
+} as const;
+
+export const MPI: Family = {
+  kind: 'MPI',
   plural: 'MPI libraries',
   symptom:
     'A crash or "Invalid communicator" in the first MPI calls, or every process believes it is rank 0.',
-  membership: perObject((symbols: DynamicSymbols): Membership => {
-    if (exportsAny(symbols, PMPI_ENTRIES) && exportsAny(symbols, MPI_ENTRIES)) return 'full';
-    if (!exportsAny(symbols, MPI_ENTRIES)) return null;
-    const isTool =
-      usesDlsym(symbols) || importedNames(symbols).some((name) => /^pmpi_/i.test(name));
-    return isTool ? null : 'full';
-  }),
-  isEntry: (name) => /^(P?MPI_|p?mpi_\w+_$|ompi_mpi_)/.test(name),
+  membership: (object) => MPI_MEMBERSHIP[mpiPartOf(object) ?? 'tool'],
+  isEntry: (name) => KINDS.MPI.calls.test(name),
+  globs: ['MPI_*', 'mpi_*'],
 };
 
 const BLAS_PRODUCTS = hashedNames('sgemm_', 'dgemm_', 'cgemm_', 'zgemm_');
@@ -55,37 +83,36 @@ const BLAS_PRODUCTS = hashedNames('sgemm_', 'dgemm_', 'cgemm_', 'zgemm_');
 const BLAS_BASICS = hashedNames('ddot_', 'daxpy_', 'dscal_', 'dgemv_');
 const BLAS_VENDORS = hashedNames('openblas_get_config', 'MKL_Get_Version', 'bli_init');
 const BLAS_SWITCHES = hashedNames('flexiblas_switch', 'flexiblas_avail', 'lbt_forward');
-const BLAS_ROUTINE =
-  /^(cblas_)?(i[sdcz]amax|[sdcz]{1,2}(axpy|copy|swap|scal|dot[uc]?|nrm2|asum|rot[gm]?|ger[uc]?|(ge|gb|sy|sb|sp|he|hb|hp|tr|tb|tp)(mm|mv|sm|sv|r2?k?)))_?$/;
+
+export const isBlasSwitch = ({ symbols }: LoadedObject) => exportsAny(symbols, BLAS_SWITCHES);
 
 export const BLAS: Family = {
+  kind: 'BLAS',
   plural: 'BLAS libraries',
   symptom:
     'Linear algebra runs in another library than was linked: it is slow, ignores its thread settings, or fails on 64-bit integers.',
-  membership: perObject((symbols: DynamicSymbols): Membership => {
+  membership({ symbols }) {
     const isBlas =
       exportsAny(symbols, BLAS_PRODUCTS) || BLAS_BASICS.every((name) => exportsName(symbols, name));
-    if (!isBlas || exportsAny(symbols, BLAS_SWITCHES)) return null;
+    if (!symbols || !isBlas || exportsAny(symbols, BLAS_SWITCHES)) return null;
     // FlexiBLAS, NVBLAS and tracers pass each call on to a library that they look up.
     return usesDlsym(symbols) && !exportsAny(symbols, BLAS_VENDORS) ? null : 'full';
-  }),
-  isEntry: (name) => BLAS_ROUTINE.test(name),
+  },
+  isEntry: (name) => KINDS.BLAS.calls.test(name),
+  globs: [],
 };
 
-export const FAMILIES = [OPENMP, MPI, BLAS];
+const FORTRAN_IO = hashedNames('_gfortran_st_write', '_gfortran_st_read', '_gfortran_st_open');
 
-const PROFILING_ENTRIES = hashedNames('PMPI_Init', 'PMPI_Comm_rank', 'PMPI_Comm_size');
-const FORTRAN_PROFILING_ENTRIES = hashedNames('pmpi_init_', 'pmpi_comm_rank_');
+/** Two copies do no harm until one caller's input and output is divided between them. */
+export const FORTRAN: Family = {
+  kind: 'Fortran',
+  plural: 'Fortran runtimes',
+  symptom:
+    'A unit that one statement opened is unknown to the next: output lands in fort.N or out of order, or the run crashes.',
+  membership: ({ symbols }) => (exportsAny(symbols, FORTRAN_IO) ? 'partial' : null),
+  isEntry: (name) => /^_gfortran_(st_|transfer_|flush_)/.test(name),
+  globs: ['_gfortran*'],
+};
 
-/** A file with MPI's entry points that passes the calls on: Fortran bindings, or a profiler. */
-export function isMpiFront({ symbols }: LoadedObject): boolean {
-  if (!symbols || exportsAny(symbols, PROFILING_ENTRIES)) return false;
-  if (exportsAny(symbols, FORTRAN_PROFILING_ENTRIES)) return true;
-  return usesDlsym(symbols) || importedNames(symbols).some((name) => /^p?mpi_/i.test(name));
-}
-
-/** A do-nothing MPI, such as the libseq of MUMPS. The standard makes a real one define PMPI_*. */
-export function isMpiStub(object: LoadedObject): boolean {
-  if (!exportsAny(object.symbols, KINDS.MPI.entries)) return false;
-  return !exportsAny(object.symbols, PROFILING_ENTRIES) && !isMpiFront(object);
-}
+export const FAMILIES = [OPENMP, MPI, BLAS, FORTRAN];

@@ -104,7 +104,7 @@ export const KINDS = {
     products: [product('ROCm HIP', /^libamdhip64/, '__hipRegisterFatBinary')],
   },
   'C++': {
-    entries: hashedNames('__cxa_throw', '_ZNSt3__14coutE'),
+    entries: hashedNames('__cxa_get_globals', '_ZNSt3__14coutE'),
     calls: /^(_Z|__cxa_|__gxx_|__dynamic_cast)/,
     products: [
       product('LLVM libc++', /^libc\+\+[.-]/, '_ZNSt3__14coutE'),

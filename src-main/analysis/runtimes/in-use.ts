@@ -5,10 +5,10 @@ import type { Binding, LoadedObject, Process } from '../../model/process.ts';
 import type { Runtime, RuntimeKind } from '../../model/runtime.ts';
 import { liveObjects, loadChain, namesOf, sonameOf } from '../objects.ts';
 import { sdkAt } from '../toolchains/sdk-paths.ts';
-import { isMpiFront, isMpiStub } from './families.ts';
+import { mpiPartOf } from './families.ts';
 import { KINDS, implementationIn, type ExportedKind } from './implementations.ts';
-import { accEntriesOf, accParts, isAccEntry } from './openacc.ts';
-import { releaseOf } from './releases.ts';
+import { accEntriesOf, accParts, isAccEntry, isSupportLibrary } from './openacc.ts';
+import { hasWideIntegers, releaseOf } from './releases.ts';
 
 /** Calls from other files, by the file that they reach. */
 const incomingCalls = perObject((process: Process) => {
@@ -54,28 +54,29 @@ function runtime(
 
 function exported(process: Process, object: LoadedObject, kind: ExportedKind): Runtime[] {
   const found = object.symbols && implementationIn(object.binary.elf, kind);
-  if (!found || (kind === 'MPI' && isMpiFront(object))) return [];
+  const mpiPart = kind === 'MPI' ? mpiPartOf(object) : null;
+  if (!found || mpiPart === 'tool' || mpiPart === 'fortran-bindings') return [];
   const { name, entry, mark, isLinkedIn } = found;
   const release = releaseOf(object.binary, found);
-  const isStub = kind === 'MPI' && isMpiStub(object);
-  const isWide = entry.endsWith('64_') || /^libmkl_\w+_ilp64/.test(sonameOf(object));
+  const isStub = mpiPart === 'stubs' || (kind === 'OpenMP' && isSupportLibrary(object));
   const identity: Identity = {
     kind,
     implementation: isStub ? 'Serial stubs' : name,
     version: release?.version ?? null,
-    variant: isWide ? '64-bit integers' : (release?.variant ?? null),
+    variant: hasWideIntegers(object.binary, found) ? '64-bit integers' : null,
     isLinkedIn,
     symbol: entry,
     evidence: [
       mark && mark !== entry ? `it exports ${entry} and ${mark}` : `it exports ${entry}`,
       ...(name && !mark ? [`its soname is ${sonameOf(object)}`] : []),
-      ...(isStub ? ['it has none of the PMPI_ names that every real MPI has'] : []),
+      ...(mpiPart === 'stubs' ? ['it has none of the PMPI_ names that every real MPI has'] : []),
       ...(release ? [release.evidence] : []),
     ],
   };
   // A big library with a C++ runtime inside exports many other C++ names.
   const calls = kind === 'C++' && isLinkedIn ? /^(__cxa_|__gxx_)/ : KINDS[kind].calls;
-  return [runtime(process, object, identity, (each) => calls.test(each))];
+  const listed = runtime(process, object, identity, (each) => calls.test(each));
+  return kind === 'OpenMP' && isStub && listed.callers.length === 0 ? [] : [listed];
 }
 
 const ACC_VARIANTS = {

@@ -1,185 +1,246 @@
 // Finds the sets of libraries in a process that do the same job.
-import { distinct, groupBy } from '../../base/collections.ts';
-import { STB } from '../../formats/elf/constants.ts';
-import { hashedName } from '../../formats/elf/hash.ts';
-import { isLinkerMade } from '../../formats/elf/linker-made.ts';
+import { distinct, groupBy, perObject } from '../../base/collections.ts';
 import type { Severity } from '../../model/finding.ts';
 import type { Binding, LoadedObject, Process } from '../../model/process.ts';
-import * as objects from '../objects.ts';
-import { BLAS, FAMILIES, OPENMP, type Family } from './families.ts';
-import { accObjects, isAccEntry, nvidiaAccRuntime } from './openacc.ts';
+import { likenessOf } from '../likeness.ts';
+import { exportsName, liveObjects, needsDirectly, sonameOf } from '../objects.ts';
+import { meet } from '../variables/copies.ts';
+import { BLAS, FAMILIES, MPI, OPENMP, mpiPartOf, type Family } from './families.ts';
+import { KINDS, implementationIn } from './implementations.ts';
+import { isSupportLibrary } from './openacc.ts';
+import { hasWideIntegers } from './releases.ts';
+
+/** One implementation: a library, with the thin libraries that front it. */
+export interface Supplier {
+  /** The library proper. */
+  core: LoadedObject;
+  members: LoadedObject[];
+  /** Such as "Open MPI"; null if the file does not say. */
+  product: string | null;
+  hasWideIntegers: boolean;
+  /** The file is there for something else, so it cannot be dropped. */
+  isLinkedIn: boolean;
+  isStub: boolean;
+}
 
 export interface Mixture {
+  /** Null for two major versions of one library. */
+  family: Family | null;
   /** Completes "loads ...". */
   title: string;
-  symptom: string;
   severity: Severity;
   /** In load order. */
-  members: LoadedObject[];
-  /** The member to be rid of. */
-  outlier: LoadedObject;
-  /** References that divide between members, or go to another than they were linked for. */
+  suppliers: Supplier[];
+  /** Every call into one of them. */
+  calls: Binding[];
+  /** Those that divide between suppliers, or go to another than they were linked for. */
   misbound: Binding[];
 }
 
-/** One implementation: a library, with the thin libraries that front it. */
-type Implementation = LoadedObject[];
-
-function implementationsAmong(members: LoadedObject[]): Implementation[] {
-  let implementations: Implementation[] = [];
+function frontedGroups(members: LoadedObject[]): LoadedObject[][] {
+  let groups: LoadedObject[][] = [];
   const fronts = (front: LoadedObject, back: LoadedObject) =>
-    front.role !== 'program' && objects.needsDirectly(front, back);
+    front.role !== 'program' && mpiPartOf(front) !== 'stubs' && needsDirectly(front, back);
   for (const member of members) {
-    const joins = (implementation: Implementation) =>
-      implementation.some((each) => fronts(each, member) || fronts(member, each));
-    implementations = [
-      ...implementations.filter((implementation) => !joins(implementation)),
-      [...implementations.filter(joins).flat(), member],
-    ];
+    const joins = (group: LoadedObject[]) =>
+      group.some((each) => fronts(each, member) || fronts(member, each));
+    groups = [...groups.filter((group) => !joins(group)), [...groups.filter(joins).flat(), member]];
   }
-  return implementations;
+  return groups.sort((a, b) => (a[0]?.number ?? 0) - (b[0]?.number ?? 0));
 }
 
-/** For each object outside the implementations, its references to them. */
-function callsInto(
-  process: Process,
-  implementations: Implementation[],
-  isEntry: (name: string) => boolean,
-) {
-  const members = new Set(implementations.flat());
-  return objects
-    .liveObjects(process)
-    .filter((caller) => !members.has(caller))
-    .map(({ bindings }) =>
+const RUNTIME_NAME =
+  /^_*(p?mpi|ompi|k?o?mp|gomp|g?o?acc|cblas|lapack|openblas|mkl|gfortran|xerbla|lsame)/i;
+
+/** Whether others call it for more than the family's job. */
+function hasOtherUses(process: Process, object: LoadedObject, family: Family): boolean {
+  const isOther = (name: string) =>
+    !family.isEntry(name) && !RUNTIME_NAME.test(name) && !KINDS.LAPACK.calls.test(name);
+  return liveObjects(process).some(
+    (caller) =>
+      needsDirectly(caller, object) &&
+      caller.bindings.some(({ to, reference }) => to === object && isOther(reference.name)),
+  );
+}
+
+function supplierOf(process: Process, members: LoadedObject[], family: Family | null): Supplier {
+  const core = members.reduce((best, each) => (needsDirectly(best, each) ? each : best));
+  const found = family && implementationIn(core.binary.elf, family.kind);
+  const isStub =
+    family === MPI
+      ? mpiPartOf(core) === 'stubs'
+      : family === OPENMP && family.membership(core) === 'partial';
+  const isOwnFile = Boolean(found?.name) && !found?.isLinkedIn;
+  return {
+    core,
+    members,
+    product: found?.name ?? null,
+    hasWideIntegers: found ? hasWideIntegers(core.binary, found) : false,
+    isLinkedIn:
+      core.role === 'program' ||
+      (family !== null &&
+        !isOwnFile &&
+        (core.role === 'dlopen' || hasOtherUses(process, core, family))),
+    isStub,
+  };
+}
+
+export const supplierHolding = (suppliers: Supplier[], object: LoadedObject | null) =>
+  suppliers.find(({ members }) => members.some((member) => member === object));
+
+/** A library's calls within itself do not count, unless the runtime is only a part of it. */
+function callsInto(process: Process, suppliers: Supplier[], isEntry: (name: string) => boolean) {
+  const members = new Set(suppliers.flatMap((supplier) => supplier.members));
+  const isCaller = (object: LoadedObject) => {
+    const own = supplierHolding(suppliers, object);
+    if (own && isSupportLibrary(object)) return false;
+    return !own || own.isLinkedIn || own.isStub || mpiPartOf(object) === 'fortran-bindings';
+  };
+  return liveObjects(process)
+    .filter(isCaller)
+    .flatMap(({ bindings }) =>
       bindings.filter(({ to, reference }) => to && members.has(to) && isEntry(reference.name)),
     );
 }
 
-function misboundCalls(
-  process: Process,
-  implementations: Implementation[],
-  isEntry: (name: string) => boolean,
-) {
-  const implementationOf = (object: LoadedObject | null) =>
-    implementations.find((implementation) => implementation.some((each) => each === object));
-  const calls = callsInto(process, implementations, isEntry);
-  const divided = calls.filter(
-    (own) => distinct(own.map(({ to }) => implementationOf(to))).length > 1,
+/** A caller that has a real runtime among its needs was built for that, and not for stubs. */
+function linkedFor(caller: LoadedObject, suppliers: Supplier[]): Supplier[] {
+  const own = supplierHolding(suppliers, caller);
+  if (own) return [own];
+  const needed = caller.needs.flatMap(({ object }) => supplierHolding(suppliers, object) ?? []);
+  const real = needed.filter(({ isStub }) => !isStub);
+  return real.length > 0 ? real : needed;
+}
+
+function misboundAmong(calls: Binding[], suppliers: Supplier[]) {
+  const byCaller = [...groupBy(calls, ({ from }) => from)];
+  const supplierAt = ({ to }: Binding) => supplierHolding(suppliers, to);
+  const divided = byCaller.flatMap(([, own]) =>
+    distinct(own.map(supplierAt)).length > 1 ? own : [],
   );
-  const captured = calls.flat().filter(({ from, to }) => {
-    const linkedFor = from.needs.flatMap(({ object }) => implementationOf(object) ?? []);
-    return linkedFor.length > 0 && !linkedFor.some((member) => member === to);
+  const captured = byCaller.flatMap(([caller, own]) => {
+    const meant = linkedFor(caller, suppliers);
+    return meant.length > 0
+      ? own.filter((call) => !meant.some((each) => each === supplierAt(call)))
+      : [];
   });
-  return { divided: divided.flat(), captured };
+  return { divided, captured };
 }
 
 /** Libraries that separate dlopens keep to themselves cannot take each other's calls. */
-function shareScope(implementations: Implementation[]): boolean {
-  return implementations.flat().some(({ scope }) => {
-    return (
-      implementations.filter((implementation) =>
-        implementation.some((member) => scope.includes(member)),
-      ).length > 1
+function shareScope(suppliers: Supplier[]): boolean {
+  return suppliers.some((one) =>
+    suppliers.some((other) => one !== other && meet(one.core, other.core)),
+  );
+}
+
+interface Situation {
+  suppliers: Supplier[];
+  /** Those that any call reaches. */
+  used: Supplier[];
+  divided: Binding[];
+  captured: Binding[];
+}
+
+/** LLVM's and Intel's runtime each refuse to start when the other has. */
+export const isKmp = ({ product }: Supplier) =>
+  product === 'LLVM libomp' || product === 'Intel OpenMP';
+
+function openMpSeverity({ suppliers, used, divided, captured }: Situation): Severity {
+  const reachesStub = captured.some(({ to }) => supplierHolding(suppliers, to)?.isStub);
+  if (divided.length > 0 || reachesStub || used.filter(isKmp).length > 1) return 'error';
+  return used.length > 1 && shareScope(used) ? 'warning' : 'note';
+}
+
+/** The MPIs that derive from MPICH share its handles. Open MPI has others, and so have stubs. */
+function mpiSeverity({ suppliers, divided, captured }: Situation): Severity {
+  const handlesOf = ({ isStub, product }: Supplier) =>
+    isStub ? 'stubs' : /Open MPI|Spectrum/.test(product ?? '');
+  const isForeign = ({ from, to }: Binding) => {
+    const reached = supplierHolding(suppliers, to);
+    return linkedFor(from, suppliers).every(
+      (meant) => reached && handlesOf(meant) !== handlesOf(reached),
     );
-  });
+  };
+  if (divided.length > 0 || captured.some(isForeign)) return 'error';
+  return suppliers.filter(({ isStub }) => !isStub).length > 1 ? 'warning' : 'note';
+}
+
+/** Any BLAS computes the same, so only another width of integer gives wrong results. */
+function blasSeverity({ suppliers, divided, captured }: Situation): Severity {
+  const widths = distinct(suppliers.map((supplier) => supplier.hasWideIntegers));
+  const hasCrossing = divided.length + captured.length > 0;
+  if (hasCrossing && widths.length > 1) return 'error';
+  // MKL's several interface libraries lead to one set of kernels.
+  const isOneMkl = suppliers.every(({ product }) => product === 'Intel MKL');
+  return !isOneMkl && (hasCrossing || shareScope(suppliers)) ? 'warning' : 'note';
+}
+
+function severityIn(family: Family, situation: Situation): Severity {
+  if (family === OPENMP) return openMpSeverity(situation);
+  if (family === MPI) return mpiSeverity(situation);
+  if (family === BLAS) return blasSeverity(situation);
+  return situation.divided.length > 0 ? 'error' : 'note';
+}
+
+/** A helper that only the stubs define takes nothing from a real runtime. */
+function isContested({ to, reference }: Binding, suppliers: Supplier[]): boolean {
+  if (!supplierHolding(suppliers, to)?.isStub) return true;
+  return suppliers.some(({ isStub, core }) => !isStub && exportsName(core.symbols, reference));
 }
 
 function familyMixture(process: Process, family: Family): Mixture[] {
-  const membership = ({ symbols }: LoadedObject) => symbols && family.membership(symbols);
-  const members = objects.liveObjects(process).filter(membership);
-  const implementations = implementationsAmong(members);
-  const outlier = implementations.findLast(
-    (implementation) => implementation[0] !== members[0],
-  )?.[0];
-  if (implementations.length < 2 || !outlier) return [];
-  const { divided, captured } = misboundCalls(process, implementations, family.isEntry);
-  const whole = implementations.filter((implementation) =>
-    implementation.some((member) => membership(member) === 'full'),
+  const groups = frontedGroups(liveObjects(process).filter(family.membership));
+  if (groups.length < 2) return [];
+  const suppliers = groups.map((members) => supplierOf(process, members, family));
+  const calls = callsInto(process, suppliers, family.isEntry).filter(
+    (call) => family !== OPENMP || isContested(call, suppliers),
   );
-  if (divided.length === 0 && whole.length < 2) return [];
-  const isHarmless = family === BLAS && !shareScope(implementations);
+  const { divided, captured } = misboundAmong(calls, suppliers);
+  const used = distinct(calls.flatMap(({ to }) => supplierHolding(suppliers, to) ?? []));
+  const severity = severityIn(family, { suppliers, used, divided, captured });
+  const whole = groups.filter((members) =>
+    members.some((each) => family.membership(each) === 'full'),
+  );
+  if (severity === 'note' && whole.length < 2) return [];
+  const title = `${suppliers.length === 2 ? 'two' : suppliers.length} ${family.plural}`;
   return [
-    {
-      title: `${implementations.length === 2 ? 'two' : implementations.length} ${family.plural}`,
-      symptom: family.symptom,
-      severity: divided.length > 0 ? 'error' : isHarmless ? 'note' : 'warning',
-      members,
-      outlier,
-      misbound: divided.length > 0 ? divided : captured,
-    },
+    { family, title, severity, suppliers, calls, misbound: distinct([...divided, ...captured]) },
   ];
 }
 
-/** Sonames alone can be alike by chance: two majors of one library also define the same names. */
-function overlap(one: LoadedObject, other: LoadedObject): boolean {
-  if (!one.symbols) return false;
-  for (const { name, defined, binding } of one.symbols.table) {
-    if (!defined || binding !== STB.GLOBAL || isLinkerMade(name)) continue;
-    if (objects.exportsName(other.symbols, hashedName(name))) return true;
-  }
-  return false;
-}
+const hasVersions = ({ symbols }: LoadedObject) => (symbols?.versions.defined.size ?? 0) > 1;
 
 function majorMixtures(process: Process): Mixture[] {
-  const { sonameOf } = objects;
   const stemOf = (object: LoadedObject) => /^(.+)\.so\.\d/.exec(sonameOf(object))?.[1];
-  return [...groupBy(objects.liveObjects(process), stemOf)].flatMap(([stem, members]) => {
-    const [first, outlier] = members;
-    if (!stem || !first || !outlier || distinct(members.map(sonameOf)).length < 2) return [];
-    const implementations = implementationsAmong(members);
-    if (implementations.length < 2 || !overlap(first, outlier)) return [];
-    const { divided, captured } = misboundCalls(process, implementations, () => true);
+  return [...groupBy(liveObjects(process), stemOf)].flatMap(([stem, members]) => {
+    const [first, second] = members;
+    if (!stem || !first || !second || distinct(members.map(sonameOf)).length < 2) return [];
+    const suppliers = frontedGroups(members).map((group) => supplierOf(process, group, null));
+    // Sonames alone can be alike by chance: two majors of one library also define the same names.
+    if (suppliers.length < 2 || likenessOf(first.binary, second.binary).shared === 0) return [];
+    const calls = callsInto(process, suppliers, () => true);
+    const { divided, captured } = misboundAmong(calls, suppliers);
     // Symbol versions keep two majors apart by design; a caller then asked for each one it gets.
     const mixed = divided.some(({ reference }) => !reference.version) ? divided : [];
-    const isApart = !shareScope(implementations) || members.every(hasVersions);
+    const isApart = !shareScope(suppliers) || members.every(hasVersions);
     const mildly = captured.length > 0 || !isApart ? 'warning' : 'note';
     return {
+      family: null,
       title: `two major versions of ${stem}`,
-      symptom:
-        'A crash or wrong results where code built for one version calls the other, or is handed its data.',
       severity: mixed.length > 0 ? 'error' : mildly,
-      members,
-      outlier,
+      suppliers,
+      calls,
       misbound: mixed.length > 0 ? mixed : captured,
     };
   });
 }
 
-const hasVersions = ({ symbols }: LoadedObject) => (symbols?.versions.defined.size ?? 0) > 1;
+export const membersOf = ({ suppliers }: Mixture) => suppliers.flatMap(({ members }) => members);
 
-/** libgomp is also a second OpenMP runtime beside NVIDIA's: the same cause, so the same finding. */
-function accMixture(process: Process, openmp: Mixture[]): Mixture[] {
-  const [libgomp] = accObjects(process, 'gnu');
-  const nvidia = nvidiaAccRuntime(process);
-  if (!libgomp || nvidia.length === 0) return openmp;
-  const won = objects
-    .liveObjects(process)
-    .flatMap(({ bindings }) => bindings)
-    .filter(({ from, to, reference }) => {
-      return to === libgomp && from !== libgomp && isAccEntry(reference.name);
-    });
-  const isAcc = (name: string) => isAccEntry(name) || name.startsWith('GOACC_');
-  const { divided } = misboundCalls(process, [[libgomp], nvidia], isAcc);
-  const isError = won.length + divided.length > 0 || openmp[0]?.severity === 'error';
-  const members = [libgomp, ...nvidia, ...openmp.flatMap((mixture) => mixture.members)];
-  return [
-    {
-      title: "GNU libgomp beside NVIDIA's OpenACC runtime",
-      symptom: 'The run stops with "libgomp: TODO", or OpenACC regions stay on the CPU.',
-      severity: isError ? 'error' : 'warning',
-      members: distinct(members).sort((a, b) => a.number - b.number),
-      outlier: libgomp,
-      misbound: distinct([...won, ...divided, ...openmp.flatMap(({ misbound }) => misbound)]),
-    },
-  ];
-}
-
-export function mixturesOf(process: Process): Mixture[] {
-  const known = FAMILIES.flatMap((family) => {
-    const found = familyMixture(process, family);
-    return family === OPENMP ? accMixture(process, found) : found;
-  });
-  const isReported = ({ members }: Mixture) =>
-    known.some((mixture) => members.every((member) => mixture.members.includes(member)));
+export const mixturesOf = perObject((process: Process): Mixture[] => {
+  const known = FAMILIES.flatMap((family) => familyMixture(process, family));
+  const isReported = (majors: Mixture) =>
+    known.some((mixture) => membersOf(majors).every((each) => membersOf(mixture).includes(each)));
   return [...known, ...majorMixtures(process).filter((mixture) => !isReported(mixture))];
-}
+});

@@ -10,7 +10,6 @@ import { implementationIn, type Implementation } from './implementations.ts';
 
 export interface Release {
   version: string;
-  variant: string | null;
   evidence: string;
 }
 
@@ -53,7 +52,6 @@ function statedRelease(binary: Binary, { kind }: Implementation): Release | null
   if (typeof text !== 'string' || text.startsWith('OpenBLAS') === (kind === 'MPI')) return null;
   return {
     version: /\d[\w.]*/.exec(text)?.[0] ?? text,
-    variant: text.includes('USE64BITINT') ? '64-bit integers' : null,
     evidence: `it holds the text "${text}"`,
   };
 }
@@ -74,7 +72,7 @@ function newestSymbolVersion({ elf }: Binary, { name }: Implementation): Release
     .sort((a, b) => (numbersOf(a) < numbersOf(b) ? -1 : 1))
     .at(-1);
   if (!version) return null;
-  return { version, variant: null, evidence: `its newest symbol version is ${version}` };
+  return { version, evidence: `its newest symbol version is ${version}` };
 }
 
 /** Only these name their files after the release. Elsewhere the number is that of an interface. */
@@ -83,7 +81,7 @@ function releaseInName({ path }: Binary): Release | null {
   const version = /^lib(?:cudart|amdhip64|cuda(?=\.so\.\d+\.))[\w-]*\.so\.([\d.]+)$/.exec(
     name,
   )?.[1];
-  return version ? { version, variant: null, evidence: `its file is named ${name}` } : null;
+  return version ? { version, evidence: `its file is named ${name}` } : null;
 }
 
 export function releaseOf(binary: Binary, implementation: Implementation): Release | null {
@@ -92,4 +90,13 @@ export function releaseOf(binary: Binary, implementation: Implementation): Relea
     newestSymbolVersion(binary, implementation) ??
     releaseInName(binary)
   );
+}
+
+/** Whether a BLAS or LAPACK says that its integers have 64 bits. */
+export function hasWideIntegers(binary: Binary, implementation: Implementation): boolean {
+  const { kind, entry } = implementation;
+  if (kind !== 'BLAS' && kind !== 'LAPACK') return false;
+  const banner = statedRelease(binary, implementation)?.evidence ?? '';
+  const isNamedSo = /ilp64|(blas|lapack|blis)\w*64/.test(binary.elf.dynamic?.soname ?? '');
+  return entry.endsWith('64_') || isNamedSo || banner.includes('USE64BITINT');
 }

@@ -3,12 +3,13 @@
 import { cached, distinct, perObject } from '../../base/collections.ts';
 import { attempt } from '../../base/errors.ts';
 import type { Binary } from '../../formats/binary.ts';
-import { STB, STT } from '../../formats/elf/constants.ts';
 import { hashedName } from '../../formats/elf/hash.ts';
-import type { LoadedObject, Process } from '../../model/process.ts';
+import type { Binding, LoadedObject, Process } from '../../model/process.ts';
 import { liveObjects } from '../objects.ts';
-import { ownUses } from './own-uses.ts';
-import { relocatedSymbols, variablesOf, type Variable } from './variables.ts';
+import { boundFunctionNamed, callsDirectly, isReplaceable } from '../own-calls.ts';
+import { ownUses, usedAddresses } from './own-uses.ts';
+import { repeatedVariables, type Copies } from './repeated.ts';
+import { STANDARD_LIBRARY, variablesOf, type Variable } from './variables.ts';
 
 export interface Use {
   user: LoadedObject;
@@ -18,50 +19,41 @@ export interface Use {
   isCertain: boolean;
 }
 
-/** A name that several objects define as a variable. */
+/** A name that several objects define as a variable, and several use. */
 export interface Duplicate {
   name: string;
-  /** In load order. */
-  copies: Map<LoadedObject, Variable>;
+  copies: Copies;
   uses: Use[];
   isMergeable: boolean;
 }
 
 const FUNCTION_STATIC = /^_Z(GV)?Z/;
 
-const usedAddresses = perObject((binary: Binary) => new Set(binary.probe(ownUses)?.addresses));
-
-const keptBindings = perObject((binary: Binary) => {
-  const kept = [...variablesOf(binary.elf).values()].filter(({ isRelocated }) => isRelocated);
-  return new Set(kept.map(({ binding }) => binding));
-});
-
 /**
  * A heuristic, for code that we cannot read. A function's static exists only where it is used; and
  * a linker that kept the relocations of like variables would have kept this one's too.
  */
-function seemsUsed(binary: Binary, { name, binding, isMergeable, index }: Variable): boolean {
-  if (FUNCTION_STATIC.test(name) || binary.elf.kind === 'program') return true;
-  if (keptBindings(binary).has(binding)) return false;
-  return isMergeable || index === 0 || (binary.elf.dynamic?.isSymbolic ?? false);
+function seemsUsed({ elf }: Binary, name: string, variable: Variable): boolean {
+  if (FUNCTION_STATIC.test(name) || elf.kind === 'program' || variable.index === 0) return true;
+  if (variablesOf(elf).relocatedBindings().has(variable.binding)) return false;
+  return variable.isMergeable || (elf.dynamic?.isSymbolic ?? false);
 }
 
-function ownUse(user: LoadedObject, variable: Variable): Use | null {
+function ownUse(user: LoadedObject, name: string, variable: Variable): Use | null {
   if (variable.isRelocated) return null;
   const { binary } = user;
-  const use = (isCertain: boolean): Use => ({
-    user,
-    owner: user,
-    route: variable.index === 0 ? 'hidden' : 'self-bound',
-    isCertain,
-  });
+  const route = variable.index === 0 ? 'hidden' : 'self-bound';
+  const use = (isCertain: boolean): Use => ({ user, owner: user, route, isCertain });
+  // Nothing but the function that uses it brings a hidden static into a file.
+  if (route === 'hidden' && FUNCTION_STATIC.test(name)) return use(true);
   const seen = binary.probe(ownUses);
   if (seen && !variable.isThreadLocal) {
     return usedAddresses(binary).has(variable.address) ? use(true) : null;
   }
   if (seen && !seen.threadLocal && binary.elf.kind === 'library') return null;
-  const isCertain = seen !== null && FUNCTION_STATIC.test(variable.name);
-  return seemsUsed(binary, variable) ? use(isCertain) : null;
+  return seemsUsed(binary, name, variable)
+    ? use(seen !== null && FUNCTION_STATIC.test(name))
+    : null;
 }
 
 /** A program or a preload stands ahead of the libraries so that they should use what it defines. */
@@ -69,75 +61,92 @@ export function standsFirst({ role, binary }: LoadedObject): boolean {
   return role === 'preload' || binary.elf.kind === 'program';
 }
 
+/** Whether either object can see the other's symbols. If not, they are strangers. */
+export function meet(one: LoadedObject, other: LoadedObject): boolean {
+  return one.scope.includes(other) || other.scope.includes(one);
+}
+
 function isOverride(object: LoadedObject, { isMergeable, index, isRelocated }: Variable): boolean {
   return standsFirst(object) && !isMergeable && index !== 0 && !isRelocated;
 }
 
-function copiesByName(process: Process): Map<string, Map<LoadedObject, Variable>> {
-  const firstDefiner = new Map<string, LoadedObject>();
-  const repeated = new Map<string, Map<LoadedObject, Variable>>();
-  for (const object of liveObjects(process)) {
-    if (object.role === 'interpreter') continue;
-    for (const [name, variable] of variablesOf(object.binary.elf)) {
-      const first = cached(firstDefiner, name, () => object);
-      const firstCopy = first === object ? undefined : variablesOf(first.binary.elf).get(name);
-      if (!firstCopy) continue;
-      cached(repeated, name, () => new Map([[first, firstCopy]])).set(object, variable);
-    }
-  }
-  return repeated;
-}
+/** std::piecewise_construct and the like hold nothing, wherever a compiler puts them. */
+const isTag = (name: string, copies: Copies) =>
+  STANDARD_LIBRARY.test(name) && [...copies.values()].every(({ size }) => size === 1);
 
 /** Leaves out namesakes: a plain variable that is hidden on purpose, or another symbol version. */
-function duplicateOf(name: string, all: Map<LoadedObject, Variable>): Duplicate | null {
+function duplicateOf(name: string, all: Copies): Duplicate | null {
   const isMergeable = [...all.values()].some((variable) => variable.isMergeable);
-  const copies = new Map([...all].filter(([, { index }]) => isMergeable || index !== 0));
-  const versions = [...copies].flatMap(
-    ([{ symbols }, { index }]) => symbols?.versions.of(index)?.name ?? [],
-  );
-  if (copies.size < 2 || distinct(versions).length > 1) return null;
-  return { name, copies, uses: [], isMergeable };
+  const copies = isMergeable ? all : new Map([...all].filter(([, { index }]) => index !== 0));
+  const versions = new Set<string | undefined>();
+  for (const [{ symbols }, { index }] of copies) versions.add(symbols?.versions.of(index)?.name);
+  versions.delete(undefined);
+  return copies.size < 2 || versions.size > 1 ? null : { name, copies, uses: [], isMergeable };
 }
 
-function addOwnUses({ copies, uses }: Duplicate): void {
-  // The program comes last, for its code need not be read while everyone else ends up at its copy.
-  for (const [user, variable] of [...copies].reverse()) {
+function addLookups({ copies, uses }: Duplicate, lookups: Binding[]): void {
+  for (const { from: user, reference, to, definition } of lookups) {
+    if (!to || copies.get(to)?.index !== definition) continue;
+    const isCopy = reference.relocationClass === 'copy';
+    const route = isCopy ? 'copy-relocation' : 'lookup';
+    uses.push({ user, owner: isCopy ? user : to, route, isCertain: true });
+  }
+}
+
+const fileSize = ({ binary }: LoadedObject) => binary.source.size;
+
+function addOwnUses({ name, copies, uses }: Duplicate): void {
+  // The last file's code need not be read if no one else ends up at another copy than its own.
+  const lastToRead = (object: LoadedObject) =>
+    object.role === 'program' ? Infinity : fileSize(object);
+  const unrelocated = [...copies]
+    .filter(([, { isRelocated }]) => !isRelocated)
+    .sort(([a], [b]) => lastToRead(a) - lastToRead(b));
+  for (const [position, [user, variable]] of unrelocated.entries()) {
     if (isOverride(user, variable)) {
-      uses.unshift({ user, owner: user, route: 'self-bound', isCertain: true });
-    } else if (user.role !== 'program' || uses.some(({ owner }) => owner !== user)) {
-      const use = ownUse(user, variable);
-      if (use) uses.unshift(use);
+      uses.push({ user, owner: user, route: 'self-bound', isCertain: true });
+      continue;
     }
+    const matters = ({ owner }: Use) => user.role !== 'program' || owner !== user;
+    if (position === unrelocated.length - 1 && !uses.some(matters)) break;
+    const use = ownUse(user, name, variable);
+    if (use) uses.push(use);
   }
 }
 
 /** A plug-in that hides its copy, out of sight of every other user, means to have its own. */
 function isIsolated({ user, route }: Use, uses: Use[]): boolean {
-  const meets = ({ user: other }: Use) =>
-    other !== user && (user.scope.includes(other) || other.scope.includes(user));
-  return route === 'hidden' && !uses.some(meets);
+  return route === 'hidden' && !uses.some((use) => use.user !== user && meet(user, use.user));
+}
+
+/** All users of a mergeable variable look it up and find one copy, as C++ intends. */
+function isAsIntended({ uses, isMergeable }: Duplicate): boolean {
+  const isPlain = ({ user, owner, route }: Use) =>
+    route === 'lookup' && owner === uses[0]?.owner && meet(user, owner);
+  return isMergeable && uses.every(isPlain);
 }
 
 export const duplicatesOf = perObject((process: Process): Duplicate[] => {
-  const duplicates = new Map<string, Duplicate>();
-  for (const [name, copies] of copiesByName(process)) {
-    const duplicate = duplicateOf(name, copies);
-    if (duplicate) duplicates.set(name, duplicate);
-  }
-  for (const user of duplicates.size > 0 ? liveObjects(process) : []) {
-    for (const { reference, to } of user.bindings) {
-      const duplicate = duplicates.get(reference.name);
-      if (!duplicate || !to || !duplicate.copies.has(to)) continue;
-      const isCopy = reference.relocationClass === 'copy';
-      const route = isCopy ? 'copy-relocation' : 'lookup';
-      duplicate.uses.push({ user, owner: isCopy ? user : to, route, isCertain: true });
+  const repeated = repeatedVariables(process);
+  const lookups = new Map<number, Binding[]>();
+  for (const { bindings } of repeated.hashes.size > 0 ? liveObjects(process) : []) {
+    for (const binding of bindings) {
+      const { hash } = binding.reference;
+      if (repeated.hashes.has(hash)) cached(lookups, hash, (): Binding[] => []).push(binding);
     }
   }
-  for (const duplicate of duplicates.values()) {
+  const duplicates: Duplicate[] = [];
+  for (const { name, hash, copies } of repeated.each()) {
+    const duplicate = isTag(name, copies) ? null : duplicateOf(name, copies);
+    if (!duplicate) continue;
+    addLookups(duplicate, lookups.get(hash) ?? []);
     addOwnUses(duplicate);
-    duplicate.uses = duplicate.uses.filter((use) => !isIsolated(use, duplicate.uses));
+    duplicate.uses = duplicate.uses
+      .filter((use) => !isIsolated(use, duplicate.uses))
+      .sort((a, b) => a.user.number - b.user.number);
+    if (duplicate.uses.length > 1 && !isAsIntended(duplicate)) duplicates.push(duplicate);
   }
-  return [...duplicates.values()];
+  return duplicates;
 });
 
 /** Users that keep to their own exported copy although a lookup would have found another. */
@@ -167,22 +176,17 @@ export function splitSymbols(process: Process): Set<string> {
   return new Set(duplicates.filter(isSplit).map(({ name }) => name));
 }
 
-/** Whether a -Bsymbolic library calls its own definition of this function directly. */
-export function callsOwnFunction({ binary, symbols }: LoadedObject, name: string): boolean {
-  if (!symbols || !binary.elf.dynamic?.isSymbolic) return false;
-  const { table } = symbols;
-  return symbols
-    .named(hashedName(name))
-    .filter((index) => table.type(index) === STT.FUNC && table.binding(index) === STB.GLOBAL)
-    .filter((index) => table.isDefined(index) && !relocatedSymbols(binary.elf).has(index))
-    .some((index) => usedAddresses(binary).has(table.value(index)));
+function callsOwnFunction({ binary, symbols }: LoadedObject, name: string): boolean {
+  const index = boundFunctionNamed(binary.elf, hashedName(name));
+  if (!symbols || index === undefined || !isReplaceable(symbols.table, index)) return false;
+  return callsDirectly(binary, index) === true;
 }
 
 /** The objects that use their own copy of a symbol with no relocation, so with no lookup. */
 export function selfBoundUsers(process: Process, symbol: string): LoadedObject[] {
   const isSelfBound = (object: LoadedObject) => {
-    const variable = variablesOf(object.binary.elf).get(symbol);
-    return variable ? ownUse(object, variable) !== null : callsOwnFunction(object, symbol);
+    const variable = variablesOf(object.binary.elf).named(symbol);
+    return variable ? ownUse(object, symbol, variable) !== null : callsOwnFunction(object, symbol);
   };
   return liveObjects(process).filter(
     (object) => object.symbols && attempt(() => isSelfBound(object)) === true,

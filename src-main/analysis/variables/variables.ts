@@ -1,12 +1,15 @@
 // The variables of one file that another file may also define. Constants are left out: two copies
-// of one cannot come to differ.
-import { perObject } from '../../base/collections.ts';
-import { SHN, STB, STT } from '../../formats/elf/constants.ts';
+// of one cannot come to differ. A file may have 100,000, so each is made only when it is asked for.
+import { lazy, perObject } from '../../base/collections.ts';
+import { floorIndex, rangeFinder } from '../../formats/code/ranges.ts';
+import { PF, PT, SHN, SHT, STB, STT } from '../../formats/elf/constants.ts';
 import type { ElfFile } from '../../formats/elf/elf-file.ts';
+import { hashedName } from '../../formats/elf/hash.ts';
+import type { Segment } from '../../formats/elf/segments.ts';
 import type { SymbolTable } from '../../formats/elf/symbols.ts';
+import { referencesOf } from '../../sources/ld-so/references.ts';
 
 export interface Variable {
-  name: string;
   /** For thread-local data, the offset in the file's block. */
   address: number;
   size: number;
@@ -21,25 +24,41 @@ export interface Variable {
 }
 
 /** Vtables, typeinfo, unwinding data and CUDA's wrappers may be writable, but are never written. */
-const NEVER_WRITTEN = /^(_ZT[VTISC]|DW\.ref\.|__fatbinwrap|__dso_handle$|__TMC_END__$)/;
+export const NEVER_WRITTEN = /^(_ZT[VTISC]|DW\.ref\.|__fatbinwrap|__dso_handle$|__TMC_END__$)/;
+/** A private libstdc++ is linked on purpose. */
+export const STANDARD_LIBRARY =
+  /^_Z(GV|T[VIS])?Z?N?K?(S[tsiodab]|9__gnu_cxx|10__cxxabiv1|14__gnu_internal)/;
 const INTERNAL_LINKAGE = /^_Z(GV)?Z?L|12_GLOBAL__N_|[\dE]L\d+[a-zA-Z_]|\./;
 const LOCAL_OR_TEMPLATE_STATIC = /^_Z(GV)?(Z|N.+I.+E\d+\w+E$)/;
-/** A private libstdc++ is linked on purpose. */
-const STANDARD_LIBRARY = /^_Z(GV)?Z?N?K?(S[tsiodab]|9__gnu_cxx|10__cxxabiv1|14__gnu_internal)/;
 
-function isVariable(elf: ElfFile, table: SymbolTable, index: number): boolean {
-  const type = table.type(index);
-  if (type !== STT.OBJECT && type !== STT.TLS) return false;
-  if (!table.isDefined(index) || table.section(index) === SHN.ABS) return false;
-  if (table.size(index) === 0) return false;
-  if (type === STT.OBJECT && !elf.isMutable(table.value(index))) return false;
-  return !NEVER_WRITTEN.test(table.name(index));
-}
+/** Gives the test of whether the running program can change what is at an address. */
+export const mutableTest = perObject((elf: ElfFile) => {
+  const rangesOf = (isWanted: (segment: Segment) => unknown) =>
+    elf.segments.filter(isWanted).map(({ address, memorySize }) => ({ address, size: memorySize }));
+  const writableAt = rangeFinder(rangesOf(({ type, flags }) => type === PT.LOAD && flags & PF.W));
+  const protectedAt = rangeFinder(rangesOf(({ type }) => type === PT.GNU_RELRO));
+  // Under -z norelro these constants stay writable.
+  const constantAt = rangeFinder(elf.sections.filter(({ name }) => name === '.data.rel.ro'));
+  return (address: number) =>
+    (protectedAt(address) ?? constantAt(address)) === undefined &&
+    writableAt(address) !== undefined;
+});
+
+/** Gives the test of whether a symbol is such data. */
+export const variableTest = perObject((elf: ElfFile) => {
+  const isMutable = mutableTest(elf);
+  return (table: SymbolTable, index: number): boolean => {
+    const type = table.type(index);
+    if (type !== STT.OBJECT && type !== STT.TLS) return false;
+    const section = table.section(index);
+    if (section === SHN.UNDEF || section === SHN.ABS || table.size(index) === 0) return false;
+    return type === STT.TLS || isMutable(table.value(index));
+  };
+});
 
 function variableAt(table: SymbolTable, index: number): Variable {
   const binding = table.binding(index);
   return {
-    name: table.name(index),
     address: table.value(index),
     size: table.size(index),
     isThreadLocal: table.type(index) === STT.TLS,
@@ -50,54 +69,108 @@ function variableAt(table: SymbolTable, index: number): Variable {
   };
 }
 
-export const relocatedSymbols = perObject(
-  (elf: ElfFile) => new Set(elf.dynamicSymbols?.relocations.map(({ symbol }) => symbol)),
-);
+/** For each entry of `.dynsym`, whether the file asks ld.so to look it up. */
+export const relocatedSymbols = perObject((elf: ElfFile) => {
+  const marks = new Uint8Array(elf.dynamicSymbols?.table.count ?? 0);
+  for (const { index } of referencesOf(elf)) marks[index] = 1;
+  return marks;
+});
 
-function exportedVariables(elf: ElfFile): Variable[] {
-  const table = elf.dynamicSymbols?.table;
-  const found: Variable[] = [];
-  for (let index = 1; table && index < table.count; index++) {
-    if (!isVariable(elf, table, index) || table.binding(index) === STB.LOCAL) continue;
-    found.push(variableAt(table, index));
-  }
-  if (found.length === 0) return found;
-  const place = ({ address, isThreadLocal }: Variable) => (isThreadLocal ? -1 - address : address);
-  const relocated = relocatedSymbols(elf);
-  const places = new Set(found.filter(({ index }) => relocated.has(index)).map(place));
-  for (const variable of found) variable.isRelocated = places.has(place(variable));
-  return found;
-}
+const placeOf = (table: SymbolTable, index: number) =>
+  table.type(index) === STT.TLS ? -1 - table.value(index) : table.value(index);
 
 /**
  * Copies that were global in their object file and are not exported. GNU ld lists those that it
  * made local after a nameless file symbol; other linkers leave their visibility hidden.
  */
-function hiddenVariables(elf: ElfFile): Variable[] {
-  const table = elf.symtab;
-  const found: Variable[] = [];
+function hiddenVariables(elf: ElfFile, exportedPlaces: Set<number>): Map<string, Variable> {
+  // Not `elf.symtab`, which would keep the table: it can be 100 MB.
+  const table = elf.symbolSection(SHT.SYMTAB);
+  const isVariable = variableTest(elf);
+  const found = new Map<string, Variable>();
   let isInNamelessFile = false;
   for (let index = 1; table && index < table.count; index++) {
     if (table.type(index) === STT.FILE) isInNamelessFile = table.name(index) === '';
-    if (!isVariable(elf, table, index)) continue;
-    const variable = { ...variableAt(table, index), index: 0 };
-    const { name, binding } = variable;
+    if (!isVariable(table, index) || exportedPlaces.has(placeOf(table, index))) continue;
+    const name = table.name(index);
+    const wasGlobal =
+      table.binding(index) !== STB.LOCAL || isInNamelessFile || table.isHidden(index);
+    if (!wasGlobal && !name.startsWith('_Z')) continue;
     if (INTERNAL_LINKAGE.test(name) || STANDARD_LIBRARY.test(name)) continue;
-    const wasGlobal = binding !== STB.LOCAL || isInNamelessFile || table.isHidden(index);
+    const variable = variableAt(table, index);
+    variable.index = 0;
     variable.isMergeable ||= wasGlobal && LOCAL_OR_TEMPLATE_STATIC.test(name);
-    if (wasGlobal || name.startsWith('_Z')) found.push(variable);
+    found.set(name, variable);
   }
   return found;
 }
 
-/** By name. An exported copy stands for its own entry in `.symtab`. */
-export const variablesOf = perObject((elf: ElfFile) => {
-  const constants = elf.section('.data.rel.ro');
-  const isConstant = ({ address, isThreadLocal }: Variable) =>
-    !isThreadLocal &&
-    constants !== undefined &&
-    address >= constants.address &&
-    address < constants.address + constants.size;
-  const all = [...hiddenVariables(elf), ...exportedVariables(elf)];
-  return new Map(all.filter((each) => !isConstant(each)).map((each) => [each.name, each]));
-});
+/** Rows are numbered from 0: first the exported variables, then the hidden ones. */
+export class FileVariables {
+  /** The GNU hash of each row's name, by which files are compared without making the names. */
+  readonly hashes: Int32Array;
+  readonly #elf: ElfFile;
+  readonly #exported: Uint32Array;
+  readonly #relocatedPlaces = new Set<number>();
+  readonly #hidden: Map<string, Variable>;
+  readonly #hiddenNames: string[];
+
+  constructor(elf: ElfFile) {
+    this.#elf = elf;
+    const table = elf.dynamicSymbols?.table;
+    const isVariable = variableTest(elf);
+    const relocated = relocatedSymbols(elf);
+    const [exported, hashes, places] = [[] as number[], [] as number[], new Set<number>()];
+    for (let index = 1; table && index < table.count; index++) {
+      if (!isVariable(table, index) || table.binding(index) === STB.LOCAL) continue;
+      exported.push(index);
+      hashes.push(table.strings.hashAt(table.nameOffset(index)));
+      places.add(placeOf(table, index));
+      if (relocated[index]) this.#relocatedPlaces.add(placeOf(table, index));
+    }
+    this.#exported = Uint32Array.from(exported);
+    this.#hidden = hiddenVariables(elf, places);
+    this.#hiddenNames = [...this.#hidden.keys()];
+    this.hashes = Int32Array.from(
+      hashes.concat(this.#hiddenNames.map((name) => hashedName(name).hash)),
+    );
+  }
+
+  nameAt(row: number): string {
+    const table = this.#elf.dynamicSymbols?.table;
+    const index = this.#exported[row];
+    if (table && index) return table.strings.bytes.cString(table.nameOffset(index));
+    return this.#hiddenNames[row - this.#exported.length] ?? '';
+  }
+
+  at(row: number): Variable | undefined {
+    const table = this.#elf.dynamicSymbols?.table;
+    const index = this.#exported[row];
+    if (!table || !index) return this.#hidden.get(this.nameAt(row));
+    const variable = variableAt(table, index);
+    variable.isRelocated = this.#relocatedPlaces.has(placeOf(table, index));
+    return variable;
+  }
+
+  /** The exported variable with this index in `.dynsym`. */
+  exportedAs(index: number): Variable | undefined {
+    const row = floorIndex(this.#exported, index);
+    return this.#exported[row] === index ? this.at(row) : undefined;
+  }
+
+  named(name: string): Variable | undefined {
+    const indices = this.#elf.dynamicSymbols?.named(hashedName(name)) ?? [];
+    return indices.map((index) => this.exportedAs(index)).find(Boolean) ?? this.#hidden.get(name);
+  }
+
+  all(): Variable[] {
+    return Array.from(this.hashes, (_, row) => this.at(row)).filter((each) => each !== undefined);
+  }
+
+  /** The bindings (weak, global or unique) of which the linker left some variable to ld.so. */
+  readonly relocatedBindings = lazy(
+    () => new Set(this.all().flatMap((each) => (each.isRelocated ? each.binding : []))),
+  );
+}
+
+export const variablesOf = perObject((elf: ElfFile) => new FileVariables(elf));

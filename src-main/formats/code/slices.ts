@@ -1,6 +1,8 @@
+import { PF, PT, SHF } from '../elf/constants.ts';
 import type { ElfFile } from '../elf/elf-file.ts';
+import type { Range } from './ranges.ts';
 
-const SLICE_BYTES = 1 << 22;
+const SLICE_BYTES = 1 << 20;
 /** More than any instruction or name that is looked for, so that a cut hides none. */
 const OVERLAP = 64;
 
@@ -15,4 +17,17 @@ export function* slicesOf(elf: ElfFile, start: number, size: number): Generator<
     const length = Math.min(SLICE_BYTES + OVERLAP, size - done);
     yield { address: start + done, buffer: elf.readAt(start + done, length, 'code').buffer };
   }
+}
+
+/** Sections are tighter: the code segment of an older link also holds constants and GPU code. */
+function codeRanges(elf: ElfFile): Range[] {
+  const sections = elf.sections.filter(({ flags }) => flags & SHF.EXECINSTR);
+  if (sections.length > 0) return sections;
+  return elf.segments
+    .filter(({ type, flags }) => type === PT.LOAD && flags & PF.X)
+    .map(({ address, fileSize }) => ({ address, size: fileSize }));
+}
+
+export function* codeSlices(elf: ElfFile): Generator<CodeSlice> {
+  for (const { address, size } of codeRanges(elf)) yield* slicesOf(elf, address, size);
 }

@@ -50,19 +50,52 @@ function isSurelyOperand(code: Buffer, modrmAt: number, displacement: number): b
   return (opcode === 0x8b || opcode === 0x8d) && ((code[modrmAt - 2] ?? 0) & 0xfb) === 0x48;
 }
 
+/** `from` is the address of the byte before the 32-bit displacement. */
 export type ReferenceVisitor = (target: number, kind: 'operand' | 'branch', from: number) => void;
 
+const isRipRelative = (modrm: number) => (modrm & 0xc7) === 0x05;
+const MAY_PRECEDE_DISPLACEMENT = new Uint8Array(256).map((_, byte) =>
+  Number(byte === CALL || byte === JUMP || isRipRelative(byte)),
+);
+
+/** Visits the reference whose displacement follows this byte. True if it surely is one. */
+export function visitReferenceAt(slice: CodeSlice, at: number, visit: ReferenceVisitor): boolean {
+  const { address, buffer } = slice;
+  const byte = buffer[at] ?? 0;
+  if (byte === CALL || byte === JUMP) {
+    visit(address + at + 5 + buffer.readInt32LE(at + 1), 'branch', address + at);
+    return false;
+  }
+  if (!isRipRelative(byte) || at === 0 || !followsOpcode(buffer, at)) return false;
+  const displacement = buffer.readInt32LE(at + 1);
+  visit(address + at + 5 + immediateSize(buffer, at) + displacement, 'operand', address + at);
+  return isSurelyOperand(buffer, at, displacement);
+}
+
 /** Visits each RIP-relative operand, direct call and long jump, in the order of the code. */
-export function forEachReference({ address, buffer }: CodeSlice, visit: ReferenceVisitor): void {
+export function forEachReference(slice: CodeSlice, visit: ReferenceVisitor): void {
+  const { buffer } = slice;
   const last = buffer.length - 5;
   for (let at = 0; at <= last; at++) {
-    const byte = buffer[at] ?? 0;
-    if (byte === CALL || byte === JUMP) {
-      visit(address + at + 5 + buffer.readInt32LE(at + 1), 'branch', address + at);
-    } else if ((byte & 0xc7) === 0x05 && at > 0 && followsOpcode(buffer, at)) {
-      const displacement = buffer.readInt32LE(at + 1);
-      visit(address + at + 5 + immediateSize(buffer, at) + displacement, 'operand', address + at);
-      if (isSurelyOperand(buffer, at, displacement)) at += 4;
-    }
+    if (MAY_PRECEDE_DISPLACEMENT[buffer[at] ?? 0] && visitReferenceAt(slice, at, visit)) at += 4;
   }
+}
+
+/** Visits each constant that `movabs` loads into a register, if it is small enough to be an offset. */
+export function forEachWideConstant({ buffer }: CodeSlice, visit: (value: number) => void): void {
+  for (let at = 1; at + 9 <= buffer.length; at++) {
+    if (((buffer[at] ?? 0) & 0xf8) !== 0xb8 || ((buffer[at - 1] ?? 0) & 0xfe) !== 0x48) continue;
+    const high = buffer.readInt32LE(at + 5);
+    if (Math.abs(high) < 1 << 15) visit(high * 2 ** 32 + buffer.readUInt32LE(at + 1));
+  }
+}
+
+/** `lea -7(%rip)`, with which a function of the large code model takes its own address. */
+const OWN_ADDRESS = Buffer.from([0xf9, 0xff, 0xff, 0xff]);
+
+export function hasLargeModelCode({ buffer }: CodeSlice): boolean {
+  for (let at = 0; (at = buffer.indexOf(OWN_ADDRESS, at + 1)) >= 0;) {
+    if (buffer[at - 2] === 0x8d && isRipRelative(buffer[at - 1] ?? 0)) return true;
+  }
+  return false;
 }

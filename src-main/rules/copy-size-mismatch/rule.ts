@@ -1,13 +1,17 @@
+// A program holds the only live copy of a library's variable, in room that was sized when it was
+// linked. If the variable has grown since, the library reads and writes past its end.
 import { describePlace, pathsOf } from '../../analysis/objects.ts';
 import { groupBy } from '../../base/collections.ts';
 import type { LoadedObject, Process, Reference } from '../../model/process.ts';
 import type { Draft, Rule, RuleInput } from '../rule.ts';
-import { environmentsLoading, alternativesTo } from '../shared/alternatives.ts';
+import { alternativesTo, type Alternative } from '../shared/alternatives.ts';
 import { BINDING_CHANGES, contestedLens } from '../shared/declarations.ts';
-import { workingFix } from '../shared/try-fix.ts';
-import { exportCommands, firstLines, shortName, symbolList } from '../shared/wording.ts';
+import { narrowable } from '../shared/narrowing.ts';
+import { replacementFixes } from '../shared/replacement.ts';
+import { firstLines, shortName, symbolList } from '../shared/wording.ts';
 
 interface Mismatch {
+  name: string;
   library: LoadedObject;
   reference: Reference;
   reserved: number;
@@ -19,7 +23,9 @@ function mismatches({ program }: Process): Mismatch[] {
     if (reference.relocationClass !== 'copy' || !to?.symbols || !program.symbols) return [];
     const reserved = program.symbols.table.size(reference.index);
     const defined = to.symbols.table.size(definition);
-    return reserved === defined ? [] : [{ library: to, reference, reserved, defined }];
+    return reserved === defined
+      ? []
+      : [{ name: reference.name, library: to, reference, reserved, defined }];
   });
 }
 
@@ -28,17 +34,10 @@ function describe(input: RuleInput, library: LoadedObject, found: Mismatch[]): D
   const { program } = process;
   const grown = found.find(({ reserved, defined }) => defined > reserved);
   const symbols = found.map(({ reference }) => reference.name);
-  const matching = alternativesTo(input, library.name, library.loadedBy ?? program).filter(
-    (alternative) =>
-      found.every(({ reference, reserved }) =>
-        alternative.symbols
-          .named(reference)
-          .some((index) => alternative.symbols.table.size(index) === reserved),
-      ),
-  );
-  const tryFix = workingFix(process, environmentsLoading(process, matching), (changed) =>
-    mismatches(changed).every(({ reference }) => !symbols.includes(reference.name)),
-  );
+  const hasLinkedSizes = ({ symbols: theirs }: Alternative) =>
+    found.every(({ reference, reserved }) =>
+      theirs.named(reference).some((index) => theirs.table.size(index) === reserved),
+    );
   return {
     severity: grown ? 'error' : 'warning',
     certainty: 'certain',
@@ -54,13 +53,15 @@ function describe(input: RuleInput, library: LoadedObject, found: Mismatch[]): D
         ),
       ),
       `${library.path} was chosen through ${describePlace(library.place)}`,
-      ...matching.slice(0, 1).map(({ path }) => `${path} has the size that was linked for`),
     ],
     fix: `Rebuild and relink ${program.name} against this ${library.name}, or run it with the one it was linked with.`,
-    commands: tryFix ? exportCommands(process, tryFix) : [],
+    commands: [],
     symbols,
     objects: pathsOf([program, library]),
-    tryFix,
+    fixes() {
+      const copies = alternativesTo(input, library.name, library.loadedBy ?? program);
+      return replacementFixes(input, library, [program], copies.filter(hasLinkedSizes));
+    },
   };
 }
 
@@ -70,8 +71,13 @@ export const copySizeMismatch = {
   subject: 'symbols',
   explainedBy: BINDING_CHANGES,
   lens: contestedLens,
+  errorTexts: [/Symbol `(?<symbol>[^']+)' has different size in shared object/],
+  meaning:
+    'The program reserved room for a variable of a library when it was linked, and the library that it runs with has another size for it. Relink the program, or run it with the library that it was linked with.',
   check(input) {
     const byLibrary = groupBy(mismatches(input.process), ({ library }) => library);
-    return [...byLibrary].map(([library, found]) => describe(input, library, found));
+    return [...byLibrary].map(([library, found]) =>
+      narrowable(found, (some) => describe(input, library, some)),
+    );
   },
 } as const satisfies Rule;

@@ -1,13 +1,17 @@
 // Which exported variables a file's static initializers set up. An initializer passes the address
 // of each object to its constructor, and then to __cxa_atexit along with its destructor.
 import * as v from 'valibot';
-import { variablesOf } from '../../analysis/variables/variables.ts';
+import { mutableTest, variablesOf } from '../../analysis/variables/variables.ts';
+import { cached } from '../../base/collections.ts';
 import type { Probe } from '../../formats/binary.ts';
+import { hasReadableCode } from '../../formats/code/direct-uses.ts';
 import { forEachOwnPointer } from '../../formats/code/pointers.ts';
 import { floorIndex, rangeFinder } from '../../formats/code/ranges.ts';
 import { forEachReference } from '../../formats/code/x86-64.ts';
-import { DT, EM, ET } from '../../formats/elf/constants.ts';
+import { DT } from '../../formats/elf/constants.ts';
 import type { ElfFile } from '../../formats/elf/elf-file.ts';
+import { hashedName } from '../../formats/elf/hash.ts';
+import { referencesOf } from '../../sources/ld-so/references.ts';
 
 const PT_GNU_EH_FRAME = 0x6474e550;
 /** The one layout of `.eh_frame_hdr` that linkers write: 32-bit offsets from its start. */
@@ -16,20 +20,27 @@ const LONGEST_INITIALIZER = 1 << 20;
 /** Unoptimised code reaches the real initializer through a wrapper. */
 const WRAPPER_BYTES = 256;
 const PLT_ENTRY_BYTES = 16;
+const INDIRECT_BRANCH = 0xff;
+const ATEXIT = hashedName('__cxa_atexit');
 
 const ConstructedSchema = v.nullable(
-  v.object({ constructed: v.array(v.number()), destroyed: v.array(v.number()) }),
+  v.object({
+    constructed: v.array(v.number()),
+    destroyed: v.array(v.number()),
+    /** Of `destroyed`, those that are set up with no call, and so start with nothing to free. */
+    empty: v.optional(v.array(v.number())),
+  }),
 );
 
 /** The unwinder's search table lists every function, in a stripped file too. */
-function functionStarts(elf: ElfFile): number[] | null {
+function functionStarts(elf: ElfFile): Float64Array | null {
   const segment = elf.segments.find(({ type }) => type === PT_GNU_EH_FRAME);
   if (!segment) return null;
   const table = elf.readAt(segment.address, segment.fileSize, 'unwind table');
   if (table.length < 12 || table.u32(0) !== UNWIND_TABLE_FORMAT) return null;
-  const starts: number[] = [];
-  for (let at = 12; at + 8 <= table.length; at += 8) {
-    starts.push(segment.address + (table.u32(at) | 0));
+  const starts = new Float64Array(Math.floor((table.length - 12) / 8));
+  for (let row = 0; row < starts.length; row++) {
+    starts[row] = segment.address + (table.u32(12 + row * 8) | 0);
   }
   return starts;
 }
@@ -50,22 +61,30 @@ function landmarks(elf: ElfFile) {
 class InitializerReader {
   readonly constructed = new Set<number>();
   readonly destroyed = new Set<number>();
+  /** Variables that were mentioned before a call, which may have filled them. */
+  readonly filled = new Set<number>();
   readonly #elf: ElfFile;
-  readonly #starts: number[];
+  readonly #starts: Float64Array;
   readonly #handles: Set<number>;
-  readonly #slotNames = new Map<number, string>();
+  readonly #slotSymbols = new Map<number, number>();
+  readonly #pltSymbols = new Map<number, number>();
+  readonly #atexit = new Set<number>();
   readonly #ownVariableAt: (address: number) => number | undefined;
+  readonly #isMutable: (address: number) => boolean;
   readonly #visited = new Set<number>();
 
-  constructor(elf: ElfFile, starts: number[], handles: Set<number>) {
+  constructor(elf: ElfFile, starts: Float64Array, handles: Set<number>) {
     this.#handles = handles;
     this.#elf = elf;
     this.#starts = starts;
-    const symbols = elf.dynamicSymbols;
-    for (const { offset, symbol } of symbols?.relocations ?? []) {
-      this.#slotNames.set(offset, symbols?.table.name(symbol) ?? '');
-    }
-    const variables = [...variablesOf(elf).values()];
+    this.#isMutable = mutableTest(elf);
+    for (const { index, hash } of referencesOf(elf))
+      if (hash === ATEXIT.hash) this.#atexit.add(index);
+    const relocated = elf.dynamicSymbols?.relocated;
+    relocated?.offsets.forEach((slot, at) =>
+      this.#slotSymbols.set(slot, relocated.symbols[at] ?? 0),
+    );
+    const variables = variablesOf(elf).all();
     this.#ownVariableAt = rangeFinder(
       variables.filter((each) => each.index && !each.isThreadLocal),
     );
@@ -78,17 +97,30 @@ class InitializerReader {
     const size = Math.min((this.#starts[position + 1] ?? Infinity) - start, LONGEST_INITIALIZER);
     // The object whose destructor is registered is the last variable that was mentioned.
     let last: number | undefined;
-    forEachReference(this.#code(start, size), (target, kind) => {
+    let hasCalled = false;
+    const code = this.#code(start, size);
+    forEachReference(code, (target, kind, from) => {
       if (kind === 'operand' && this.#isData(target)) {
         last = this.#variableAt(target);
         if (last !== undefined) this.constructed.add(last);
         return;
       }
-      const callee = kind === 'branch' ? this.#pltName(target) : this.#slotNames.get(target);
-      if (callee === '__cxa_atexit' && last !== undefined) this.destroyed.add(last);
-      const isWrapped = mayBeWrapper && size <= WRAPPER_BYTES;
-      if (kind === 'branch' && !callee && isWrapped) this.read(target, false);
+      const symbol = kind === 'branch' ? this.#pltSymbol(target) : this.#slotSymbols.get(target);
+      if (symbol && this.#atexit.has(symbol)) {
+        if (last !== undefined) this.destroyed.add(last);
+        if (last !== undefined && hasCalled) this.filled.add(last);
+        hasCalled = false;
+        return;
+      }
+      const isOwnFunction = kind === 'branch' && !symbol && this.#isFunction(target);
+      const isCall = kind === 'branch' || code.buffer[from - start - 1] === INDIRECT_BRANCH;
+      hasCalled ||= isOwnFunction || (isCall && Boolean(symbol));
+      if (isOwnFunction && mayBeWrapper && size <= WRAPPER_BYTES) this.read(target, false);
     });
+  }
+
+  #isFunction(address: number): boolean {
+    return this.#starts[floorIndex(this.#starts, address)] === address;
   }
 
   #code(address: number, size: number) {
@@ -97,25 +129,29 @@ class InitializerReader {
   }
 
   #isData(target: number): boolean {
-    if (this.#slotNames.has(target)) return this.#variableAt(target) !== undefined;
-    return this.#elf.isMutable(target) && !this.#handles.has(target);
+    if (this.#slotSymbols.has(target)) return this.#variableAt(target) !== undefined;
+    return this.#isMutable(target) && !this.#handles.has(target);
   }
 
   /** Through a GOT slot, or directly where the linker has bound the name. */
   #variableAt(target: number): number | undefined {
-    const name = this.#slotNames.get(target);
-    const variable = name === undefined ? undefined : variablesOf(this.#elf).get(name);
+    const symbol = this.#slotSymbols.get(target);
+    const variable = symbol ? variablesOf(this.#elf).exportedAs(symbol) : undefined;
     return variable?.address ?? this.#ownVariableAt(target);
   }
 
-  #pltName(target: number): string | undefined {
-    let name: string | undefined;
-    const entry = this.#code(target, PLT_ENTRY_BYTES);
-    forEachReference(entry, (slot, kind, from) => {
-      const isJump = kind === 'operand' && entry.buffer[from - target - 1] === 0xff;
-      if (isJump) name ??= this.#slotNames.get(slot);
+  /** The symbol that a PLT entry jumps to; 0 if this is no PLT entry. Entries are 8-byte aligned. */
+  #pltSymbol(target: number): number {
+    if (target % 8 !== 0) return 0;
+    return cached(this.#pltSymbols, target, () => {
+      let symbol: number | undefined;
+      const entry = this.#code(target, PLT_ENTRY_BYTES);
+      forEachReference(entry, (slot, kind, from) => {
+        const isJump = kind === 'operand' && entry.buffer[from - target - 1] === INDIRECT_BRANCH;
+        if (isJump) symbol ??= this.#slotSymbols.get(slot);
+      });
+      return symbol ?? 0;
     });
-    return name;
   }
 }
 
@@ -124,12 +160,13 @@ export const constructedVariables: Probe<v.InferOutput<typeof ConstructedSchema>
   id: 'constructed-variables',
   schema: ConstructedSchema,
   run({ elf }) {
-    const { machine, type, is64 } = elf.header;
-    const starts = machine === EM.X86_64 && is64 && type === ET.DYN ? functionStarts(elf) : null;
+    const starts = hasReadableCode(elf) ? functionStarts(elf) : null;
     if (!starts) return null;
     const { initializers, handles } = landmarks(elf);
     const reader = new InitializerReader(elf, starts, handles);
     for (const entry of initializers) reader.read(entry, true);
-    return { constructed: [...reader.constructed], destroyed: [...reader.destroyed] };
+    const destroyed = [...reader.destroyed];
+    const empty = destroyed.filter((address) => !reader.filled.has(address));
+    return { constructed: [...reader.constructed], destroyed, empty };
   },
 };

@@ -1,18 +1,30 @@
+// One archive is linked into two files. Both define the same global C++ object and bind to one
+// copy of it, so it is constructed twice, and at exit its memory is freed twice.
 import { importedNames, namesOf, pathsOf } from '../../analysis/objects.ts';
 import { duplicatesOf, type Duplicate } from '../../analysis/variables/copies.ts';
 import type { Variable } from '../../analysis/variables/variables.ts';
 import { distinct, groupBy, perObject } from '../../base/collections.ts';
 import { DT, STB } from '../../formats/elf/constants.ts';
 import type { ElfFile } from '../../formats/elf/elf-file.ts';
+import { readableName } from '../../formats/names/readable.ts';
+import { worstFirst, type Severity } from '../../model/finding.ts';
 import type { LoadedObject } from '../../model/process.ts';
 import { referencesOf } from '../../sources/ld-so/references.ts';
 import type { Draft, Rule } from '../rule.ts';
 import { BINDING_CHANGES, contestedLens } from '../shared/declarations.ts';
+import { narrowable } from '../shared/narrowing.ts';
 import { symbolList } from '../shared/wording.ts';
 import { constructedVariables } from './constructed.ts';
 
-/** `perhaps`: the code cannot be read, and the file looks as if it constructs objects. */
-type InitializerAction = 'destroys' | 'constructs' | 'perhaps';
+/**
+ * - `destroys`: it builds the object and registers its destructor.
+ * - `destroys-empty`: the same, for an object that starts with nothing to free.
+ * - `perhaps`: the code cannot be read, and the file looks as if it constructs objects.
+ */
+type InitializerAction = 'destroys' | 'destroys-empty' | 'constructs' | 'perhaps';
+
+/** kSuccess or EMPTY: nothing in a binary says `const`, but a name can. */
+const CONSTANT_NAME = /(^|::)(k[A-Z]\w*|[A-Z][A-Z\d_]+)(\[abi:\w+\])?$/;
 
 interface Repeat {
   name: string;
@@ -27,11 +39,11 @@ function registersDestructors({ symbols }: LoadedObject): boolean {
 }
 
 /** A heuristic: an object with a constructor starts out as zeros, in a file that has initializers. */
-function seemsConstructed(object: LoadedObject, variable: Variable): boolean {
+function seemsConstructed(object: LoadedObject, name: string, variable: Variable): boolean {
   const { elf } = object.binary;
   const hasInitializers = (elf.dynamic?.value(DT.INIT_ARRAYSZ) ?? 0) > 8;
   const isZeroed = elf.bytesFrom(variable.address) === 0;
-  const isFortran = /_$|_MOD_/.test(variable.name);
+  const isFortran = /_$|_MOD_/.test(name);
   return hasInitializers && isZeroed && registersDestructors(object) && !isFortran;
 }
 
@@ -40,11 +52,16 @@ const isCxx = perObject((elf: ElfFile) =>
   referencesOf(elf).some(({ name }) => /^(_Z|__gxx_personality)/.test(name)),
 );
 
-function initializerActionOn(object: LoadedObject, variable: Variable): InitializerAction | null {
-  const mayConstruct = variable.name.startsWith('_Z') || isCxx(object.binary.elf);
+function initializerActionOn(
+  object: LoadedObject,
+  name: string,
+  variable: Variable,
+): InitializerAction | null {
+  const mayConstruct = name.startsWith('_Z') || isCxx(object.binary.elf);
   if (!mayConstruct && !registersDestructors(object)) return null;
   const seen = object.binary.probe(constructedVariables);
-  if (!seen) return seemsConstructed(object, variable) ? 'perhaps' : null;
+  if (!seen) return seemsConstructed(object, name, variable) ? 'perhaps' : null;
+  if (seen.empty?.includes(variable.address)) return 'destroys-empty';
   if (seen.destroyed.includes(variable.address)) return 'destroys';
   return mayConstruct && seen.constructed.includes(variable.address) ? 'constructs' : null;
 }
@@ -59,45 +76,66 @@ function repeatsOf({ name, copies, uses, isMergeable }: Duplicate): Repeat[] {
   return [...groupBy(definers, ({ owner }) => owner)].flatMap(([owner, sharers]) => {
     if (sharers.length < 2) return [];
     const actions = new Map(
-      sharers.map(({ user, variable }) => [user, initializerActionOn(user, variable)]),
+      sharers.map(({ user, variable }) => [user, initializerActionOn(user, name, variable)]),
     );
     const builders = [...actions.keys()].filter((user) => actions.get(user));
     if (builders.length < 2) return [];
     const all = builders.map((builder) => actions.get(builder));
     // One initializer that was read vouches for the others: they come from the same source.
-    const isDestroyed = all.includes('destroys') && !all.includes('constructs');
-    const action = isDestroyed ? 'destroys' : all.includes('perhaps') ? 'perhaps' : 'constructs';
+    const order = ['constructs', 'destroys-empty', 'destroys'] as const;
+    const action = order.find((each) => all.includes(each)) ?? 'perhaps';
     return [{ name, owner, builders, action, isInferred: all.includes('perhaps') }];
   });
 }
 
+function severityOf({ name, action }: Repeat): Severity {
+  if (action === 'destroys') return 'error';
+  return action === 'destroys-empty' && CONSTANT_NAME.test(readableName(name)) ? 'note' : 'warning';
+}
+
+const CRASH = 'crash at exit, often "double free or corruption" or "free(): double free detected"';
+
+const WORDS = {
+  destroys: {
+    symptom: `A ${CRASH}; what was stored early in start-up is lost.`,
+    evidence: 'the static initializers of each register its destructor',
+  },
+  'destroys-empty': {
+    symptom: `None while the object stays empty. Once it holds memory, a ${CRASH}.`,
+    evidence:
+      'the static initializers of each register its destructor, but allocate nothing for it',
+  },
+  constructs: {
+    symptom: 'The object is constructed a second time, which loses what was stored in it.',
+    evidence: 'the static initializers of each refer to it',
+  },
+  perhaps: {
+    symptom: `A ${CRASH}; what was stored early in start-up is lost.`,
+    evidence: 'each has static initializers and registers destructors; their code was not read',
+  },
+};
+
 function describe(repeats: Repeat[]): Draft {
-  const destroyed = repeats.filter(({ action }) => action === 'destroys');
-  const symbols = distinct([...destroyed, ...repeats].map(({ name }) => name));
+  const rated = repeats.map((repeat) => ({ ...repeat, severity: severityOf(repeat) }));
+  const { action, severity, isInferred } = rated.sort(worstFirst).reduce((worst) => worst);
+  const symbols = distinct(rated.map(({ name }) => name));
   const builders = distinct(repeats.flatMap((repeat) => repeat.builders));
   const owners = distinct(repeats.map(({ owner }) => owner));
-  const isSeen = repeats.some(({ action }) => action !== 'perhaps');
-  const isError = destroyed.length > 0;
+  const verb = action.startsWith('destroys') ? 'construct and destroy' : 'initialize';
   return {
-    severity: isError ? 'error' : 'warning',
-    certainty: destroyed.some(({ isInferred }) => !isInferred) ? 'certain' : 'likely',
-    message: `${namesOf(builders)} each ${isError ? 'construct and destroy' : 'initialize'} the same ${symbolList(symbols)}`,
-    symptom:
-      isError || !isSeen
-        ? 'A crash at exit, often "double free or corruption" or "free(): double free detected"; what was stored early in start-up is lost.'
-        : 'The object is constructed a second time, which loses what was stored in it.',
+    severity,
+    certainty: severity === 'error' && !isInferred ? 'certain' : 'likely',
+    message: `${namesOf(builders)} each ${verb} the same ${symbolList(symbols)}`,
+    symptom: WORDS[action].symptom,
     evidence: [
       'each has its own strong definition, as when one archive is linked into both',
       `all of them bind to the copy in ${namesOf(owners)}`,
-      isSeen
-        ? `the static initializers of each ${isError ? 'register its destructor' : 'refer to it'}`
-        : 'each has static initializers and registers destructors; their code was not read',
+      WORDS[action].evidence,
     ],
     fix: 'Build the common code as one shared library. To give each its own copy instead, link the libraries with --exclude-libs.',
     commands: ['-Wl,--exclude-libs,ALL'],
     symbols,
     objects: pathsOf([...builders, ...owners]),
-    tryFix: null,
   };
 }
 
@@ -107,10 +145,18 @@ export const duplicateState = {
   subject: 'symbols',
   explainedBy: BINDING_CHANGES,
   lens: contestedLens,
+  errorTexts: [
+    /double free or corruption|free\(\): double free detected/,
+    /was defined more than once|linked both statically and dynamically/,
+    /File already exists in database|registered more than once/,
+  ],
+  meaning:
+    'One static library is linked into two files of the process, so its global objects are set up and destroyed twice. Build it as a shared library, or link each user with -Wl,--exclude-libs,ALL.',
+  mergeKey: ({ objects }) => objects.toSorted(),
   probes: [constructedVariables],
   check({ process }) {
     const repeats = duplicatesOf(process).flatMap(repeatsOf);
     const byFiles = groupBy(repeats, ({ builders }) => pathsOf(builders).sort().join('\0'));
-    return [...byFiles.values()].map(describe);
+    return [...byFiles.values()].map((group) => narrowable(group, describe));
   },
 } as const satisfies Rule;

@@ -1,3 +1,4 @@
+// A file's list of constructors names one that nothing defines, so the program dies before main.
 import { constructorSymbols, lacksProgram, unresolvedBindings } from '../../analysis/unresolved.ts';
 import { distinct, groupBy } from '../../base/collections.ts';
 import { listed } from '../../base/text.ts';
@@ -68,7 +69,6 @@ function describe(process: Process, { object, symbols, strong, evidence }: Gap):
     commands: [],
     symbols,
     objects: [object.path],
-    tryFix: null,
   };
 }
 
@@ -78,6 +78,9 @@ export const missingInitializer = {
   subject: 'symbols',
   explainedBy: BINDING_CHANGES,
   lens: unresolvedLens,
+  errorTexts: [/undefined symbol: (?<symbol>(?:__sti__|_GLOBAL__sub_I_)[\w.]+)/],
+  meaning:
+    'The compiler listed the static initializer of a source file, and then dropped its code. nvc++ has done so under -Minline: rebuild that file without it.',
   probes: [emptyConstructors],
   check({ process }) {
     const byObject = groupBy(unresolvedBindings(process, 'initializer'), ({ from }) => from);

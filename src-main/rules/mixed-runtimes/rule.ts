@@ -1,63 +1,57 @@
-import {
-  liveObjects,
-  loadChain,
-  namesIn,
-  namesOf,
-  needsDirectly,
-  pathsOf,
-} from '../../analysis/objects.ts';
-import { mixturesOf, type Mixture } from '../../analysis/runtimes/mixtures.ts';
-import { groupBy } from '../../base/collections.ts';
-import type { Binding, LoadedObject, Process } from '../../model/process.ts';
+// Two libraries do one job, such as two MPIs or two OpenMP runtimes, and calls that belong together
+// are divided between them or reach the one that their caller was not built for.
+import { loadChain, namesIn, pathsOf } from '../../analysis/objects.ts';
+import { isKmp, membersOf, mixturesOf, type Mixture } from '../../analysis/runtimes/mixtures.ts';
+import { releaseText } from '../../analysis/runtimes/releases.ts';
+import { listed } from '../../base/text.ts';
+import type { Process } from '../../model/process.ts';
 import type { Draft, Rule } from '../rule.ts';
+import { LIBGOMP_ERROR_TEXTS, LIBGOMP_PROBES, libgompConflict } from '../acc-libgomp/conflict.ts';
 import { contestedLens } from '../shared/declarations.ts';
-import { withoutPreload, workingFix } from '../shared/try-fix.ts';
-import { exportCommands, firstLines, symbolList } from '../shared/wording.ts';
+import { whoGetsWhat } from '../shared/who-gets-what.ts';
+import { firstLines } from '../shared/wording.ts';
+import { cxxRuntimeConflicts } from './cxx-runtimes.ts';
+import { choose, fixesFor, labelOf, suggestion } from './keep-one.ts';
 
-function whoGetsWhat(misbound: Binding[]): string[] {
-  return [...groupBy(misbound, ({ from }) => from)].map(([caller, own]) => {
-    const shares = [...groupBy(own, ({ to }) => to)].map(
-      ([winner, won]) => `${symbolList(namesIn(won))} from ${winner?.name}`,
-    );
-    return `${caller.name} gets ${shares.join(', but ')}`;
-  });
-}
-
-function adviceFor({ members, outlier }: Mixture, bringers: LoadedObject[]): string {
-  const preloaded = members.find(({ role }) => role === 'preload');
-  if (preloaded) return `Keep one runtime: take ${preloaded.name} out of LD_PRELOAD.`;
-  const others = namesOf(members.filter((member) => member !== outlier));
-  if (bringers.length === 0)
-    return `Keep one runtime: load ${outlier.name} or ${others}, not both.`;
-  return `Keep one runtime: rebuild ${namesOf(bringers)} without ${outlier.name}, using ${others}; or build the rest of the stack for ${outlier.name}.`;
+function symptomOf({ family, suppliers, severity }: Mixture): string {
+  const symptom =
+    family?.symptom ??
+    'A crash or wrong results where code built for one version calls the other, or is handed its data.';
+  if (severity === 'note')
+    return `None as things are loaded now. In another order or scope: ${symptom}`;
+  return suppliers.filter(isKmp).length > 1
+    ? `The second to start stops the run with "OMP: Error #15". ${symptom}`
+    : symptom;
 }
 
 function describe(process: Process, mixture: Mixture): Draft {
-  const { title, symptom, severity, members, outlier, misbound } = mixture;
-  const bringers = liveObjects(process).filter(
-    (object) => needsDirectly(object, outlier) && !members.includes(object),
-  );
-  const tryFix = workingFix(
-    process,
-    members.map((member) => withoutPreload(process, member)),
-    (changed) => mixturesOf(changed).every((each) => each.title !== title),
-  );
-  const bindsAsLinked = severity === 'note' && misbound.length === 0;
+  const { title, severity, suppliers, misbound } = mixture;
+  const choice = choose(process, mixture);
+  const members = membersOf(mixture);
+  const isIdle = ({ members: own }: Mixture['suppliers'][number]) =>
+    !mixture.calls.some(({ to }) => own.some((member) => member === to));
   return {
     severity,
-    certainty: severity === 'error' ? 'certain' : 'likely',
-    message: `the process loads ${title}: ${namesOf(members)}`,
-    symptom,
+    certainty: severity === 'error' && misbound.length > 0 ? 'certain' : 'likely',
+    message: `the process loads ${title}: ${listed(suppliers.map(labelOf))}`,
+    symptom: symptomOf(mixture),
     evidence: [
-      ...firstLines(whoGetsWhat(misbound)),
-      ...(bindsAsLinked ? ['each caller reaches the one that it was linked with'] : []),
+      ...(misbound.length > 0
+        ? firstLines(whoGetsWhat(misbound))
+        : ['each caller reaches the one that it was linked with']),
+      ...suppliers.filter(isIdle).map(({ core }) => `no call reaches ${core.name}`),
       ...members.map((member) => `${member.name} comes in through ${loadChain(member)}`),
     ],
-    fix: adviceFor(mixture, bringers),
-    commands: tryFix ? exportCommands(process, tryFix) : [],
+    ...suggestion(mixture, choice),
     symbols: namesIn(misbound),
-    objects: pathsOf([outlier, ...members, ...bringers, ...misbound.map(({ from }) => from)]),
-    tryFix,
+    objects: pathsOf([
+      choice.outlier.core,
+      ...members,
+      ...choice.bringers,
+      ...misbound.map(({ from }) => from),
+    ]),
+    identity: [title.replace(/^\w+ /, '')],
+    fixes: () => fixesFor(process, mixture, choice),
   };
 }
 
@@ -68,5 +62,20 @@ export const mixedRuntimes = {
   explainedBy: ['added', 'removed', 'order', 'file', 'winner'],
   lens: contestedLens,
   mergeKey: ({ objects, message }) => [...objects.slice(0, 1), message],
-  check: ({ process }) => mixturesOf(process).map((mixture) => describe(process, mixture)),
+  errorTexts: [
+    ...LIBGOMP_ERROR_TEXTS,
+    /OMP: Error #15: Initializing (?<library>\S+?),? but found/,
+    /Invalid communicator|MPI_ERR_COMM: invalid communicator/,
+    /Attempting to use an MPI routine (?:\(\w+\) )?before initializing/,
+    /The (?<symbol>MPI_\w+)\(\) function was called before MPI_INIT was invoked/,
+    /MKL_THREADING_LAYER=INTEL is incompatible with (?<library>\S+)/,
+  ],
+  meaning:
+    'The process holds two OpenMP runtimes or two MPIs, one of which may be serial stubs inside a solver, and its calls are divided between them. Build every part for the same one. "libgomp: TODO" means that the OpenACC runtime of NVHPC has called GNU libgomp: keep that out, or let the SDK supply libgomp.so.1.',
+  probes: [releaseText, ...LIBGOMP_PROBES],
+  check: (input) => [
+    ...libgompConflict(input),
+    ...mixturesOf(input.process).map((mixture) => describe(input.process, mixture)),
+    ...cxxRuntimeConflicts(input.process),
+  ],
 } as const satisfies Rule;

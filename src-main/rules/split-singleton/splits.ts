@@ -1,36 +1,71 @@
-// Why the users of one definition end up apart, and how much that matters.
-import { liveObjects } from '../../analysis/objects.ts';
+// Why the users of one variable end up at different copies, and how much that matters.
 import {
-  callsOwnFunction,
+  duplicatesOf,
   holdouts,
   isSplit,
+  meet,
   standsFirst,
   type Duplicate,
   type Use,
 } from '../../analysis/variables/copies.ts';
 import { variablesOf } from '../../analysis/variables/variables.ts';
-import { distinct } from '../../base/collections.ts';
-import { STB, STT } from '../../formats/elf/constants.ts';
+import { distinct, groupBy } from '../../base/collections.ts';
 import type { Severity } from '../../model/finding.ts';
 import type { LoadedObject, Process } from '../../model/process.ts';
+import { isClosedLibrary } from '../shared/provenance.ts';
 
-/** `luck`: nothing is split yet, because the self-bound copy is the one that everyone finds. */
-export type Cause = 'linker' | 'hidden' | 'scope' | 'luck';
+/**
+ * - `linker`: a link option bound a library to its own copy.
+ * - `hidden`: a copy is not exported. `private`: the same, and it looks intended.
+ * - `scope`: a dlopen flag keeps them apart. `strangers`: the same, for unrelated plug-ins.
+ * - `luck`: nothing is split yet, because the self-bound copy is the one that everyone finds.
+ */
+export type Cause = 'linker' | 'hidden' | 'private' | 'scope' | 'strangers' | 'luck';
 
 export interface Split {
+  name: string;
   duplicate: Duplicate;
   cause: Cause;
   culprits: LoadedObject[];
   severity: Severity;
 }
 
+/** Libraries that keep so many statics from each other were written to, or they would not work. */
+const STATICS_OF_A_HABIT = 40;
+
+/** Registries of types. Their libraries fail if there are two, whatever the user intends. */
+export const TYPE_REGISTRY = /^_Z(GV)?Z?N(6cereal|5boost13serialization)/;
+
+/** A library's own plumbing, or a variable that says by its name that a second copy is harmless. */
+const PLUMBING = /^_Z(GV)?Z?NK?.*(\d_*(detail|internal|impl)s?(?![a-z])|[Cc]ache|once|[Ww]arn)/;
+
 export const usersOf = (uses: Use[]) => distinct(uses.map(({ user }) => user));
+
+const isGuard = (name: string) => name.startsWith('_ZGV');
+const isHiddenByAll = ({ uses }: Duplicate) => uses.every(({ route }) => route === 'hidden');
 
 /** A constant that is computed at first use is writable too, and is told by its guard alone. */
 function mayBeConstant({ name, copies }: Duplicate): boolean {
   const guard = `_ZGV${name.slice(2)}`;
-  const hasGuard = ({ binary }: LoadedObject) => variablesOf(binary.elf).has(guard);
-  return name.startsWith('_ZGV') || [...copies.keys()].some(hasGuard);
+  const hasGuard = ({ binary }: LoadedObject) => variablesOf(binary.elf).named(guard);
+  return isGuard(name) || [...copies.keys()].some(hasGuard);
+}
+
+function habitualHiders(duplicates: Duplicate[]): Set<LoadedObject> {
+  const hidden = duplicates.filter((each) => isHiddenByAll(each) && !isGuard(each.name));
+  const byUser = groupBy(
+    hidden.flatMap(({ uses }) => uses),
+    ({ user }) => user,
+  );
+  return new Set(
+    [...byUser].flatMap(([user, own]) => (own.length >= STATICS_OF_A_HABIT ? user : [])),
+  );
+}
+
+function looksPrivate(duplicate: Duplicate, hiders: LoadedObject[], habitual: Set<LoadedObject>) {
+  if (TYPE_REGISTRY.test(duplicate.name)) return false;
+  if (hiders.some((hider) => habitual.has(hider)) || hiders.every(isClosedLibrary)) return true;
+  return isHiddenByAll(duplicate) && PLUMBING.test(duplicate.name);
 }
 
 function luckyUses({ uses, copies, isMergeable }: Duplicate): Use[] {
@@ -39,52 +74,50 @@ function luckyUses({ uses, copies, isMergeable }: Duplicate): Use[] {
   return uses.filter(({ route, user }) => route === 'self-bound' && user.role !== 'program');
 }
 
-export function splitOf(duplicate: Duplicate): Split | null {
-  const { uses, isMergeable } = duplicate;
+/** Two users that see each other, and yet use different copies. */
+function hasDisagreement({ uses }: Duplicate): boolean {
+  return uses.some((one) =>
+    uses.some((other) => one.owner !== other.owner && meet(one.user, other.user)),
+  );
+}
+
+function splitOf(duplicate: Duplicate, habitual: Set<LoadedObject>): Split | null {
+  const { name, uses, isMergeable } = duplicate;
   const blame = (cause: Cause, culprits: Use[], severity: Severity) =>
-    culprits.length > 0 ? { duplicate, cause, culprits: usersOf(culprits), severity } : null;
+    culprits.length > 0 ? { name, duplicate, cause, culprits: usersOf(culprits), severity } : null;
   if (!isSplit(duplicate)) return blame('luck', luckyUses(duplicate), 'note');
 
-  // Two libraries may mean different things by one plain name, and bind it on purpose.
-  const isMeantAsOne = isMergeable || uses.some(({ owner }) => standsFirst(owner));
-  // Hiding is usually deliberate, so it is an error only where the others plainly share state.
+  const selfBound = holdouts(duplicate);
+  if (selfBound.length > 0) {
+    if (usersOf(selfBound).every(isClosedLibrary)) return blame('private', selfBound, 'note');
+    // Two libraries may mean different things by one plain name, and bind it on purpose.
+    const isMeantAsOne = isMergeable || uses.some(({ owner }) => standsFirst(owner));
+    return blame('linker', selfBound, isMeantAsOne ? 'error' : 'warning');
+  }
   const hidden = uses.filter(({ route }) => route === 'hidden');
-  const isSharedState = hidden.length < uses.length && !mayBeConstant(duplicate);
+  if (hidden.length > 0) {
+    if (looksPrivate(duplicate, usersOf(hidden), habitual)) return blame('private', hidden, 'note');
+    // Hiding is often deliberate, so it is an error only where the others plainly share state.
+    const isSharedState = hidden.length < uses.length && !mayBeConstant(duplicate);
+    return blame('hidden', hidden, isSharedState ? 'error' : 'warning');
+  }
   const opened = uses.filter(({ user }) => user.dlopen);
-  return (
-    blame('linker', holdouts(duplicate), isMeantAsOne ? 'error' : 'warning') ??
-    blame('hidden', hidden, isSharedState ? 'error' : 'warning') ??
-    blame('scope', opened.length > 0 ? opened : uses, 'warning')
-  );
+  const culprits = opened.length > 0 ? opened : uses;
+  return hasDisagreement(duplicate)
+    ? blame('scope', culprits, 'warning')
+    : blame('strangers', culprits, 'note');
 }
 
-export interface IgnoredOverride {
-  library: LoadedObject;
-  overrider: LoadedObject;
-  symbols: string[];
+/** A link option is one library's doing; scopes, and copies that all hide, are the whole stack's. */
+function causeKey({ cause, culprits, duplicate }: Split): string {
+  const isOwnDoing = ['linker', 'hidden', 'luck'].includes(cause) && !isHiddenByAll(duplicate);
+  return [cause, ...(isOwnDoing ? culprits.map(({ number }) => number) : [])].join();
 }
 
-function strongFunctions({ symbols }: LoadedObject): string[] {
-  return [...(symbols?.table ?? [])]
-    .filter(({ defined, type, binding }) => defined && type === STT.FUNC && binding === STB.GLOBAL)
-    .map(({ name }) => name);
-}
-
-/** Functions that the program or a preload replaces, and a -Bsymbolic library goes on calling. */
-export function ignoredOverrides(process: Process): IgnoredOverride[] {
-  const objects = liveObjects(process);
-  const libraries = objects.filter(
-    ({ binary, dlopen }) => binary.elf.dynamic?.isSymbolic && !dlopen?.request.deepbind,
-  );
-  if (libraries.length === 0) return [];
-  return objects.filter(standsFirst).flatMap((overrider) => {
-    const functions = strongFunctions(overrider);
-    return libraries
-      .filter(({ number }) => number > overrider.number)
-      .map((library) => {
-        const symbols = functions.filter((name) => callsOwnFunction(library, name));
-        return { library, overrider, symbols };
-      })
-      .filter(({ symbols }) => symbols.length > 0);
-  });
+/** The split variables of a process, in one group for each cause. */
+export function splitsByCause(process: Process): Split[][] {
+  const duplicates = duplicatesOf(process);
+  const habitual = habitualHiders(duplicates);
+  const splits = duplicates.flatMap((duplicate) => splitOf(duplicate, habitual) ?? []);
+  return [...groupBy(splits, causeKey).values()];
 }

@@ -1,0 +1,81 @@
+// Which of its exported functions a library calls directly, so that nothing can replace them there.
+import * as v from 'valibot';
+import { perObject } from '../base/collections.ts';
+import { NotCapturedError, attempt } from '../base/errors.ts';
+import type { Binary, Probe } from '../formats/binary.ts';
+import { hasReadableCode } from '../formats/code/direct-uses.ts';
+import { STB, STT, STV } from '../formats/elf/constants.ts';
+import type { ElfFile } from '../formats/elf/elf-file.ts';
+import type { HashedName } from '../formats/elf/hash.ts';
+import type { SymbolTable } from '../formats/elf/symbols.ts';
+import { directlyUsed, usedAddresses } from './variables/own-uses.ts';
+import { relocatedSymbols } from './variables/variables.ts';
+
+export const isDefinedFunction = (table: SymbolTable, index: number) =>
+  table.type(index) === STT.FUNC && table.isDefined(index);
+
+/**
+ * -Bsymbolic-functions and --dynamic-list set no flag. Their sign is that the library leaves none
+ * of its own functions to ld.so.
+ */
+export const bindsOwnFunctions = perObject((elf: ElfFile): boolean => {
+  const table = elf.dynamicSymbols?.table;
+  if (!table || elf.kind !== 'library') return false;
+  const isLeft = (mark: number, index: number) => mark === 1 && isDefinedFunction(table, index);
+  return elf.dynamic?.isSymbolic === true || !relocatedSymbols(elf).some(isLeft);
+});
+
+/** The `.dynsym` indices of the functions that the linker may have bound inside the library. */
+export const boundFunctions = perObject((elf: ElfFile): Set<number> => {
+  const table = elf.dynamicSymbols?.table;
+  const relocated = relocatedSymbols(elf);
+  const bindsAll = bindsOwnFunctions(elf);
+  const bound = new Set<number>();
+  for (let index = 1; table && elf.kind === 'library' && index < table.count; index++) {
+    if (!bindsAll && table.visibility(index) !== STV.PROTECTED) continue;
+    if (isDefinedFunction(table, index) && !relocated[index]) bound.add(index);
+  }
+  return bound;
+});
+
+/** The addresses of the bound functions that the library calls. Null if its code cannot be read. */
+export const ownCalls: Probe<number[] | null> = {
+  id: 'own-calls',
+  schema: v.nullable(v.array(v.number())),
+  run({ elf }) {
+    const table = elf.dynamicSymbols?.table;
+    if (!table || !hasReadableCode(elf)) return null;
+    const starts = [...boundFunctions(elf)].map((index) => ({
+      address: table.value(index),
+      size: 1,
+    }));
+    return directlyUsed(elf, starts, { calls: true });
+  },
+};
+
+const calledAddresses = perObject((binary: Binary): Set<number> | null => {
+  const addresses = attempt(() => binary.probe(ownCalls));
+  // The first snapshots kept the calls of a -Bsymbolic library among its uses of variables.
+  if (addresses instanceof NotCapturedError) return usedAddresses(binary);
+  if (addresses instanceof Error) throw addresses;
+  return addresses && new Set(addresses);
+});
+
+/** The `.dynsym` index of the library's bound function of this name. */
+export function boundFunctionNamed(elf: ElfFile, name: HashedName): number | undefined {
+  return elf.dynamicSymbols?.named(name).find((index) => boundFunctions(elf).has(index));
+}
+
+/** Whether the library calls this bound function. Null if its code cannot be read. */
+export function callsDirectly(binary: Binary, index: number): boolean | null {
+  const address = binary.elf.dynamicSymbols?.table.value(index) ?? 0;
+  return calledAddresses(binary)?.has(address) ?? null;
+}
+
+/** An inline function is weak too, but any copy of it is as good as another. */
+export function isReplaceable(table: SymbolTable, index: number): boolean {
+  const { bytes } = table.strings;
+  const at = table.nameOffset(index);
+  const isCxx = bytes.u8(at) === '_'.charCodeAt(0) && bytes.u8(at + 1) === 'Z'.charCodeAt(0);
+  return table.binding(index) === STB.GLOBAL || !isCxx;
+}

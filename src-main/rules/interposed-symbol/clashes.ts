@@ -1,0 +1,124 @@
+// Most crossings are meant: a program overrides a default, a profiler wraps a call, ScaLAPACK
+// repeats a few routines of the LAPACK that it links. This tells those from the accidents.
+import { likenessOf, type Likeness } from '../../analysis/likeness.ts';
+import {
+  importedNames,
+  liveObjects,
+  needsDirectly,
+  sonameOf,
+  usesDlsym,
+} from '../../analysis/objects.ts';
+import { isBlasSwitch } from '../../analysis/runtimes/families.ts';
+import { KINDS } from '../../analysis/runtimes/implementations.ts';
+import { membersOf, mixturesOf } from '../../analysis/runtimes/mixtures.ts';
+import { accParts } from '../../analysis/runtimes/openacc.ts';
+import { groupBy } from '../../base/collections.ts';
+import type { Severity } from '../../model/finding.ts';
+import type { LoadedObject, Process } from '../../model/process.ts';
+import { isGlibcPart } from '../shared/provenance.ts';
+import { crossingsFrom, type Crossing } from './crossings.ts';
+
+/**
+ * - `twins`: two builds of one library. `embedded`: one file holds a copy of the other's code.
+ * - `namesakes`: unrelated files with a few names in common.
+ */
+export type Relation = 'twins' | 'embedded' | 'namesakes';
+
+export interface Clash {
+  winner: LoadedObject;
+  intended: LoadedObject;
+  crossings: Crossing[];
+  likeness: Likeness;
+  relation: Relation;
+  severity: Severity;
+}
+
+/** So many names in common are no coincidence, however large the files. */
+const NAMES_OF_A_COPY = 20;
+/** A program that replaces fewer does so on purpose. */
+const NAMES_OF_A_COPY_IN_PROGRAM = 3;
+
+/** Plain words that glibc happens to export. A library that defines one means something else. */
+const EVERYDAY_WORD =
+  /^(step|advance|error|warn|err|index|link|bind|connect|listen|accept|send|select|poll|signal|raise|time|times|clock|pause|remove|rename|shutdown|sync|div|access|nice|pipe|mount|splice|tee|truncate|daemon|finite|gamma|[jy][01n])$/;
+
+/** It passes calls on to the real function, through dlsym or under another name. */
+function isWrapper(winner: LoadedObject, names: Set<string>): boolean {
+  const { symbols, bindings } = winner;
+  if (!symbols) return false;
+  const wraps = (name: string) => names.has(name.replace(/^([pP]|__real_|_+)/, ''));
+  if (importedNames(symbols).some(wraps)) return true;
+  // A real copy of a library calls its own functions, and a wrapper has no cause to.
+  return usesDlsym(symbols) && !bindings.some(({ reference }) => names.has(reference.name));
+}
+
+/** A wheel's copy of a library gets a hash in its name, and keeps the interface of its soname. */
+const interfaceOf = (object: LoadedObject) =>
+  sonameOf(object)
+    .replace(/(-[\da-f]{8})+(?=\.so)/, '')
+    .replace(/(\.so\.\d+)[.\d]*$/, '$1');
+
+function relationOf({ shared, counts }: Likeness): Relation {
+  if (shared * 2 > Math.max(...counts)) return 'twins';
+  return shared * 3 >= Math.min(...counts) || shared >= NAMES_OF_A_COPY ? 'embedded' : 'namesakes';
+}
+
+function isOnPurpose(winner: LoadedObject, intended: LoadedObject, crossings: Crossing[]): boolean {
+  if (winner.role === 'preload' || winner.role === 'filter' || isGlibcPart(intended.name))
+    return true;
+  if (isGlibcPart(winner.name)) return false;
+  if (isBlasSwitch(winner)) return true;
+  if (needsDirectly(winner, intended) || needsDirectly(intended, winner)) return true;
+  return winner.role !== 'program' && isWrapper(winner, new Set(crossings.map(({ name }) => name)));
+}
+
+/** Null where nothing is worth saying. */
+function severityOf(clash: Omit<Clash, 'severity'>): Severity | null {
+  const { winner, intended, crossings, likeness, relation } = clash;
+  if (isGlibcPart(winner.name)) {
+    // Otherwise it is a stand-in for older systems, such as strlcpy.
+    return crossings.some(({ name }) => EVERYDAY_WORD.test(name)) ? 'warning' : null;
+  }
+  if (likeness.isSameCode) return null;
+  if (winner.role === 'program') {
+    return relation !== 'namesakes' && likeness.shared >= NAMES_OF_A_COPY_IN_PROGRAM
+      ? 'warning'
+      : null;
+  }
+  const isStandard = ({ name }: Crossing) =>
+    KINDS.BLAS.calls.test(name) || KINDS.LAPACK.calls.test(name);
+  const isPromised = ({ binding: { definition }, index }: Crossing) => {
+    const version = winner.symbols?.versions.of(definition)?.name;
+    return version !== undefined && version === intended.symbols?.versions.of(index)?.name;
+  };
+  if (interfaceOf(winner) === interfaceOf(intended) || crossings.every(isPromised)) return 'note';
+  // Many codes carry a few routines of BLAS or LAPACK, and any copy computes the same.
+  if (relation !== 'twins' && crossings.every(isStandard)) return null;
+  return relation === 'namesakes' ? 'note' : 'warning';
+}
+
+function clashOf(winner: LoadedObject, intended: LoadedObject, all: Crossing[]): Clash[] {
+  const mismatched = all.filter(({ mismatch }) => mismatch);
+  const isMeant = isOnPurpose(winner, intended, all);
+  if (isMeant && mismatched.length === 0) return [];
+  const crossings = isMeant
+    ? mismatched
+    : [...mismatched, ...all.filter(({ mismatch }) => !mismatch)];
+  const likeness = likenessOf(winner.binary, intended.binary);
+  const clash = { winner, intended, crossings, likeness, relation: relationOf(likeness) };
+  const isFatal = mismatched.some(({ mismatch }) => mismatch === 'kind');
+  const severity = isFatal ? 'error' : mismatched.length > 0 ? 'warning' : severityOf(clash);
+  return severity ? [{ ...clash, severity }] : [];
+}
+
+/** One for each pair of files of which the first takes references that are meant for the second. */
+export function clashesOf(process: Process): Clash[] {
+  const crossings = liveObjects(process).flatMap(crossingsFrom);
+  const pairs = groupBy(crossings, ({ winner, intended }) => `${winner.number} ${intended.number}`);
+  const knownSets = [...mixturesOf(process).map(membersOf), [...accParts(process).keys()]];
+  return [...pairs.values()].flatMap((own) => {
+    const { winner, intended } = own.reduce((first) => first);
+    const isKnown = knownSets.some((set) => set.includes(winner) && set.includes(intended));
+    return isKnown ? [] : clashOf(winner, intended, own);
+  });
+}

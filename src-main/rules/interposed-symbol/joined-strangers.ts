@@ -1,0 +1,49 @@
+// GCC marks the statics of inline functions GNU_UNIQUE, and ld.so then keeps one copy for the whole
+// process, even for plug-ins that cannot see each other and were built from different releases.
+import { namesOf, pathsOf } from '../../analysis/objects.ts';
+import { duplicatesOf, meet } from '../../analysis/variables/copies.ts';
+import { STANDARD_LIBRARY } from '../../analysis/variables/variables.ts';
+import { distinct } from '../../base/collections.ts';
+import type { LoadedObject, Process } from '../../model/process.ts';
+import type { Draft } from '../rule.ts';
+import { narrowable } from '../shared/narrowing.ts';
+import { symbolList } from '../shared/wording.ts';
+
+interface Joined {
+  name: string;
+  user: LoadedObject;
+  owner: LoadedObject;
+}
+
+function describe(joined: Joined[]): Draft {
+  const isGuard = (name: string) => Number(name.startsWith('_ZGV'));
+  const symbols = distinct(joined.map(({ name }) => name)).sort((a, b) => isGuard(a) - isGuard(b));
+  const owners = distinct(joined.map(({ owner }) => owner));
+  const users = distinct(joined.map(({ user }) => user));
+  return {
+    severity: 'note',
+    certainty: 'certain',
+    message: `${namesOf([...owners, ...users])} share ${symbolList(symbols)}, although they are opened apart`,
+    symptom:
+      'None, if they were built from the same headers. Otherwise each reads state that the other laid out, and the order of loading decides which one fails.',
+    evidence: [
+      'a GNU_UNIQUE symbol has one copy in the process, whatever RTLD_LOCAL says',
+      `the copy in ${namesOf(owners)} is used by ${namesOf(users)}`,
+    ],
+    fix: 'To give each its own, hide it: compile them with -fvisibility=hidden, or with -fno-gnu-unique.',
+    commands: ['-fvisibility=hidden'],
+    symbols,
+    objects: pathsOf([...owners, ...users]),
+    identity: ['joined strangers'],
+  };
+}
+
+export function joinedStrangers(process: Process): Draft[] {
+  const joined = duplicatesOf(process).flatMap(({ name, uses, copies }) =>
+    uses
+      .filter(({ user, owner }) => copies.has(user) && !meet(user, owner))
+      .filter(() => !STANDARD_LIBRARY.test(name))
+      .map(({ user, owner }) => ({ name, user, owner })),
+  );
+  return joined.length > 0 ? [narrowable(joined, describe)] : [];
+}

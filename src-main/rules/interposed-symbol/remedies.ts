@@ -1,0 +1,94 @@
+// How to send each reference to the definition that it was meant for.
+import { dependencyTree, liveObjects, namesOf } from '../../analysis/objects.ts';
+import { implementationIn } from '../../analysis/runtimes/implementations.ts';
+import { distinct } from '../../base/collections.ts';
+import { STT } from '../../formats/elf/constants.ts';
+import type { Advice, Fix } from '../../model/fix.ts';
+import type { Process } from '../../model/process.ts';
+import { linkName, linkingFirst, reopening } from '../shared/changes.ts';
+import { isClosedLibrary, isGlibcPart } from '../shared/provenance.ts';
+import type { Clash } from './clashes.ts';
+
+const callersOf = ({ crossings }: Clash) => distinct(crossings.map(({ binding }) => binding.from));
+
+/** The lasting fix. It takes a new link, and flags that the model cannot apply. */
+export function suggestion(clash: Clash): Advice {
+  const { winner, intended, crossings, relation, likeness } = clash;
+  const others = callersOf(clash).filter((caller) => caller !== intended);
+  const canRebuild = (object: Clash['winner']) =>
+    !isClosedLibrary(object) && !isGlibcPart(object.name);
+  if (others.length === 0 && canRebuild(intended)) {
+    const isCode = crossings.every(({ index }) => intended.symbols?.table.type(index) === STT.FUNC);
+    const flag = isCode ? '-Bsymbolic-functions' : '-Bsymbolic';
+    return {
+      fix: `Link ${intended.name} with ${flag}, so that it keeps to its own definitions. Better, stop exporting its internal names: make them static, or build with -fvisibility=hidden.`,
+      commands: [`-Wl,${flag}`],
+    };
+  }
+  if (!canRebuild(winner)) {
+    const fix = canRebuild(intended)
+      ? `Rename what ${intended.name} defines, and rebuild ${namesOf(callersOf(clash))}.`
+      : `Load only one of ${winner.name} and ${intended.name}, or open them apart with RTLD_LOCAL.`;
+    return { fix, commands: [] };
+  }
+  if (relation === 'twins') {
+    return {
+      fix: `Use one build throughout. If both are needed, give each its own symbol version: link ${winner.name} and ${intended.name} with --default-symver or a version script, then relink their callers.`,
+      commands: ['-Wl,--default-symver'],
+    };
+  }
+  const isHolder = relation === 'embedded' && likeness.counts[0] >= likeness.counts[1];
+  const instead = isHolder
+    ? ` Or link it with ${intended.name} in place of its own copy.`
+    : ' Or rename one of the two.';
+  return {
+    fix: `Hide these names in ${winner.name}: --exclude-libs does so for what came from an archive, -fvisibility=hidden or a version script for the rest.${instead}`,
+    commands: ['-Wl,--exclude-libs,ALL'],
+  };
+}
+
+/** Whether something uses the winner's definitions and means to: another order only moves the fault. */
+function winnerHasOwnUsers(process: Process, clash: Clash): boolean {
+  const crossed = new Set(clash.crossings.map(({ binding }) => binding));
+  return liveObjects(process).some(({ bindings }) =>
+    bindings.some(
+      (binding) =>
+        binding.to === clash.winner &&
+        !crossed.has(binding) &&
+        clash.intended.symbols?.named(binding.reference).length,
+    ),
+  );
+}
+
+export function* fixesFor(process: Process, clash: Clash): Generator<Fix> {
+  const { winner, intended } = clash;
+  const untried = suggestion(clash);
+  const callers = callersOf(clash);
+  const opened = winner.dlopen;
+  if (opened?.root && callers.every(({ dlopen }) => dlopen !== opened)) {
+    yield {
+      fix: `Open ${opened.root.name} with RTLD_LOCAL, so that its names stay with it.`,
+      environment: reopening(process, [winner], { global: false }),
+    };
+  }
+  // Under RTLD_DEEPBIND, C++ code misses the program's std::cout, and any code a preloaded malloc.
+  const roots = distinct(callers.map(({ dlopen }) => dlopen?.root));
+  const plugins = roots.flatMap((root) => root ?? []);
+  const isCxx = plugins.some((root) =>
+    [...dependencyTree(root)].some(({ binary }) => implementationIn(binary.elf, 'C++')),
+  );
+  if (plugins.length === roots.length && !isCxx && process.environment.preload.length === 0) {
+    yield {
+      fix: `As a stopgap, open ${namesOf(plugins)} with RTLD_DEEPBIND, so that its own libraries come first.`,
+      environment: reopening(process, plugins, { deepbind: true }),
+      untried,
+    };
+  }
+  if (!intended.dlopen && winner.role !== 'program' && !winnerHasOwnUsers(process, clash)) {
+    yield {
+      fix: `As a stopgap, link ${intended.name} first.`,
+      environment: linkingFirst(process, [linkName(process, intended)]),
+      untried,
+    };
+  }
+}

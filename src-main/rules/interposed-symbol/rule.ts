@@ -1,0 +1,116 @@
+// A call reaches a function of the right name in the wrong library: METIS with 32-bit indices in
+// place of the 64-bit build, or one library's internal helper in place of another's.
+import { functionDigests } from '../../analysis/likeness.ts';
+import { loadChain, pathsOf } from '../../analysis/objects.ts';
+import { distinct, groupBy } from '../../base/collections.ts';
+import { counted } from '../../base/text.ts';
+import { STT } from '../../formats/elf/constants.ts';
+import type { Finding } from '../../model/finding.ts';
+import type { LoadedObject, Process } from '../../model/process.ts';
+import type { Draft, Rule } from '../rule.ts';
+import { BINDING_CHANGES, contestedLens } from '../shared/declarations.ts';
+import { narrowable } from '../shared/narrowing.ts';
+import { firstLines, shortName, symbolList } from '../shared/wording.ts';
+import { stableName } from '../trial/identity.ts';
+import { clashesOf, type Clash } from './clashes.ts';
+import type { Crossing } from './crossings.ts';
+import { joinedStrangers } from './joined-strangers.ts';
+import { fixesFor, suggestion } from './remedies.ts';
+
+const namesAmong = (crossings: Crossing[]) => distinct(crossings.map(({ name }) => name));
+
+function describeMismatch({ name, binding, winner, intended, index }: Crossing): string {
+  const what = ({ symbols, name: file }: LoadedObject, at: number) => {
+    const table = symbols?.table;
+    const isData = table?.type(at) === STT.OBJECT || table?.type(at) === STT.TLS;
+    return `${isData ? `data of ${counted(table.size(at), 'byte')}` : 'a function'} in ${file}`;
+  };
+  return `${shortName(name)} is ${what(intended, index)}, but ${what(winner, binding.definition)}`;
+}
+
+function describeLikeness({ winner, intended, likeness, relation }: Clash): string[] {
+  const { shared, differing, counts } = likeness;
+  if (shared === 0) return [];
+  const looks = {
+    twins: ', as two builds of one library do',
+    embedded: '',
+    namesakes: ', and may be unrelated',
+  };
+  return [
+    `${winner.name} and ${intended.name} export ${counted(counts[0], 'name')} and ${counted(counts[1], 'name')}, and have ${shared} in common${looks[relation]}`,
+    ...(differing > 0 ? [`the two definitions differ for ${differing} of those`] : []),
+  ];
+}
+
+function symptomOf({ severity, crossings }: Clash): string {
+  if (severity === 'error')
+    return 'A segmentation fault at the first use: data is called, or code is written to.';
+  if (crossings.some(({ mismatch }) => mismatch)) {
+    return 'Code that was built for the larger object reads and writes past the end of the smaller: wrong values or a crash.';
+  }
+  const symptom =
+    'Wrong results, a corrupted heap or a crash inside a library that the caller never linked. Each part works when it is loaded alone.';
+  return severity === 'note'
+    ? `None, if the two definitions do the same. Otherwise: ${symptom}`
+    : symptom;
+}
+
+function describe(process: Process, clash: Clash): Draft {
+  const { winner, intended, crossings, severity } = clash;
+  const symbols = namesAmong(crossings);
+  const byCaller = groupBy(crossings, ({ binding }) => binding.from);
+  const reasons = [...byCaller].map(([caller, own]) => {
+    const names = symbolList(namesAmong(own));
+    return caller === intended
+      ? `${caller.name} defines ${names} itself, but gets that of ${winner.name}`
+      : `${caller.name} links ${intended.name} for ${names}, but gets that of ${winner.name}`;
+  });
+  const isSameCause = ({ rule, objects, severity: theirs }: Finding) =>
+    ['duplicate-state', 'mixed-runtimes'].includes(rule) &&
+    theirs !== 'note' &&
+    [winner, intended].every(({ path }) => objects.includes(path));
+  return {
+    severity,
+    certainty: severity === 'error' ? 'certain' : 'likely',
+    message: `${winner.name} takes ${symbolList(symbols)} from ${intended.name}`,
+    symptom: symptomOf(clash),
+    evidence: [
+      ...firstLines(distinct(crossings.filter(({ mismatch }) => mismatch).map(describeMismatch))),
+      ...firstLines(reasons),
+      ...describeLikeness(clash),
+      ...(winner.role === 'program'
+        ? []
+        : [`${winner.name} is searched first; it comes in through ${loadChain(winner)}`]),
+    ],
+    ...suggestion(clash),
+    symbols,
+    objects: pathsOf([winner, intended, ...byCaller.keys()]),
+    identity: [winner, intended].map(({ path }) => stableName(path)),
+    fixes: () => fixesFor(process, clash),
+    // One archive in both files also shows as a variable that is constructed twice.
+    followsFrom: isSameCause,
+  };
+}
+
+export const interposedSymbol = {
+  id: 'interposed-symbol',
+  side: 'host',
+  subject: 'symbols',
+  explainedBy: BINDING_CHANGES,
+  lens: contestedLens,
+  mergeKey: ({ objects }) => objects.slice(0, 2),
+  errorTexts: [
+    /On entry to (?:\w+) +parameter number +\d+ had an illegal value/,
+    /Intel (?:one)?MKL ERROR: Parameter \d+ was incorrect on entry to/,
+    /Headers are [\d.]+, library is [\d.]+/,
+  ],
+  meaning:
+    'If the arguments are right, the call has reached another build of the library than its caller was linked with, often one with another width of integer. Use one build throughout, or give each its own symbol versions.',
+  probes: [functionDigests],
+  check: ({ process }) => [
+    ...clashesOf(process).map((clash) =>
+      narrowable(clash.crossings, (crossings) => describe(process, { ...clash, crossings })),
+    ),
+    ...joinedStrangers(process),
+  ],
+} as const satisfies Rule;

@@ -1,0 +1,95 @@
+// Which MPI's header a file was compiled with. In Open MPI, MPI_COMM_WORLD is the address of a
+// variable, which leaves a reference. In MPICH and its kin it is a number, which stands in the code.
+import * as v from 'valibot';
+import { variablesOf } from '../../analysis/variables/variables.ts';
+import type { Probe } from '../../formats/binary.ts';
+import { codeSlices, slicesOf, type CodeSlice } from '../../formats/code/slices.ts';
+import { EM } from '../../formats/elf/constants.ts';
+import type { ElfFile } from '../../formats/elf/elf-file.ts';
+import { referencesOf } from '../../sources/ld-so/references.ts';
+
+export const C_CALL = /^MPI_[A-Z][a-z]/;
+export const FORTRAN_CALL = /^mpi_[a-z]\w*_$/;
+export const OPEN_MPI_HANDLE = /^ompi_(mpi_|request_null)/;
+
+/** mpif.h and `use mpi` put these COMMON blocks into every file that includes them. */
+const FORTRAN_BLOCKS = { 'Open MPI': 'mpi_fortran_bottom_', MPICH: 'mpipriv1_' };
+
+const MPICH_HANDLES = new Map([
+  ['MPI_COMM_WORLD', 0x44000000],
+  ['MPI_COMM_SELF', 0x44000001],
+  ['MPI_INT', 0x4c000405],
+  ['MPI_DOUBLE', 0x4c00080b],
+  ['MPI_FLOAT', 0x4c00040a],
+  ['MPI_BYTE', 0x4c00010d],
+  ['MPI_CHAR', 0x4c000101],
+  ['MPI_INTEGER', 0x4c00041b],
+  ['MPI_DOUBLE_PRECISION', 0x4c00081f],
+]);
+
+function word(value: number): Buffer {
+  const bytes = Buffer.alloc(4);
+  bytes.writeUInt32LE(value);
+  return bytes;
+}
+
+function holds(
+  slices: Iterable<CodeSlice>,
+  isMark: (slice: CodeSlice, at: number) => boolean,
+  marks: Map<string, Buffer>,
+) {
+  for (const slice of slices) {
+    for (const [name, bytes] of marks) {
+      for (let at = -1; (at = slice.buffer.indexOf(bytes, at + 1)) >= 0;) {
+        if (isMark(slice, at)) return name;
+      }
+    }
+  }
+  return null;
+}
+
+const HANDLE_BYTES = new Map([...MPICH_HANDLES].map(([name, value]) => [name, word(value)]));
+const isAligned = ({ address }: CodeSlice, at: number) => (address + at) % 4 === 0;
+
+/** `mov $N` into a register that passes arguments: ecx, edx, esi, edi, r8d or r9d. */
+function isArgument({ buffer }: CodeSlice, at: number): boolean {
+  const opcode = buffer[at - 1] ?? 0;
+  return [0xb9, 0xba, 0xbe, 0xbf].includes(opcode) || (opcode === 0xb8 && buffer[at - 2] === 0x41);
+}
+
+/** `mov wN, #0x44000000` for each register that passes arguments. */
+const AARCH64_WORLD = Array.from({ length: 8 }, (_, register) => word(0x52a88000 + register));
+
+function handleInCode(elf: ElfFile): string | null {
+  if (elf.header.machine === EM.X86_64) return holds(codeSlices(elf), isArgument, HANDLE_BYTES);
+  if (elf.header.machine !== EM.AARCH64) return null;
+  const loads = new Map(AARCH64_WORLD.map((bytes, register) => [`w${register}`, bytes]));
+  return holds(codeSlices(elf), isAligned, loads) && 'MPI_COMM_WORLD';
+}
+
+/** Fortran passes a constant by its address, so there the handle is among the data. */
+function handleInConstants(elf: ElfFile): string | null {
+  const constants = elf.section('.rodata');
+  return constants
+    ? holds(slicesOf(elf, constants.address, constants.size), isAligned, HANDLE_BYTES)
+    : null;
+}
+
+/** The name of one of MPICH's handles that a caller of MPI holds; null if it shows none. */
+export const mpichHandle: Probe<string | null> = {
+  id: 'mpich-handle',
+  schema: v.nullable(v.string()),
+  run({ elf }) {
+    const calls = (pattern: RegExp) => referencesOf(elf).some(({ name }) => pattern.test(name));
+    if (calls(OPEN_MPI_HANDLE)) return null;
+    return (
+      (calls(C_CALL) ? handleInCode(elf) : null) ??
+      (calls(FORTRAN_CALL) ? handleInConstants(elf) : null)
+    );
+  },
+};
+
+export function fortranBlock(elf: ElfFile, family: keyof typeof FORTRAN_BLOCKS): string | null {
+  const name = FORTRAN_BLOCKS[family];
+  return variablesOf(elf).named(name) ? name : null;
+}

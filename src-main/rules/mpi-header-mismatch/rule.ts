@@ -1,0 +1,131 @@
+// A file was compiled with one MPI's header and runs with another MPI's library. The functions have
+// the same names, so it links, but one's handles are integers and the other's are pointers.
+import { liveObjects, namesIn, namesOf, pathsOf } from '../../analysis/objects.ts';
+import { mpiPartOf } from '../../analysis/runtimes/families.ts';
+import { implementationIn } from '../../analysis/runtimes/implementations.ts';
+import { groupBy } from '../../base/collections.ts';
+import type { Binding, LoadedObject, Process } from '../../model/process.ts';
+import type { Draft, Rule } from '../rule.ts';
+import { BINDING_CHANGES, contestedLens } from '../shared/declarations.ts';
+import { withoutPreload } from '../shared/changes.ts';
+import { firstLines, symbolList } from '../shared/wording.ts';
+import * as marks from './header-marks.ts';
+
+const TAKES_COMMUNICATOR = /^MPI_(Comm_(rank|size)|Barrier|Bcast|Allreduce|Reduce|Send|Recv)$/;
+
+interface Mismatch {
+  caller: LoadedObject;
+  library: LoadedObject;
+  calls: Binding[];
+  sign: string;
+  isCertain: boolean;
+}
+
+const productOf = ({ binary }: LoadedObject) => implementationIn(binary.elf, 'MPI')?.name ?? null;
+const isOpenMpi = (library: LoadedObject) => /Open MPI|Spectrum/.test(productOf(library) ?? '');
+
+type Sign = Pick<Mismatch, 'sign' | 'isCertain'> | null;
+
+/** A library that is only handed communicators names no handle at all, and is not suspected. */
+function signOfMpich(caller: LoadedObject, calls: Binding[]): Sign {
+  const { binary, bindings } = caller;
+  const block = marks.fortranBlock(binary.elf, 'MPICH');
+  if (block) return { sign: `has MPICH's COMMON block ${block}`, isCertain: true };
+  const namesOpenMpi = bindings.some(({ reference }) => marks.OPEN_MPI_HANDLE.test(reference.name));
+  if (namesOpenMpi || marks.fortranBlock(binary.elf, 'Open MPI')) return null;
+  const handle = binary.probe(marks.mpichHandle);
+  const names = namesIn(calls);
+  if (handle) {
+    // Among Fortran's constants the number could also be the real 512.0.
+    const isCertain = names.some((name) => marks.C_CALL.test(name));
+    return {
+      sign: `holds MPICH's value of ${handle}, and names none of Open MPI's handles`,
+      isCertain,
+    };
+  }
+  const startsMpi = names.some((name) => /^MPI_Init(_thread)?$/.test(name));
+  const converts = names.some((name) => name.endsWith('_f2c'));
+  if (!startsMpi || converts || !names.some((name) => TAKES_COMMUNICATOR.test(name))) return null;
+  const sign = "starts MPI and uses a communicator, but names none of Open MPI's handles";
+  return { sign, isCertain: false };
+}
+
+function signOfOpenMpi({ binary }: LoadedObject, calls: Binding[]): Sign {
+  const handles = namesIn(calls).filter((name) => marks.OPEN_MPI_HANDLE.test(name));
+  if (handles.length > 0) return { sign: `refers to ${symbolList(handles)}`, isCertain: true };
+  const block = marks.fortranBlock(binary.elf, 'Open MPI');
+  return block ? { sign: `has Open MPI's COMMON block ${block}`, isCertain: true } : null;
+}
+
+function mismatchesOf(process: Process): Mismatch[] {
+  const objects = liveObjects(process);
+  // With two MPIs loaded, mixed-runtimes tells whose calls go where.
+  const [library, second] = objects.filter((object) => mpiPartOf(object) === 'library');
+  if (!library || second || !productOf(library) || productOf(library) === 'MPItrampoline')
+    return [];
+  return objects
+    .filter((object) => !mpiPartOf(object))
+    .flatMap((caller) => {
+      const calls = caller.bindings.filter(({ to, reference }) =>
+        to
+          ? mpiPartOf(to) && mpiPartOf(to) !== 'stubs' && /^mpi_/i.test(reference.name)
+          : !reference.weak && marks.OPEN_MPI_HANDLE.test(reference.name),
+      );
+      if (calls.length === 0) return [];
+      const sign = isOpenMpi(library) ? signOfMpich(caller, calls) : signOfOpenMpi(caller, calls);
+      return sign ? { caller, library, calls, ...sign } : [];
+    });
+}
+
+function describe(process: Process, library: LoadedObject, found: Mismatch[]): Draft {
+  const callers = found.map(({ caller }) => caller);
+  const calls = found.flatMap((mismatch) => mismatch.calls);
+  const unresolved = namesIn(calls.filter(({ to }) => !to));
+  const [header, product] = [isOpenMpi(library) ? 'MPICH' : 'Open MPI', productOf(library)];
+  const kin = header === 'MPICH' ? ' (or Intel MPI, MVAPICH or Cray MPICH)' : '';
+  return {
+    severity: 'error',
+    certainty: found.some(({ isCertain }) => isCertain) ? 'certain' : 'likely',
+    message: `${namesOf(callers)} ${callers.length > 1 ? 'were' : 'was'} compiled with the header of ${header}, but ${library.name} is ${product}`,
+    symptom:
+      unresolved.length > 0
+        ? `ld.so stops with "undefined symbol: ${unresolved[0]}".`
+        : 'A segmentation fault or "Invalid communicator" in the first MPI call that takes a handle.',
+    evidence: [
+      ...firstLines(found.map(({ caller, sign }) => `${caller.name} ${sign}`)),
+      `its MPI calls go to ${library.path}`,
+    ],
+    fix: `Compile ${namesOf(callers)} again with the mpicc or mpifort of this ${product}, with no -I or CPATH that leads to another mpi.h or mpi.mod. Or link and run it with ${header}${kin}.`,
+    commands: [],
+    symbols: [...unresolved, ...namesIn(calls.filter(({ to }) => to))],
+    objects: pathsOf([...callers, library]),
+    explains: ({ rule, symbols }) =>
+      rule === 'unresolved-symbol' && symbols.every((name) => /^ompi_/.test(name)),
+    fixes: () => [
+      {
+        fix: `Take ${library.name} out of LD_PRELOAD.`,
+        environment: withoutPreload(process, library),
+      },
+    ],
+  };
+}
+
+export const mpiHeaderMismatch = {
+  id: 'mpi-header-mismatch',
+  side: 'host',
+  subject: 'symbols',
+  explainedBy: BINDING_CHANGES,
+  lens: contestedLens,
+  errorTexts: [
+    /undefined (?:symbol:|reference to) [`']?(?<symbol>ompi_mpi_\w+)/,
+    /Invalid communicator|MPI_ERR_COMM: invalid communicator/,
+    /Failing at address: 0x440000[\da-f]{2}\b/,
+  ],
+  meaning:
+    "Code that was compiled with one MPI's mpi.h runs with another MPI's library. Compile it again with the mpicc of the MPI that it runs with.",
+  probes: [marks.mpichHandle],
+  check({ process }) {
+    const byLibrary = groupBy(mismatchesOf(process), ({ library }) => library);
+    return [...byLibrary].map(([library, found]) => describe(process, library, found));
+  },
+} as const satisfies Rule;

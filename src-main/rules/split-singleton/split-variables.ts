@@ -1,0 +1,164 @@
+// A variable that should exist once has several copies in use: what one library stores, the other
+// does not see.
+import { namesOf, pathsOf } from '../../analysis/objects.ts';
+import type { Use } from '../../analysis/variables/copies.ts';
+import { distinct } from '../../base/collections.ts';
+import { counted } from '../../base/text.ts';
+import type { Advice, Fix } from '../../model/fix.ts';
+import type { LoadedObject, Process } from '../../model/process.ts';
+import type { Draft } from '../rule.ts';
+import { linkName, linkingFirst, reopening } from '../shared/changes.ts';
+import { narrowable } from '../shared/narrowing.ts';
+import { firstLines, shortName } from '../shared/wording.ts';
+import { builtWith } from '../../analysis/toolchains/built-with.ts';
+import { splitsByCause, usersOf, type Cause, type Split } from './splits.ts';
+
+const SYMPTOM =
+  'What one library stores or registers, the other does not see: a registry is empty, a setting is ignored.';
+
+const LIBRARY_MESSAGES: [RegExp, string][] = [
+  [/^_Z\w{1,4}6cereal/, 'cereal says "Trying to save an unregistered polymorphic type".'],
+  [/^_Z\w{1,4}5boost13serialization/, 'Boost.Serialization says "unregistered class".'],
+];
+
+function symptomOf(cause: Cause, symbols: string[]): string {
+  const said = LIBRARY_MESSAGES.filter(([pattern]) => symbols.some((name) => pattern.test(name)));
+  const symptom = [SYMPTOM, ...said.map(([, text]) => text)].join(' ');
+  if (cause === 'luck') return `None in this order. In another: ${symptom}`;
+  const isUndecided = cause === 'private' || cause === 'strangers';
+  return isUndecided ? `None, if each is meant to have its own. Otherwise: ${symptom}` : symptom;
+}
+
+function describeUse({ user, owner, route, isCertain }: Use): string {
+  if (route === 'lookup') {
+    return `${user.name} looks it up and gets ${user === owner ? 'its own copy' : `the copy in ${owner.name}`}`;
+  }
+  if (route === 'copy-relocation') return `${user.name} has its own copy, by a copy relocation`;
+  const uses = `${user.name} ${isCertain ? 'uses' : 'probably uses'} its own copy`;
+  if (route === 'hidden') return `${uses}, which it does not export (seen in .symtab)`;
+  return user.role === 'program'
+    ? uses
+    : `${uses}: the linker bound it and left no relocation, so ld.so is never asked`;
+}
+
+function linkerRemedy(culprits: LoadedObject[]): Advice {
+  const names = namesOf(culprits);
+  if (culprits.every(({ binary }) => binary.elf.dynamic?.isSymbolic)) {
+    return {
+      fix: `Link ${names} with -Bsymbolic-functions in place of -Bsymbolic, or define the variable once, in one library.`,
+      commands: ['-Wl,-Bsymbolic-functions'],
+    };
+  }
+  const mayBeNvhpc = culprits.some(
+    ({ binary }) => !['GCC', 'Clang'].includes(builtWith(binary).compiler ?? ''),
+  );
+  const nvhpc =
+    ' nvc++ -acc adds the list through NEEDNVHPCLDSYMS in rcfiles/acc1rc; dropping it may cost device profiling.';
+  return {
+    fix: `Link ${names} with --dynamic-list-data (GNU ld), or without its --dynamic-list or -Bsymbolic option or protected visibility; or define the variable once, in one library.${mayBeNvhpc ? nvhpc : ''}`,
+    commands: ['-Wl,--dynamic-list-data'],
+  };
+}
+
+function remedyFor(cause: Cause, culprits: LoadedObject[]): Advice {
+  const names = namesOf(culprits);
+  const advice = (fix: string, ...commands: string[]) => ({ fix, commands });
+  switch (cause) {
+    case 'linker':
+    case 'luck':
+      return linkerRemedy(culprits);
+    case 'private':
+      return advice(
+        'If one of these must be shared, define it in one library and export it from there.',
+      );
+    case 'strangers':
+      return advice(
+        'If they must share it, define it once, in a library that all of them link, or open the first with RTLD_GLOBAL.',
+      );
+    case 'scope':
+      return advice(
+        `Open the first of ${names} with RTLD_GLOBAL and none with RTLD_DEEPBIND, or define the variable once, in a library that all of them link.`,
+      );
+    case 'hidden':
+      return culprits.every(({ binary }) => binary.elf.kind === 'program')
+        ? advice(
+            `Link ${names} with -rdynamic, which exports its copy if that has default visibility.`,
+            '-rdynamic',
+          )
+        : advice(
+            `Export it from ${names}: give it default visibility (or drop -fvisibility=hidden), and keep it global in any version script. Or define it once, in one library.`,
+          );
+  }
+}
+
+function* fixesFor(process: Process, cause: Cause, culprits: LoadedObject[]): Generator<Fix> {
+  const names = namesOf(culprits);
+  if (cause === 'linker') {
+    const first = culprits.map((culprit) => linkName(process, culprit));
+    yield {
+      fix: `As a stopgap, link ${names} first, so that all use its copy.`,
+      environment: linkingFirst(process, first),
+      untried: remedyFor(cause, culprits),
+    };
+  }
+  if (cause === 'scope') {
+    yield {
+      fix: `Open ${names} without RTLD_DEEPBIND.`,
+      environment: reopening(process, culprits, { deepbind: false }),
+    };
+    yield {
+      fix: `Open ${names} with RTLD_GLOBAL, and without RTLD_DEEPBIND.`,
+      environment: reopening(process, culprits, { deepbind: false, global: true }),
+    };
+  }
+}
+
+function messageOf(cause: Cause, culprits: LoadedObject[], [lead = '', ...others]: string[]) {
+  const more = others.length > 0 ? ` and ${counted(others.length, 'more variable')}` : '';
+  const what = shortName(lead) + more;
+  const names = namesOf(culprits);
+  if (cause === 'luck') return `${names} shares ${what} only because it is loaded first`;
+  if (cause === 'scope' || cause === 'strangers') {
+    return `dlopen scopes give ${names} separate copies of ${what}`;
+  }
+  const keep = culprits.length > 1 ? 'each keep' : 'keeps';
+  return `${names} ${keep} a ${cause === 'private' ? 'private' : 'separate'} copy of ${what}`;
+}
+
+/** The variable a reader knows best: no guard, a function's static before others, then the largest. */
+function byInterest(a: Split, b: Split): number {
+  const rank = ({ severity, name }: Split) =>
+    Number(severity !== 'error') * 4 +
+    Number(name.startsWith('_ZGV')) * 2 +
+    Number(!name.startsWith('_ZZ'));
+  const size = ({ duplicate }: Split) => duplicate.copies.values().next().value?.size ?? 0;
+  return rank(a) - rank(b) || size(b) - size(a) || (a.name < b.name ? -1 : 1);
+}
+
+function describe(process: Process, splits: Split[]): Draft {
+  const { cause, severity, duplicate } = splits.reduce((a, b) => (byInterest(a, b) < 0 ? a : b));
+  const culprits = distinct(splits.flatMap((split) => split.culprits));
+  const symbols = splits.toSorted(byInterest).map(({ name }) => name);
+  const uses = splits.flatMap((split) => split.duplicate.uses);
+  const isCertain = severity !== 'warning' && duplicate.uses.every((use) => use.isCertain);
+  return {
+    severity,
+    certainty: isCertain ? 'certain' : 'likely',
+    message: messageOf(cause, culprits, symbols),
+    symptom: symptomOf(cause, symbols),
+    evidence: [
+      `${shortName(duplicate.name)} is writable and defined by ${namesOf([...duplicate.copies.keys()])}`,
+      ...firstLines(distinct(duplicate.uses.map(describeUse))),
+    ],
+    ...remedyFor(cause, culprits),
+    symbols,
+    objects: pathsOf(distinct([...culprits, ...uses.map(({ owner }) => owner), ...usersOf(uses)])),
+    fixes: () => fixesFor(process, cause, culprits),
+  };
+}
+
+export function splitVariables(process: Process): Draft[] {
+  return splitsByCause(process).map((group) =>
+    narrowable(group, (some) => describe(process, some)),
+  );
+}
