@@ -5,12 +5,14 @@ import { deviceLinkMissing } from './device-link-missing/rule.ts';
 import { deviceRegistrationInterposed } from './device-registration-interposed/rule.ts';
 import { driverMismatch } from './driver-mismatch/rule.ts';
 import { duplicateState } from './duplicate-state/rule.ts';
+import { interposedSymbol } from './interposed-symbol/rule.ts';
 import { kernelMissing } from './kernel-missing/rule.ts';
 import { loadRefused } from './load-refused/rule.ts';
 import { missingInitializer } from './missing-initializer/rule.ts';
 import { missingLibrary } from './missing-library/rule.ts';
 import { missingVersion } from './missing-version/rule.ts';
 import { mixedRuntimes } from './mixed-runtimes/rule.ts';
+import { mpiHeaderMismatch } from './mpi-header-mismatch/rule.ts';
 import { noDeviceImage } from './no-device-image/rule.ts';
 import type { Rule } from './rule.ts';
 import { sdkReleaseMismatch } from './sdk-release-mismatch/rule.ts';
@@ -31,8 +33,10 @@ const DECLARED = [
   sdkReleaseMismatch,
   accRuntimeShadowed,
   mixedRuntimes,
+  mpiHeaderMismatch,
   splitSingleton,
   duplicateState,
+  interposedSymbol,
   driverMismatch,
   accNotOffloaded,
   noDeviceImage,
