@@ -30,15 +30,16 @@ export const importsOf = perObject((elf: ElfFile): string[] => {
   return names;
 });
 
-export function isBuiltByNvhpc(elf: ElfFile): boolean {
+/** With a static runtime, the anchor is the only sign. */
+function exportsAnchor(elf: ElfFile): boolean {
   // The look at the strings spares most files the reading of their relocations.
-  const defines = (name: string) =>
-    Boolean(
-      elf.dynamic?.strings.bytes.buffer.includes(name) &&
-      elf.dynamicSymbols?.named(hashedName(name)).length,
-    );
-  return NVHPC_ANCHORS.some(defines) || importsOf(elf).some((name) => NVHPC_CALL.test(name));
+  if (!elf.dynamic?.strings.bytes.buffer.includes('CUDA_LOC\0')) return false;
+  return NVHPC_ANCHORS.some((name) => elf.dynamicSymbols?.named(hashedName(name)).length);
 }
+
+export const isBuiltByNvhpc = perObject(
+  (elf: ElfFile) => importsOf(elf).some((name) => NVHPC_CALL.test(name)) || exportsAnchor(elf),
+);
 
 /** Whether it has GCC's start-up call that hands its offload images to libgomp. */
 export function registersGccImages(elf: ElfFile): boolean {

@@ -108,11 +108,15 @@ function absentFromImage(object: LoadedObject, peers: Binary[], platform: Platfo
   return [about(distinct(gaps.flatMap(({ missing }) => missing)))];
 }
 
+const hasCubinFor = (wanted: string, { container }: PlacedContainer) =>
+  container.images.some(({ kind, arch }) => kind === 'cubin' && arch === wanted);
+
 /** With no target: the GPUs that a device link was made for, but one of its objects was not. */
 function mislinkedTargets(binary: Binary, peers: Binary[]): Platform[] {
   if (!mayHaveDeviceLink(binary)) return [];
   return unitsOf(binary, peers).flatMap(({ container, objects }) =>
     container.images
+      .filter(({ arch }) => !objects.every((object) => hasCubinFor(arch, object)))
       .flatMap((image) => smOf(image) ?? [])
       .map(({ sm }) => ({ gpu: nvidiaGpu(sm), driver: null }))
       .filter((platform) => notCompiledFor(objects, platform).length > 0),

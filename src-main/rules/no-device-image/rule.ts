@@ -2,19 +2,25 @@
 // with neither fail at their first launch, or, where the compiler built one in, give way to a CPU
 // version.
 import { deviceFilesOf, type DeviceFiles } from '../../analysis/device/files.ts';
-import { leastDriverOf, withWorkingDriver } from '../../analysis/device/launch/driver-needs.ts';
+import {
+  hasDroppedGpu,
+  leastDriverOf,
+  withWorkingDriver,
+} from '../../analysis/device/launch/driver-needs.ts';
 import { forecast, type FailedLaunch } from '../../analysis/device/launch/forecast.ts';
 import { newest, smOf, vendorOf } from '../../analysis/device/launch/route.ts';
 import {
   nvidiaGpu,
   parseDriver,
   platformOf,
+  type Gpu,
   type Platform,
 } from '../../analysis/device/launch/target.ts';
 import { groupBy } from '../../base/collections.ts';
 import { isLinkStub } from '../../formats/device/container.ts';
 import { registeredContainersOf } from '../../formats/device/inventory.ts';
 import { sampleOf } from '../../formats/device/sample.ts';
+import type { Finding } from '../../model/finding.ts';
 import { isUnloaded, type LoadedObject } from '../../model/process.ts';
 import type { Draft, Rule } from '../rule.ts';
 import { DEVICE_CHANGES, noLens } from '../shared/declarations.ts';
@@ -24,10 +30,25 @@ import { chooseByGpu, notJudged, reliesOnJit } from './notes.ts';
 import { unusableImages, type FailureGroup } from './unusable-images.ts';
 
 function byCause(failures: FailedLaunch[], shared: Omit<FailureGroup, 'failures'>): Draft[] {
-  const groups = groupBy(failures, ({ cause, unit }) => `${cause} ${unit.container.toolchain}`);
+  const groups = groupBy(failures, ({ cause, ptx, unit }) =>
+    // Where nothing launches, the errors differ only by which kernel is tried first.
+    [shared.nothingLaunches ? ptx !== null : cause, unit.container.toolchain].join(),
+  );
   return [...groups.values()].flatMap(([first, ...rest]) =>
     first ? [unusableImages({ ...shared, failures: [first, ...rest] })] : [],
   );
+}
+
+/** A CUDA release that has dropped the GPU fails every file that it built, which is one cause. */
+function asOneCause(drafts: Draft[], files: DeviceFiles, gpu: Gpu): Draft[] {
+  const dropped = new Set(
+    files.objects.flatMap(({ binary, path }) => (hasDroppedGpu(binary, gpu) ? path : [])),
+  );
+  const isDropped = ({ severity, objects }: Pick<Draft, 'severity' | 'objects'>) =>
+    severity === 'error' && dropped.has(objects[0] ?? '');
+  const first = drafts.find(isDropped);
+  const explains = (other: Finding) => other.rule === 'no-device-image' && isDropped(other);
+  return drafts.map((draft) => (draft === first ? { ...draft, explains } : draft));
 }
 
 function onGpu(files: DeviceFiles, given: Platform): Draft[] {
@@ -48,7 +69,7 @@ function onGpu(files: DeviceFiles, given: Platform): Draft[] {
     ];
   });
   const choosers = judged.filter(({ forOtherGpus }) => forOtherGpus.length > 0);
-  return [...drafts, ...chooseByGpu(choosers, given.gpu)];
+  return [...asOneCause(drafts, files, given.gpu), ...chooseByGpu(choosers, given.gpu)];
 }
 
 /** Code with no machine code at all needs the JIT on every GPU, so the driver alone decides. */

@@ -1,7 +1,7 @@
 // What the device rules say about errors, kernels and compiler flags.
-import { compiledByCuda } from '../../analysis/device/launch/driver-needs.ts';
+import { compiledByCuda, hasDroppedGpu } from '../../analysis/device/launch/driver-needs.ts';
 import { releaseName, supportOf } from '../../analysis/device/launch/drivers.ts';
-import type { Gpu } from '../../analysis/device/launch/target.ts';
+import { nvidiaGpu, type Gpu } from '../../analysis/device/launch/target.ts';
 import type { Unit } from '../../analysis/device/launch/units.ts';
 import { nvhpcGpuFlag } from '../../analysis/device/nvhpc-flag.ts';
 import { distinct } from '../../base/collections.ts';
@@ -58,9 +58,9 @@ function withFlags(flags: string, more = ''): Advice {
 /** What must come first, if the file's CUDA release cannot compile for the GPU. */
 function changeOfToolkit(binary: Binary, sm: number): string {
   const used = compiledByCuda(binary);
-  const { firstCuda, lastCuda = Infinity } = supportOf(sm);
-  if (used && Math.floor(used.release / 10) > lastCuda) {
-    return `CUDA ${used.name} cannot compile for sm_${sm}: build with CUDA ${lastCuda}. `;
+  const { firstCuda, lastCuda } = supportOf(sm);
+  if (used && hasDroppedGpu(binary, nvidiaGpu(sm))) {
+    return `CUDA ${used.name} cannot compile for sm_${sm}: it takes a build for CUDA ${lastCuda}. `;
   }
   return used && used.release < firstCuda
     ? `sm_${sm} takes CUDA ${releaseName(firstCuda)} or later. `

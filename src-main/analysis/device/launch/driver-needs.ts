@@ -56,6 +56,14 @@ export function compiledByCuda(binary: Binary): CudaUse | null {
   return { release: first, name: String(first / 10), evidence, hasRuntime };
 }
 
+/** Whether the CUDA release that built a file can no longer compile for this GPU. */
+export function hasDroppedGpu(binary: Binary, gpu: Gpu): boolean {
+  const lastCuda = gpu.vendor === 'NVIDIA' ? supportOf(gpu.sm).lastCuda : undefined;
+  return (
+    lastCuda !== undefined && Math.floor((compiledByCuda(binary)?.release ?? 0) / 10) > lastCuda
+  );
+}
+
 export interface DriverNeed extends CudaUse {
   /** The oldest branch, such as 580. */
   driver: number;

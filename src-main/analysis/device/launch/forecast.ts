@@ -38,27 +38,50 @@ function launchesAny({ unit, missing }: SuccessfulLaunch): boolean {
   return (kernelsOfUnit(unit)?.length ?? Infinity) > missing.length;
 }
 
+/** NVHPC's runtime does not count a GPU that its device link lacks, whatever else the file has. */
+const isNvhpcLink = ({ unit: { container } }: Launch) =>
+  container.toolchain === 'nvhpc' && container.role === 'device-link';
+
+function outcomesOf(binary: Binary, platform: Platform, peers: Binary[], readsAll: boolean) {
+  const units = unitsOf(binary, peers, readsAll);
+  // A file with a back end for each vendor is judged by the one that this GPU would use.
+  const own = units.filter((unit) => isFor(platform.gpu.vendor, unit));
+  return (own.length > 0 ? own : units).map((unit) => predict(unit, platform));
+}
+
+/** `readsAll` looks inside the images of a large file too, which takes seconds. */
 export function forecast(
   binary: Binary,
   platform: Platform,
   peers: Binary[] = [],
   readsAll = false,
 ): Forecast {
-  const units = unitsOf(binary, peers, readsAll);
-  // A file with a back end for each vendor is judged by the one that this GPU would use.
-  const own = units.filter((unit) => isFor(platform.gpu.vendor, unit));
-  const outcomes = (own.length > 0 ? own : units).map((unit) => predict(unit, platform));
-  const successes = outcomes.filter((outcome) => 'missing' in outcome);
+  const outcomes = outcomesOf(binary, platform, peers, readsAll);
+  const usable = outcomes.filter((outcome) => 'missing' in outcome);
+  const native = usable.filter(({ state }) => state === 'runs');
   const unusable = outcomes.filter((outcome) => outcome.state === 'fails').filter(hasKernels);
-  const unitsIn = (launches: Launch[]) => launches.map(({ unit }) => unit);
-  const isDeliberate =
+  const isChoice = (fitting: Launch[]) =>
     unusable.length > 0 &&
-    choosesByGpu(unitsIn(successes.filter(({ state }) => state === 'runs')), unitsIn(unusable));
-  const [failures, forOtherGpus] = isDeliberate ? [[], unusable] : [unusable, []];
+    !unusable.some(isNvhpcLink) &&
+    choosesByGpu(
+      fitting.map(({ unit }) => unit),
+      unusable.map(({ unit }) => unit),
+    );
+  // Where such a library has machine code for this GPU, its PTX is for other GPUs too.
+  const successes = isChoice(native) ? native : usable;
+  const [failures, forOtherGpus] = isChoice(successes) ? [[], unusable] : [unusable, []];
+
   const gaps = successes.filter(({ missing }) => missing.length > 0);
-  const unknowns = outcomes.flatMap((outcome) => ('reason' in outcome ? [outcome.reason] : []));
-  const damaged = outcomes.flatMap((outcome) => ('reason' in outcome && outcome.damaged) || []);
-  const nothingLaunches =
-    failures.length + gaps.length > 0 && unknowns.length === 0 && !successes.some(launchesAny);
-  return { failures, successes, gaps, forOtherGpus, unknowns, damaged, nothingLaunches };
+  const unknown = outcomes.filter((outcome) => 'reason' in outcome);
+  const hasNothingElse = () => unknown.length === 0 && !successes.some(launchesAny);
+  return {
+    failures,
+    successes,
+    gaps,
+    forOtherGpus,
+    unknowns: unknown.map(({ reason }) => reason),
+    damaged: unknown.flatMap(({ damaged }) => damaged ?? []),
+    nothingLaunches:
+      failures.some(isNvhpcLink) || (failures.length + gaps.length > 0 && hasNothingElse()),
+  };
 }

@@ -112,9 +112,13 @@ function judgeImages(binary: Binary, result: Forecast, platform: Platform): Judg
   return howItRuns(successes, platform);
 }
 
-function caveatsOf(binary: Binary, { successes, forOtherGpus }: Forecast): string[] {
+function caveatsOf(binary: Binary, { successes, failures, forOtherGpus }: Forecast): string[] {
   const loose = containersOf(binary).filter(({ role }) => role === 'loose').length;
   return [
+    failures.length === 0 &&
+      successes.length > 0 &&
+      !successes.some(hasKernels) &&
+      'it holds no kernel',
     forOtherGpus.length > 0 &&
       `it chooses kernels by GPU, and has ${counted(forOtherGpus.length, 'container')} for others`,
     successes.some(({ unit }) => !unit.readsKernels) && 'large, so judged by its headers',

@@ -16,6 +16,8 @@ const KINDS = new Map([
   [8, 'lto-ir'],
 ]);
 const FLAG = {
+  /** The compression of CUDA 6 and before. */
+  OLD_PACKING: 0x1000,
   LZ4: 0x2000,
   ZSTD: 0x8000,
   OBFUSCATED: 0x10000,
@@ -49,7 +51,7 @@ function imageOf(header: Bytes, stored: Span): FoundImage {
     return foundImage({ ...entry, kind: UNKNOWN, undecoded, content: noNames(undecoded) });
   }
   const isa = kind === 'ptx' ? header.u16(26) * 100 + header.u16(24) : null;
-  const isOpaque = kind === 'lto-ir' || flags & FLAG.OBFUSCATED;
+  const isOpaque = kind === 'lto-ir' || flags & (FLAG.OBFUSCATED | FLAG.OLD_PACKING);
   const content = isOpaque
     ? noNames('NVIDIA stores this image in a private encoding')
     : payloadOf(header, flags, stored);
