@@ -4,7 +4,7 @@
 import { distinct } from '../base/collections.ts';
 import type { Binary } from '../formats/binary.ts';
 import type { DynamicSymbols } from '../formats/elf/dynamic-symbols.ts';
-import type { Reference } from '../formats/elf/reference.ts';
+import { Reference, type RelocationClass } from '../formats/elf/reference.ts';
 import type { Version } from '../formats/elf/versions.ts';
 import type { Machine } from '../machine/machine.ts';
 import type { Dlopen, Environment } from './environment.ts';
@@ -145,12 +145,34 @@ export type Refusal = RefusalCause & {
   error: string | null;
 };
 
-export interface Binding {
-  from: LoadedObject;
-  reference: Reference;
-  to: LoadedObject | null;
+/**
+ * A reference, and the definition that it reaches. A large process has millions, so the two are one
+ * object: to keep them apart would double the memory that a process takes.
+ */
+export class Binding extends Reference {
+  readonly from: LoadedObject;
+  to: LoadedObject | null = null;
   /** In `to`'s `.dynsym`; 0 when unresolved. */
-  definition: number;
+  definition = 0;
+
+  constructor(
+    from: LoadedObject,
+    symbols: DynamicSymbols,
+    index: number,
+    relocationClass: RelocationClass,
+  ) {
+    super(symbols, index, relocationClass);
+    this.from = from;
+  }
+
+  get reference(): Reference {
+    return this;
+  }
+
+  /** The definer's copy of the name serves all who refer to it. */
+  override get name(): string {
+    return this.to?.symbols?.table.name(this.definition) ?? super.name;
+  }
 }
 
 /** A program, an environment and a dlopen sequence, as ld.so would put them together. */

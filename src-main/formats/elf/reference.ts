@@ -7,25 +7,27 @@ import type { Version } from './versions.ts';
 export type RelocationClass = 'plt' | 'copy' | 'plain';
 
 /**
- * A symbol that a file's relocations of one class ask ld.so for. Processes share it. Most are bound
- * and never shown, so the name and the rest are read from the file's table only when asked for.
+ * A symbol that a file's relocations of one class ask ld.so for. Most are bound and never
+ * shown, so the name and the rest are read from the file's table only when asked for.
  */
 export class Reference implements HashedName {
   readonly symbols: DynamicSymbols;
   /** In the referrer's `.dynsym`. */
   readonly index: number;
-  readonly hash: number;
   readonly relocationClass: RelocationClass;
 
   constructor(symbols: DynamicSymbols, index: number, relocationClass: RelocationClass) {
     this.symbols = symbols;
     this.index = index;
-    this.hash = symbols.table.strings.hashAt(symbols.table.nameOffset(index));
     this.relocationClass = relocationClass;
   }
 
   get name(): string {
     return this.symbols.table.name(this.index);
+  }
+
+  get hash(): number {
+    return this.symbols.table.hash(this.index);
   }
 
   get version(): Version | null {

@@ -32,6 +32,7 @@ export class SymbolTable {
   readonly #is64: boolean;
   readonly #entrySize: number;
   readonly #infoAt: number;
+  #hashes: Int32Array | undefined;
   #names: (string | undefined)[] | undefined;
 
   constructor(entries: Bytes, strings: StringTable, is64: boolean) {
@@ -50,6 +51,12 @@ export class SymbolTable {
   name(index: number): string {
     this.#names ??= new Array<string | undefined>(this.count);
     return (this.#names[index] ??= this.strings.at(this.nameOffset(index)));
+  }
+
+  /** The GNU hash of its name. */
+  hash(index: number): number {
+    this.#hashes ??= new Int32Array(this.count);
+    return (this.#hashes[index] ||= this.strings.hashAt(this.nameOffset(index)));
   }
 
   value(index: number): number {

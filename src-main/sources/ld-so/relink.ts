@@ -2,12 +2,12 @@
 import { basename } from 'node:path';
 import { distinct } from '../../base/collections.ts';
 import type { Dependency } from '../../formats/elf/dynamic.ts';
-import { Reference } from '../../formats/elf/reference.ts';
+import type { Reference } from '../../formats/elf/reference.ts';
 import type { Version } from '../../formats/elf/versions.ts';
 import type { Rebuild } from '../../model/fix.ts';
-import type { LoadedObject, Need } from '../../model/process.ts';
+import { Binding, type LoadedObject, type Need } from '../../model/process.ts';
 import { isExported } from './match.ts';
-import { referencesOf } from './references.ts';
+import { mapReferences, referencesOf } from './references.ts';
 
 /** `libnvc.so.1` answers to that, to `libnvc.so` and to a path that ends in it. */
 function needNamed(needs: Dependency[], name: string): Dependency | undefined {
@@ -36,11 +36,11 @@ export function dependenciesOf(object: LoadedObject): Dependency[] {
   return distinct([...named(needsFirst), ...kept, ...named(needsLast)]);
 }
 
-class RelinkedReference extends Reference {
+class RelinkedBinding extends Binding {
   readonly #version: Version | null;
 
-  constructor({ symbols, index, relocationClass }: Reference, version: Version | null) {
-    super(symbols, index, relocationClass);
+  constructor({ from, symbols, index, relocationClass }: Binding, version: Version | null) {
+    super(from, symbols, index, relocationClass);
     this.#version = version;
   }
 
@@ -63,12 +63,15 @@ function linkTimeDefinition({ object }: Need, reference: Reference): number | un
 }
 
 /**
- * A file's references, as its rebuild would leave them. The linker writes into each the version of
+ * A file's references, not yet bound, as its rebuild would leave them. The linker writes into each the version of
  * the first definition on its command line. So a library that is moved to the front wins even where
  * its versions are not those that the file asks for today.
  */
-export function referencesAsLinked(object: LoadedObject): Reference[] {
-  const references = referencesOf(object.binary.elf);
+export function bindingsAsLinked(object: LoadedObject): Binding[] {
+  const references = mapReferences(
+    object.binary.elf,
+    (symbols, index, relocationClass) => new Binding(object, symbols, index, relocationClass),
+  );
   const { rebuild, needs } = object;
   if (!rebuild) return references;
   const moved = needs.slice(0, distinct(rebuild.needsFirst ?? []).length);
@@ -81,9 +84,9 @@ export function referencesAsLinked(object: LoadedObject): Reference[] {
       const definition = linkTimeDefinition(need, reference);
       if (definition === undefined) continue;
       const offered = need.object?.symbols?.versions.of(definition);
-      return new RelinkedReference(reference, offered ? { ...offered, file: need.name } : null);
+      return new RelinkedBinding(reference, offered ? { ...offered, file: need.name } : null);
     }
-    return isOrphan ? new RelinkedReference(reference, null) : reference;
+    return isOrphan ? new RelinkedBinding(reference, null) : reference;
   });
 }
 

@@ -15,7 +15,7 @@ import {
 import { Binder } from './binder.ts';
 import type { LinkMap } from './link-map.ts';
 import { refusalsAmong } from './refusals.ts';
-import { unmetLinkOrder } from './relink.ts';
+import { bindingsAsLinked, unmetLinkOrder } from './relink.ts';
 import { relocationOrder } from './relocation-order.ts';
 import { StaticTls } from './static-tls.ts';
 import type { LoaderSystem } from './system.ts';
@@ -101,9 +101,7 @@ export class Simulation {
       if (!object.dlopen?.request.lazy || isUnloaded(object)) continue;
       if (!object.bindings.some(isWaiting)) continue;
       object.scope = distinct([...object.scope, ...this.globalScope]);
-      object.bindings = object.bindings.map((binding) =>
-        isWaiting(binding) ? this.#binder.bind(object, binding.reference) : binding,
-      );
+      this.#binder.bind(object, object.bindings.filter(isWaiting));
     }
   }
 
@@ -127,7 +125,8 @@ export class Simulation {
     for (const object of fresh) {
       const putsItselfFirst = object.binary.elf.dynamic?.isSymbolic && !call?.request.deepbind;
       object.scope = putsItselfFirst ? distinct([object, ...scope]) : scope;
-      this.#binder.relocate(object);
+      object.bindings = bindingsAsLinked(object);
+      this.#binder.bind(object, object.bindings);
     }
     const loaded = list.filter((each) => each.dlopen === call);
     const named = (name: string) => this.#map.named(name);
