@@ -14,13 +14,15 @@ const PlaceSchema = v.object({
   /** Null until the workspace has said what it started with. */
   opened: v.nullable(OpenedSchema),
   program: v.nullable(v.string()),
-  view: v.picklist(['graph', 'contested', 'device', 'compare']),
+  view: v.picklist(['graph', 'contested', 'device', 'findings', 'requires', 'users', 'compare']),
   selection: v.nullable(SelectionSchema),
   /** Null for the one that the process suggests. */
   lens: v.nullable(v.string()),
   trace: v.nullable(v.string()),
   trial: v.nullable(TrialSchema),
   compareWith: v.nullable(v.string()),
+  /** The library that the `users` view asks about. */
+  needed: v.optional(v.string(), ''),
   /** The other side's variables, when the program is compared with itself. */
   compareUnder: v.optional(v.partial(EnvironmentSchema)),
   search: v.object({
@@ -53,6 +55,7 @@ export const START: Omit<Place, 'opened' | 'handMadeOrder' | 'allNeeds'> = {
   trace: null,
   trial: null,
   compareWith: null,
+  needed: '',
   compareUnder: undefined,
   search: NO_SEARCH,
   toggledFolds: [],

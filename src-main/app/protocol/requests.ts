@@ -20,6 +20,7 @@ import type {
 } from '../../report/data/process.ts';
 import type { OverviewView } from '../../report/data/overview.ts';
 import { DEVICE_REQUESTS, type DeviceReplies } from './device-requests.ts';
+import { INSTALL_REQUESTS, type InstallReplies } from './install-requests.ts';
 import { count, page, text } from './fields.ts';
 import { PictureOptionsSchema } from './picture.ts';
 import { TOOLCHAIN_REQUESTS, type ToolchainReplies } from './toolchain-requests.ts';
@@ -87,10 +88,11 @@ export const REQUESTS = {
   'process.svg': v.object({ spec, options: PictureOptionsSchema, trial: v.optional(text) }),
 
   ...DEVICE_REQUESTS,
+  ...INSTALL_REQUESTS,
   ...TOOLCHAIN_REQUESTS,
 };
 
-export interface Replies extends DeviceReplies, ToolchainReplies {
+export interface Replies extends DeviceReplies, InstallReplies, ToolchainReplies {
   'workspace.get': WorkspaceView;
   'workspace.open': WorkspaceView;
   'workspace.openExample': WorkspaceView;

@@ -1,8 +1,10 @@
 <script lang="ts">
   import { inspection } from '../../state/inspection.svelte.ts';
+  import { install } from '../../state/install.svelte.ts';
   import { place } from '../../state/place.svelte.ts';
   import { clearSelection, showOverview } from '../../state/select.ts';
   import IconButton from '../../widgets/IconButton.svelte';
+  import InstallFindingDetails from '../install/InstallFindingDetails.svelte';
   import FileDetails from './FileDetails.svelte';
   import FindingDetails from './FindingDetails.svelte';
   import KernelDetails from './KernelDetails.svelte';
@@ -17,7 +19,7 @@
   const kernel = $derived(inspection.selected('kernel'));
   const name = $derived(inspection.selected('name'));
   const title = $derived.by(() => {
-    if (finding) return 'Finding';
+    if (finding || install.finding) return 'Finding';
     if (library || missing) return library?.role === 'program' ? 'Program' : 'Library';
     if (file !== null) return 'File';
     if (kernel !== null) return 'Kernel';
@@ -58,6 +60,8 @@
   {#if finding}
     <FindingDetails {finding} />
     {#if traced !== null}<Trace heading="Trace" />{/if}
+  {:else if install.finding}
+    <InstallFindingDetails finding={install.finding} />
   {:else if library}
     <LibraryDetails object={library} />
   {:else if missing}

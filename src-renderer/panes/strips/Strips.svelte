@@ -2,6 +2,7 @@
   import { inWindowWords } from '../../state/format.ts';
   import { inspection } from '../../state/inspection.svelte.ts';
   import { workspace } from '../../state/workspace.svelte.ts';
+  import InstallBanner from '../install/InstallBanner.svelte';
   import EditStrip from './EditStrip.svelte';
   import FailureStrip from './FailureStrip.svelte';
   import FindingsBanner from './FindingsBanner.svelte';
@@ -27,6 +28,7 @@
   <RebuiltStrip />
   <EditStrip />
   {#if trial && inspection.program !== null}<TrialStrip label={trial.label} />{/if}
+  {#if inspection.program === null && workspace.roots.length > 0}<InstallBanner />{/if}
   {#if process}
     <InheritedStrip />
     {#each notices as notice (notice)}

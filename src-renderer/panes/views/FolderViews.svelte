@@ -4,6 +4,8 @@
   import type { View } from '../../state/place.svelte.ts';
   import { isLoadable, openProgram, select } from '../../state/select.ts';
   import FilePicker from '../../widgets/FilePicker.svelte';
+  import InstallFindings from '../install/InstallFindings.svelte';
+  import WhoNeeds from '../install/WhoNeeds.svelte';
   import FolderDevices from './FolderDevices.svelte';
   import InstalledSdks from './InstalledSdks.svelte';
   import SharedNames from './SharedNames.svelte';
@@ -18,6 +20,10 @@
 
 {#if view === 'contested'}
   <SharedNames />
+{:else if view === 'findings'}
+  <InstallFindings />
+{:else if view === 'users'}
+  <WhoNeeds />
 {:else if view === 'device'}
   <FolderDevices />
 {:else}

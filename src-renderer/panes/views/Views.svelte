@@ -4,6 +4,7 @@
   import { place, type View } from '../../state/place.svelte.ts';
   import IconButton from '../../widgets/IconButton.svelte';
   import Tabs from '../../widgets/Tabs.svelte';
+  import Requires from '../install/Requires.svelte';
   import FolderViews from './FolderViews.svelte';
   import ProcessViews from './ProcessViews.svelte';
 
@@ -13,6 +14,9 @@
     { id: 'graph', title: program === null ? 'Files' : 'Graph' },
     { id: 'contested', title: 'Contested' },
     { id: 'device', title: 'Device code' },
+    ...(program === null ? [{ id: 'findings', title: 'Findings' } as const] : []),
+    { id: 'requires', title: 'Requires' },
+    ...(program === null ? [{ id: 'users', title: 'Who needs' } as const] : []),
     ...(compareWith === null ? [] : [{ id: 'compare', title: 'Comparison' } as const]),
   ]);
 </script>
@@ -45,7 +49,7 @@
         onclick={() => (layout.inspectorOpen = !layout.inspectorOpen)}
       />{/if}
   </div>
-  {#if program === null || (inspection.isUnloadable && view === 'device')}<FolderViews
+  {#if view === 'requires'}<Requires />{:else if program === null || (inspection.isUnloadable && view === 'device')}<FolderViews
       {view}
     />{:else}<ProcessViews {program} {view} />{/if}
 </section>

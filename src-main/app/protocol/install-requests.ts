@@ -1,0 +1,34 @@
+// Work on a whole install takes seconds. Each request does a slice of it and says how far it got,
+// and the page asks again: so other requests get their turn, and work stops when nobody waits for it.
+import * as v from 'valibot';
+import { EnvironmentSchema, ProcessSpecSchema, TargetSchema } from '../../model/environment.ts';
+import type { InstallProgress, InstallReport } from '../../model/install.ts';
+import type { LibraryUsers } from '../../model/library-users.ts';
+import type { Requirements } from '../../model/requirements.ts';
+import { text } from './fields.ts';
+
+const setting = { environment: EnvironmentSchema, target: TargetSchema };
+
+export const INSTALL_REQUESTS = {
+  'install.check': v.object(setting),
+  /** Of one process, or with no `spec` of all that is open. */
+  'install.requires': v.object({
+    ...setting,
+    spec: v.nullable(ProcessSpecSchema),
+    gpus: v.pipe(v.array(text), v.maxLength(64)),
+  }),
+  'install.users': v.object({ ...setting, library: v.pipe(text, v.nonEmpty()) }),
+};
+
+export type Slice<Result> =
+  | { progress: InstallProgress }
+  /** `leftOut`: the entries of the environment that `serve` may not read. */
+  | { result: Result; leftOut: string[] };
+
+export interface InstallResults {
+  'install.check': InstallReport;
+  'install.requires': Requirements;
+  'install.users': LibraryUsers;
+}
+
+export type InstallReplies = { [M in keyof InstallResults]: Slice<InstallResults[M]> };
