@@ -7,7 +7,6 @@ import type { ProcessSpec } from '../model/environment.ts';
 import type { CheckReport, CheckedProcess } from '../model/finding.ts';
 import type { Process } from '../model/process.ts';
 import { checkProcess } from '../rules/check.ts';
-import { allowingForOptionalCalls } from '../sources/run/optional-calls.ts';
 import type { Session } from './session.ts';
 
 /** Findings quote the index, so each catalog has reports of its own. */
@@ -19,9 +18,7 @@ const UNKNOWABLE_OF_RUN =
   'A run shows only the libraries that it opened this time, and not what it looked up with dlsym. Nor does a stripped file show its hidden variables.';
 
 function inLightOfRun(process: Process, report: CheckReport): CheckReport {
-  if (!process.run) return report;
-  const findings = allowingForOptionalCalls(process, report.findings);
-  return { ...report, findings, unknowable: UNKNOWABLE_OF_RUN };
+  return process.run ? { ...report, unknowable: UNKNOWABLE_OF_RUN } : report;
 }
 
 /** A process and its findings. `ignore` holds `RULE[:GLOB]` entries. */

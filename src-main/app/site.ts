@@ -1,7 +1,13 @@
 import { lazy } from '../base/collections.ts';
 import { defaultIndexPath, openIndex, type Index } from '../index/store/index.ts';
 import { liveMachine, type Machine } from '../machine/machine.ts';
-import { AS_LINKED, NO_TARGET, type Environment, type Target } from '../model/environment.ts';
+import {
+  AS_LINKED,
+  NO_TARGET,
+  type Environment,
+  type RunSource,
+  type Target,
+} from '../model/environment.ts';
 import { openSnapshot } from '../snapshot/open.ts';
 
 /** Long enough for a scan's commit. While it waits, the window gets no other answer. */
@@ -14,6 +20,8 @@ export interface Site {
   roots: string[];
   environment: Environment;
   target: Target;
+  /** The run that a snapshot was taken of. */
+  source?: RunSource;
   /** Sees the files as they are now. */
   newMachine(): Machine;
   index(): Index;
@@ -39,12 +47,13 @@ export function liveSite(sysroot: string | null): Site {
 }
 
 export function snapshotSite(path: string): Site {
-  const { machine, index, roots, environment, target } = openSnapshot(path);
+  const { machine, index, roots, environment, target, source } = openSnapshot(path);
   return {
     snapshot: path,
     roots,
     environment,
     target,
+    source,
     newMachine: () => machine,
     index: () => index,
     close: () => index.close(),

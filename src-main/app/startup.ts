@@ -11,7 +11,7 @@ export interface Startup {
   target: Target;
   sysroot: string | null;
   snapshot: string | null;
-  /** A run to show. `paths` then holds its program, and `environment` all of its environment. */
+  /** A run to show. It names its own program, and `environment` goes on top of its own. */
   source?: RunSource;
   /** The LD_* values of the user's shell. Electron itself is started without them. */
   inherited: Partial<Environment>;

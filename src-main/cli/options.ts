@@ -6,12 +6,13 @@ import { listed } from '../base/text.ts';
 import { checkHwcaps } from '../machine/cpu.ts';
 import {
   NO_TARGET,
+  insistingOn,
   type Dlopen,
   type Environment,
   type RunSource,
   type Target,
 } from '../model/environment.ts';
-import { dlopensNamed, importsOf } from '../model/import-order.ts';
+import { dlopensNamed, importNames } from '../model/import-order.ts';
 import {
   LOADER_VARIABLES,
   environmentFromVariables,
@@ -83,7 +84,7 @@ function namedIn(dlopens: Dlopen[], flag: string, lists: string[] = []): Dlopen[
   return commaSeparated(lists).flatMap((name) => {
     const named = dlopensNamed(dlopens, name);
     if (named.length > 0) return named;
-    const known = listed(distinct(importsOf(dlopens).map((step) => step.name)), 12);
+    const known = listed(importNames(dlopens), 12);
     throw new InputError(
       `${flag} ${name}`,
       `nothing of that name is opened${known && `, only ${known}`}`,
@@ -91,15 +92,15 @@ function namedIn(dlopens: Dlopen[], flag: string, lists: string[] = []): Dlopen[
   });
 }
 
-/** A `--dlopen` of a library that a run opened changes its flags. Any other comes after the run's. */
+/** A `--dlopen` of a library that a run opened sets its flags, and insists on it. Others come last. */
 function withCalls(recorded: Dlopen[], given: Dlopen[]): Dlopen[] {
-  const flags = new Map<Dlopen, Partial<Dlopen>>();
+  const changed = new Map<Dlopen, Dlopen>();
   const added = given.filter(({ name, global, deepbind }) => {
     const named = dlopensNamed(recorded, name);
-    for (const call of named) flags.set(call, { global, deepbind });
+    for (const call of named) changed.set(call, { ...insistingOn(call), global, deepbind });
     return named.length === 0;
   });
-  return [...recorded.map((call) => ({ ...call, ...flags.get(call) })), ...added];
+  return [...recorded.map((call) => changed.get(call) ?? call), ...added];
 }
 
 /** `base` with the options on top. A run's dlopens are kept, where any other part is replaced. */

@@ -22,3 +22,10 @@ export function remark(text: string): void {
   pauseWaiting();
   process.stderr.write(`linkscope: ${printable(text)}\n`);
 }
+
+const WIDEST = 110;
+
+/** Text for a file or a pipe is not wrapped, so that grep finds whole sentences. */
+export function proseWidth(): number {
+  return process.stdout.isTTY ? Math.min(process.stdout.columns || WIDEST, WIDEST) : Infinity;
+}

@@ -16,6 +16,7 @@ import {
   type Target,
 } from '../model/environment.ts';
 import type { RunEvidence } from '../model/run.ts';
+import { isRecording } from '../sources/run/recording-file.ts';
 import {
   environmentOver,
   givenSource,
@@ -34,6 +35,13 @@ export interface CommandSession {
   /** The run that stands for PROGRAM, if the options name one or the snapshot was taken of one. */
   source?: RunSource;
   options: ProcessOptions;
+  /** What holds where the options say nothing: a snapshot's own setting, or as linked. */
+  defaults: Defaults;
+}
+
+interface Defaults {
+  environment: Environment;
+  source?: RunSource;
 }
 
 /** Without `--db`, the default index is used if there is one, and is never made. */
@@ -49,13 +57,26 @@ async function indexedCatalog(machine: Machine, db: string | undefined): Promise
   return catalogOn(machine, () => index().catalog(null));
 }
 
-function settingOf(options: ProcessOptions, base: Environment, source: RunSource | undefined) {
+function settingOf(options: ProcessOptions, defaults: Defaults) {
+  const source = givenSource(options) ?? defaults.source;
   if (options.process !== undefined && options.recording === undefined) {
     throw new InputError('--process', 'chooses among the processes of a --recording');
   }
-  // These two name the dlopens of the run, which `base` lacks.
+  // These two name the dlopens of the run, which any other program lacks.
   const own = source ? { ...options, importOrder: [], skipDlopen: [] } : options;
-  return { environment: environmentOver(base, own), source, options };
+  return { environment: environmentOver(defaults.environment, own), source, options, defaults };
+}
+
+/** The same files under other options, for the second side of a comparison. */
+export function underOptions(given: CommandSession, options: ProcessOptions): CommandSession {
+  return { ...given, ...settingOf(options, given.defaults) };
+}
+
+/** A recording that is named where a program or a folder may stand is taken as `--recording`. */
+export function withRunNamed<Options extends ProcessOptions>(options: Options, paths: string[]) {
+  const recording = givenSource(options) ? undefined : paths.find(isRecording);
+  if (recording === undefined) return { options, paths };
+  return { options: { ...options, recording }, paths: paths.filter((path) => path !== recording) };
 }
 
 async function snapshotSession(path: string, options: ProcessOptions): Promise<CommandSession> {
@@ -66,7 +87,7 @@ async function snapshotSession(path: string, options: ProcessOptions): Promise<C
       machine,
       catalogOn(machine, () => index.catalog(null)),
     ),
-    ...settingOf(options, environment, givenSource(options) ?? source),
+    ...settingOf(options, { environment, source }),
     target: await givenTarget(options, target),
   };
 }
@@ -77,10 +98,9 @@ export async function openSession(
   { withIndex = true } = {},
 ): Promise<CommandSession> {
   if (options.snapshot !== undefined) return snapshotSession(options.snapshot, options);
-  const source = givenSource(options);
-  if (!source) remarkOnIgnoredVariables(options);
+  if (!givenSource(options)) remarkOnIgnoredVariables(options);
   const machine = liveMachine(options.sysroot);
-  const setting = settingOf(options, AS_LINKED, source);
+  const setting = settingOf(options, { environment: AS_LINKED });
   const target = await givenTarget(options);
   const catalog = withIndex ? await indexedCatalog(machine, options.db) : EMPTY_CATALOG;
   return { session: new Session(machine, catalog), ...setting, target };
@@ -122,6 +142,14 @@ function remarkOnRun({ title, basis, choices, chosen }: RunEvidence, isChosen: b
 /** What a command is to load. PROGRAM may be left out where the options name a run. */
 export function specOf(given: CommandSession, program?: string): ProcessSpec {
   const { session, environment, target, options } = given;
+  if (
+    program !== undefined &&
+    !given.source &&
+    !session.machine.tree.snapshot &&
+    isRecording(program)
+  ) {
+    return specOf(underOptions(given, { ...options, recording: program }));
+  }
   const source = sourceFor(given, program);
   if (source) {
     const run = session.run(source);

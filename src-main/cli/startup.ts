@@ -1,10 +1,19 @@
 import fs from 'node:fs';
 import { resolve } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import type { Startup } from '../app/startup.ts';
 import { atPath } from '../base/errors.ts';
 import { liveMachine } from '../machine/machine.ts';
+import { AS_LINKED, type Environment, type ProcessSpec } from '../model/environment.ts';
 import { environmentFromVariables } from '../model/loader-variables.ts';
-import { givenEnvironment, givenTarget, type ProcessOptions } from './options.ts';
+import {
+  environmentOver,
+  givenEnvironment,
+  givenSource,
+  givenTarget,
+  type ProcessOptions,
+} from './options.ts';
+import { openSession, requireTyped, specOf, withRunNamed, type CommandSession } from './session.ts';
 
 /** A mistyped command reads as a path, and should end here rather than in a window. */
 function existing(path: string): string {
@@ -12,21 +21,51 @@ function existing(path: string): string {
   return resolve(path);
 }
 
-async function checkPathsInside(paths: string[], sysroot: string | null, snapshot: string | null) {
+/** The parts of a run's environment that the options change. A wrong option ends here too. */
+function changesTo(given: CommandSession, { source, environment }: ProcessSpec) {
+  const own = source && given.session.run(source).environment;
+  const changed = Object.entries(environment).filter(
+    ([part, value]) => !isDeepStrictEqual(value, own?.[part as keyof Environment]),
+  );
+  return Object.fromEntries(changed) as Partial<Environment>;
+}
+
+async function runStartup(paths: string[], options: ProcessOptions) {
+  const given = await openSession(options, { withIndex: false });
+  const found = paths.map((path) => ({
+    typed: path,
+    ...requireTyped(given.session.machine, path),
+  }));
+  const program = found.find(({ kind }) => kind === 'file');
+  const spec = specOf(given, program?.typed);
+  const others = found.filter((each) => each !== program).map(({ path }) => path);
+  return { paths: others, source: spec.source, environment: changesTo(given, spec) };
+}
+
+async function plainStartup(
+  paths: string[],
+  options: ProcessOptions,
+  sysroot: string | null,
+  snapshot: string | null,
+) {
   const machine = snapshot
     ? (await import('../snapshot/open.ts')).openSnapshot(snapshot).machine
     : liveMachine(sysroot);
-  for (const path of paths) machine.require(path);
+  const found = paths.map((path) => requireTyped(machine, path).path);
+  const environment = givenEnvironment(options);
+  const { dlopen } = environmentOver(AS_LINKED, options);
+  return { paths: found, environment: { ...environment, ...(environment.dlopen && { dlopen }) } };
 }
 
-export async function givenStartup(paths: string[], options: ProcessOptions): Promise<Startup> {
+export async function givenStartup(typed: string[], flags: ProcessOptions): Promise<Startup> {
+  const { options, paths } = withRunNamed(flags, typed);
   const sysroot = options.sysroot === undefined ? null : existing(options.sysroot);
   const snapshot = options.snapshot === undefined ? null : existing(options.snapshot);
-  if (sysroot ?? snapshot) await checkPathsInside(paths, sysroot, snapshot);
   return {
-    paths: (sysroot ?? snapshot) ? paths : paths.map(existing),
+    ...(givenSource(options)
+      ? await runStartup(paths, options)
+      : await plainStartup(paths, options, sysroot, snapshot)),
     confined: false,
-    environment: givenEnvironment(options),
     target: await givenTarget(options),
     sysroot,
     snapshot,

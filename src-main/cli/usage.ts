@@ -9,6 +9,12 @@ export function positiveInteger(value: string): number {
   return Number(value);
 }
 
+/** The last of two would win unnoticed. */
+function once(value: string, earlier?: string): string {
+  if (earlier === undefined || earlier === value) return value;
+  throw new InvalidArgumentError('Give it once; `requires --gpu A,B` answers for several GPUs.');
+}
+
 export const DB_OPTION = ['--db <FILE>', 'the index (default: under $XDG_CACHE_HOME)'] as const;
 
 /** A command that prints an answer, as text or as JSON. */
@@ -24,8 +30,8 @@ export function withMachineOptions(command: Command): Command {
     .optionsGroup('Machine and GPU:')
     .option('--sysroot <DIR>', 'an unpacked container or cross root to stand for /')
     .addOption(new Option('--snapshot <FILE>', 'read files from a snapshot').conflicts('sysroot'))
-    .option('--gpu <GPU>', 'predict launches on sm_90, cc90, H100, gfx90a...')
-    .option('--driver <VERSION>', 'the NVIDIA driver, such as 580 or 580.65.06');
+    .option('--gpu <GPU>', 'predict launches on sm_90, cc90, H100, gfx90a...', once)
+    .option('--driver <VERSION>', 'the NVIDIA driver, such as 580 or 580.65.06', once);
 }
 
 /** For a command whose PROGRAM or paths a real run can stand for. */

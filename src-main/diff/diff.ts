@@ -5,10 +5,13 @@ import { uncapturedNotices } from '../sources/ld-so/load-process.ts';
 import { bindingDifferences } from './bindings.ts';
 import type { Difference } from './change.ts';
 import { compareDeviceCode } from './device.ts';
+import { exportDifferences } from './exports.ts';
 import { fileDifferences } from './files.ts';
 import { causesOf, findingsOnlyIn, pairFindings, type PairedFinding } from './findings.ts';
 import { orderDifferences } from './order.ts';
 import { pairObjects } from './pairs.ts';
+import { runPathDifferences } from './run-paths.ts';
+import { settingDifferences } from './settings.ts';
 
 /** Puts first what explains the first finding, and so on; then all that explains none. */
 function explained(differences: Difference[], findings: PairedFinding[]): Change[] {
@@ -40,6 +43,8 @@ export function diffProcesses(a: CheckedProcess, b: CheckedProcess): DiffReport 
   const differences = [
     ...orderDifferences(pairing),
     ...fileDifferences(pairing),
+    ...runPathDifferences(pairing),
+    ...exportDifferences(pairing),
     ...bindingDifferences(pairing),
     ...devices.flatMap((device) => device.differences),
   ];
@@ -56,6 +61,7 @@ export function diffProcesses(a: CheckedProcess, b: CheckedProcess): DiffReport 
   return {
     a: a.process.program.path,
     b: b.process.program.path,
+    settings: settingDifferences(a.process.environment, b.process.environment),
     changes: explained(differences, [...added, ...removed]),
     findings: {
       added: added.map(({ finding }) => finding),

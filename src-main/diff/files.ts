@@ -59,19 +59,20 @@ function otherFile(pair: Matched): Difference {
   return { ...common, kind: 'file', summary: what + rules, before: a.path, after: b.path };
 }
 
+/** The libraries that are taken from somewhere else. */
+export const movedIn = (pairing: Pairing) =>
+  pairing.matched.filter((pair) => pair.b.role !== 'program' && !isSamePlace(pairing, pair));
+
 /** Libraries that came, went, or are taken from somewhere else. */
 export function fileDifferences(pairing: Pairing): Difference[] {
   const single = pairing.pairs.flatMap((pair) => {
     const object = pair.a && pair.b ? null : (pair.a ?? pair.b);
     return object ? oneSided(pairing, pair, object) : [];
   });
-  const moved = pairing.matched.filter(
-    (pair) => pair.b.role !== 'program' && !isSamePlace(pairing, pair),
-  );
   return [
     ...single,
     ...unmetNeeds(pairing, 'added'),
     ...unmetNeeds(pairing, 'removed'),
-    ...moved.map(otherFile),
+    ...movedIn(pairing).map(otherFile),
   ];
 }

@@ -63,7 +63,18 @@ export function causesOf(
     const isNamed = subjects.some((pair) => finding.message.includes(pair.name));
     return subjects.some(isConcerned) || (isNamed && others.some(isConcerned));
   };
-  return ruleOf(finding).explainedBy.flatMap((kind) =>
+  const kinds = ruleOf(finding).explainedBy;
+  const causes = kinds.flatMap((kind) =>
     differences.filter((difference) => difference.kind === kind && explains(difference)),
   );
+  // One step further back: a run path decides which file is found, and an export who can win.
+  const found = new Set(
+    causes.flatMap(({ kind, subjects }) => (kind === 'winner' ? [] : subjects)),
+  );
+  const deeper = differences.filter((difference) =>
+    difference.kind === 'run-path'
+      ? difference.others.some((pair) => found.has(pair))
+      : difference.kind === 'export' && sharesSymbol(difference),
+  );
+  return [...deeper, ...causes];
 }

@@ -44,7 +44,8 @@ export function diffFolders(
   machine: Machine,
   a: string,
   b: string,
-  load: (program: string) => CheckedProcess,
+  loadA: (program: string) => CheckedProcess,
+  loadB = loadA,
 ): FolderDiff {
   const [first, second] = [programsUnder(machine, a), programsUnder(machine, b)];
   const [inA, inB] = [new Set(first.programs), new Set(second.programs)];
@@ -53,7 +54,7 @@ export function diffFolders(
   }
   const skipped = [...first.skipped, ...second.skipped];
   const programs = pairPrograms(a, b, inA, inB).flatMap(([before, after]) => {
-    const report = attempt(() => diffProcesses(load(before), load(after)));
+    const report = attempt(() => diffProcesses(loadA(before), loadB(after)));
     if (!(report instanceof InputError)) return report;
     skipped.push({ path: report.path, reason: report.reason });
     return [];

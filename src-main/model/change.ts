@@ -1,7 +1,16 @@
 import type { Finding } from './finding.ts';
 
 export type ChangeKind =
-  'order' | 'added' | 'removed' | 'file' | 'winner' | 'relocation' | 'image' | 'kernel';
+  | 'order'
+  | 'added'
+  | 'removed'
+  | 'file'
+  | 'run-path'
+  | 'export'
+  | 'winner'
+  | 'relocation'
+  | 'image'
+  | 'kernel';
 
 export interface Change {
   kind: ChangeKind;
@@ -19,6 +28,8 @@ export interface Change {
 export interface DiffReport {
   a: string;
   b: string;
+  /** Sentences: how the two environments differ. */
+  settings: string[];
   /** Those that explain a finding come first. */
   changes: Change[];
   /** `added` are in B alone, `removed` in A alone. */

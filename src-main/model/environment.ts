@@ -65,6 +65,13 @@ export type Environment = v.InferOutput<typeof EnvironmentSchema>;
 export type Target = v.InferOutput<typeof TargetSchema>;
 export type ProcessSpec = v.InferOutput<typeof ProcessSpecSchema>;
 
+/** The call as one that must work, so that the rules report why it does not. */
+export function insistingOn(call: Dlopen): Dlopen {
+  const required = { ...call };
+  delete required.optional;
+  return required;
+}
+
 export const AS_LINKED: Environment = {
   libraryPath: [],
   preload: [],

@@ -1,10 +1,11 @@
 // The dlopens of a run as its user thinks of them: `import torch` is one step, and not forty.
+import { distinct } from '../base/collections.ts';
 import type { Dlopen } from './environment.ts';
 
 const PYTHON_PACKAGE = /\/(?:site|dist)-packages\/([^/.]+)/;
 
 export interface Import {
-  /** A Python package, or else the file's name. */
+  /** A Python package or module, or else the file's name. */
   name: string;
   dlopens: Dlopen[];
 }
@@ -37,4 +38,15 @@ export function dlopensNamed(dlopens: Dlopen[], name: string): Dlopen[] {
   return importsOf(dlopens).flatMap((step) =>
     step.dlopens.filter((each) => step.name === name || fileName(each.name) === name),
   );
+}
+
+/** What can be reordered. Python's own modules are many, and their order decides nothing. */
+export function importNames(dlopens: Dlopen[]): string[] {
+  const own = importsOf(dlopens).filter((step) => !step.dlopens[0]?.name.includes('/lib-dynload/'));
+  return distinct(own.map(({ name }) => name));
+}
+
+/** These imports first, in this order, and then the rest as they were. */
+export function withImportsFirst(dlopens: Dlopen[], names: string[]): Dlopen[] {
+  return distinct([...names.flatMap((name) => dlopensNamed(dlopens, name)), ...dlopens]);
 }

@@ -29,8 +29,6 @@ export interface RunEvidence {
   basis: string;
   /** The run's own, whatever what-if is shown. */
   environment: Environment;
-  /** Whether the command exited with 0; null if that is not known. */
-  succeeded: boolean | null;
   disagreements: Disagreement[];
   /** The dlopens that failed, and that the program went on without. */
   failedProbes: { name: string; error: string }[];

@@ -30,10 +30,12 @@ export class CapturingTree implements FileTree {
   readonly listings = new Map<string, string[]>();
   readonly files = new Map<string, { source: ByteSource | null; facts: Facts }>();
 
+  readonly kernel: string | undefined;
   readonly #tree: FileTree;
 
   constructor(tree: FileTree) {
     this.#tree = tree;
+    this.kernel = tree.kernel;
   }
 
   entry(path: string): PathEntry {

@@ -16,6 +16,7 @@ export const HeaderSchema = v.object({
     /** Every combination of these is a subdirectory to try. */
     legacy: v.pipe(names, v.maxLength(4)),
   }),
+  kernel: v.optional(v.string()),
   environment: EnvironmentSchema,
   target: TargetSchema,
   /** The process that it was taken of, if that was a real one. */

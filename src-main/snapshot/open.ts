@@ -111,8 +111,8 @@ function storedTree(reader: SnapshotReader): FileTree {
 export function openSnapshot(path: string) {
   const reader = new SnapshotReader(path);
   const header = parsed(reader, format.HeaderSchema, reader.setting());
-  const { sysroot, cwd, cpu, recording, ...setting } = header;
-  const tree: TreeWithRecording = { ...storedTree(reader), snapshot: path, recording };
+  const { sysroot, cwd, cpu, kernel, recording, ...setting } = header;
+  const tree: TreeWithRecording = { ...storedTree(reader), snapshot: path, kernel, recording };
   const machine = new Machine(tree, sysroot, cwd, () => cpu);
   const source: RunSource | undefined = recording && { kind: 'recording', path };
   return { ...setting, source, machine, index: reader.index };

@@ -3,6 +3,7 @@ import { dirname, join, resolve } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { deflateRawSync } from 'node:zlib';
 import { imagesOf, probeDeviceFacts } from '../analysis/device/summary.ts';
+import { probeToolchain } from '../analysis/toolchains/built-with.ts';
 import { InputError, atPath, attempt } from '../base/errors.ts';
 import { indexKernels } from '../index/scan/kernels.ts';
 import { refuseInsideRoots } from '../index/scan/output-guard.ts';
@@ -57,6 +58,7 @@ async function writeCapture(tree: CapturingTree, writer: SnapshotWriter, reached
     if (source) {
       const binary = new CapturingBinary(source, facts);
       attempt(() => probeDeviceFacts(binary));
+      probeToolchain(binary);
       if (reached.has(path)) probeForRules(binary);
       for (const { start, end } of binary.format === 'elf' ? tableExtents(source) : []) {
         writer.addExtent(path, start, deflateRawSync(source.read(start, end - start)));
@@ -96,6 +98,7 @@ export async function takeSnapshot(request: SnapshotRequest, controls: ScanContr
       sysroot,
       cwd,
       cpu: cpu(),
+      kernel: tree.kernel,
       environment,
       target,
       recording: run?.recording,

@@ -22,9 +22,10 @@ describe('the example', () => {
     expect(outline(report)).toEqual([
       ['order', 'libnvc.so', 'acc-runtime-shadowed'],
       ['winner', 'libnvc.so', 'acc-runtime-shadowed'],
+      ['winner', 'libnvc.so', 'acc-runtime-shadowed'],
     ]);
-    expect(report.changes[1]).toMatchObject({ before: 'libaccdevice.so', after: 'libnvc.so' });
-    expect(report.changes[1].symbols.sort()).toEqual(['acc_get_num_devices', 'acc_init']);
+    const api = report.changes.find(({ before }) => before === 'libacchost.so');
+    expect([api.after, api.symbols.sort()]).toEqual(['libnvc.so', ['acc_get_num_devices', 'acc_init']]);
   });
 
   test('the split singleton: the relocation that readelf no longer lists leads', () => {
@@ -75,6 +76,11 @@ describe('files and winners', () => {
       calls main greet | exe major/bin/app major/lib/libgreet.so.2 "$BESIDE/../lib"
       cp -a a lost && rm lost/lib/libgreet.so.1 && mv lost/bin/dropped lost/bin/new
       cp -a a gutted && echo | so gutted/lib/libgreet.so.1
+      cp -a a installed && calls main greet | exe installed/bin/app a/lib/libgreet.so.1
+      cp -a a old-tag && calls main greet | exe old-tag/bin/app a/lib/libgreet.so.1 $RPATH'$ORIGIN/../lib:/opt/x'
+      { defs one kept gone; echo 'int table[4]; __attribute__((weak)) void inlined(void) {}'; } | so v1/libapi.so
+      { defs two kept fresh; echo 'int table[8];'; } | so v2/libapi.so
+      echo "LD_LIBRARY_PATH=$PWD/a/lib" > login.env; echo 'export LD_LIBRARY_PATH=/opt/none' > job.env
     `);
   });
   const diff = (a, b) => diffProcesses(buildOf(join(dir, a)), buildOf(join(dir, b)));
@@ -117,8 +123,34 @@ describe('files and winners', () => {
 
   test('a definition that went explains the unresolved symbol', () => {
     expect(diff('a/bin/app', 'gutted/bin/app').changes).toMatchObject([
+      { kind: 'export', summary: 'libgreet.so.1 no longer exports greet', explains: 'unresolved-symbol' },
       { kind: 'winner', symbols: ['greet'], after: 'unresolved', explains: 'unresolved-symbol' },
     ]);
+  });
+
+  test('a run path that the install lost comes before the library that it found', () => {
+    expect(diff('a/bin/app', 'installed/bin/app').changes.slice(0, 2)).toMatchObject([
+      { summary: 'app lost its run path', before: 'RUNPATH $ORIGIN/../lib', explains: 'missing-library' },
+      { kind: 'removed', explains: 'missing-library' },
+    ]);
+    expect(diff('a/bin/app', 'old-tag/bin/app').changes).toMatchObject([
+      { summary: expect.stringMatching(/gained \/opt\/x, and is now a.* RPATH/), explains: null },
+    ]);
+  });
+
+  test('two releases of a library: an export went, a variable grew, and inline code is no news', () => {
+    expect(diff('v1/libapi.so', 'v2/libapi.so').changes.map(({ summary }) => summary)).toEqual([
+      'libapi.so no longer exports gone',
+      'In libapi.so, table grew from 16 to 32 bytes',
+      'libapi.so now exports fresh',
+    ]);
+  });
+
+  test('one program under two environments', () => {
+    const args = ['diff', 'installed/bin/app', '--env-a', 'login.env', '--env-b', 'job.env'];
+    const { stdout } = linkscope(args, { cwd: dir });
+    expect(stdout).toContain(`LD_LIBRARY_PATH: only A has ${dir}/a/lib; only B has /opt/none.`);
+    expect(stdout).toMatch(/New in B, error: .*\[missing-library\]\n +removed +libgreet.so.1 is now not found/);
   });
 
   test('folders are compared program by program', () => {
@@ -131,6 +163,7 @@ describe('files and winners', () => {
   test.each([
     [['a', 'a/bin/app'], 'a: a folder, but a/bin/app is a file'],
     [['a/bin/app', 'absent'], 'absent: no such file or directory'],
+    [['a/bin/app'], 'B: missing'],
     [['a/lib', 'other'], 'no program here or in'],
   ])('%j is refused', (paths, message) => {
     const { status, stderr } = linkscope(['diff', ...paths], { cwd: dir });

@@ -1,11 +1,15 @@
+import { once } from 'node:events';
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { inflateRawSync } from 'node:zlib';
 import Sqlite from 'better-sqlite3';
 import { beforeAll, describe, expect, test } from 'vitest';
+import { startProgram } from '../support/running.js';
 import {
+  CLI,
   REPOSITORY,
   build,
+  isolatedEnv,
   linkscope,
   linkscopeJson,
   output,
@@ -17,7 +21,8 @@ const SECRET = 'a constant that only the binary knows';
 let tree, snapshot, questions, answers;
 const answer = (args) => {
   const { status, stdout } = linkscope([...args, '--json']);
-  return { status, ...JSON.parse(stdout) };
+  // A command to copy names the snapshot, and is otherwise the same.
+  return { status, ...JSON.parse(stdout.replaceAll(` --snapshot ${snapshot}`, '')) };
 };
 
 beforeAll(() => {
@@ -149,4 +154,15 @@ describe('a snapshot is untrusted, and is left untouched when refused', () => {
     expect(stderr).toContain(cause);
     expect(fs.readFileSync(copy).equals(before)).toBe(true);
   });
+});
+
+test('Ctrl-C leaves neither a snapshot nor a temporary folder', async () => {
+  const [temporary, place] = [scratch(), scratch()];
+  const args = [CLI, 'snapshot', '/bin/ls', '-o', join(place, 'ls.snapshot')];
+  const watcher = fs.watch(temporary);
+  const running = startProgram(process.execPath, args, { env: { ...isolatedEnv(), TMPDIR: temporary } });
+  await once(watcher, 'change');
+  watcher.close();
+  expect(await running.stop('SIGINT')).toEqual({ code: null, signal: 'SIGINT' });
+  expect([fs.readdirSync(temporary), fs.readdirSync(place)]).toEqual([[], []]);
 });

@@ -2,7 +2,11 @@ import { homedir } from 'node:os';
 import { cached, distinct } from '../../base/collections.ts';
 import { InputError, attempt } from '../../base/errors.ts';
 import { isSnapshot } from '../../index/store/snapshot-file.ts';
-import { liveMachine } from '../../machine/machine.ts';
+import { liveMachine, type Machine } from '../../machine/machine.ts';
+import type { RunSource } from '../../model/environment.ts';
+import { openSnapshot } from '../../snapshot/open.ts';
+import { isRecording } from '../../sources/run/recording-file.ts';
+import { programOfRun } from '../../sources/run/run.ts';
 import { buildExample } from '../build-example.ts';
 import type { OpenedPaths } from '../protocol/opened.ts';
 import { liveSite, snapshotSite, type Site } from '../site.ts';
@@ -19,7 +23,7 @@ export const withHome = (path: string) => path.replace(/^~(?=\/|$)/, () => homed
 
 function confinementOf(startup: Startup): Confinement {
   const { paths, snapshot, sysroot, environment, inherited, source } = startup;
-  const given = snapshot ? [snapshot] : paths.length > 0 ? paths : [sysroot ?? '.'];
+  const given = snapshot ? [snapshot] : paths.length > 0 || source ? paths : [sysroot ?? '.'];
   // A path that leads nowhere serves nothing; opening it is what reports why.
   const roots = given.flatMap((path) => {
     const found = attempt(() => liveMachine(sysroot).require(path));
@@ -43,17 +47,31 @@ export class Opener {
   /** What the command line named. */
   startingPaths(): OpenedPaths {
     const { snapshot, paths, source } = this.#startup;
-    if (snapshot) return { roots: paths, snapshot };
-    return { ...this.typedPaths(paths, NOTHING), source };
+    if (source) {
+      const run = this.runPaths(source, snapshot);
+      const machine = this.#machineOf(snapshot);
+      const others = paths.map((path) => machine.require(path).path);
+      return { ...run, roots: distinct([...run.roots, ...others]) };
+    }
+    return snapshot ? { roots: paths, snapshot } : this.typedPaths(paths, NOTHING);
   }
 
-  /** Folders and programs, which join those of `kept`; or one snapshot. */
+  /** Folders and programs, which join those of `kept`; or one snapshot; or one recording. */
   typedPaths(typed: string[], kept: OpenedPaths): OpenedPaths {
     const machine = liveMachine(this.#startup.sysroot);
     const found = typed.map(withHome).map((path) => {
       this.confinement?.check(machine, path);
       return machine.require(path);
     });
+    const recording = found.find(({ kind, path }) => kind === 'file' && isRecording(path))?.path;
+    if (recording) {
+      const run = this.runPaths({ kind: 'recording', path: recording }, null);
+      const others = [...kept.roots, ...found.map(({ path }) => path)];
+      return {
+        ...run,
+        roots: distinct([...run.roots, ...others.filter((path) => path !== recording)]),
+      };
+    }
     const snapshot = found.find(({ kind, path }) => kind === 'file' && isSnapshot(path))?.path;
     const mixed = snapshot ?? kept.snapshot;
     if (mixed && kept.roots.length + found.length > 1) {
@@ -61,6 +79,22 @@ export class Opener {
     }
     if (snapshot) return { roots: [], snapshot };
     return { ...kept, roots: distinct([...kept.roots, ...found.map(({ path }) => path)]) };
+  }
+
+  /** A run's program is its first root. `snapshot` holds its files, if the disks do not. */
+  runPaths(source: RunSource, snapshot: string | null): OpenedPaths {
+    if (source.kind === 'pid' && (snapshot ?? this.#startup.sysroot)) {
+      throw new InputError(
+        `process ${source.pid}`,
+        'its files are those of this machine, and not of a snapshot or sysroot',
+      );
+    }
+    this.confinement?.checkSource(this.#machineOf(null), source);
+    return { roots: [programOfRun(this.#machineOf(snapshot), source)], snapshot, source };
+  }
+
+  #machineOf(snapshot: string | null): Machine {
+    return snapshot ? openSnapshot(snapshot).machine : liveMachine(this.#startup.sysroot);
   }
 
   async examplePaths(): Promise<OpenedPaths> {
@@ -71,18 +105,24 @@ export class Opener {
 
   /** `paths` may come from a page's address, so they are checked like any that are typed. */
   open(paths: OpenedPaths): Opened {
-    const { snapshot, source } = paths;
+    const { snapshot } = paths;
     const example = this.#example?.root === paths.roots[0] ? this.#example : null;
     const sysroot = example ? null : this.#startup.sysroot;
     const disks = liveMachine(snapshot ? null : sysroot);
-    for (const path of snapshot ? [snapshot] : paths.roots) this.confinement?.check(disks, path);
-    if (source) this.confinement?.checkSource(disks, source);
+    if (snapshot) this.confinement?.check(disks, snapshot);
+    // The program of a run is the run's to name. That of a live process may be gone from the disk.
+    const [ran] = paths.source ? this.runPaths(paths.source, snapshot).roots : [];
+    if (paths.source && ran) this.confinement?.trustRun(paths.source, ran);
+    const others = paths.roots.filter((path) => path !== ran);
+    for (const path of snapshot ? [] : [ran ?? [], others].flat())
+      this.confinement?.check(disks, path);
 
     const site = snapshot ? snapshotSite(snapshot) : liveSite(sysroot);
     const machine = site.newMachine();
-    const named = paths.roots.map((path) => machine.require(path).path);
+    const named = [ran ?? [], others.map((path) => machine.require(path).path)].flat();
     const roots = named.length > 0 ? named : site.roots;
-    const firstFile = roots.find((root) => machine.locate(root).kind === 'file');
+    const firstFile = ran ?? roots.find((root) => machine.locate(root).kind === 'file');
+    const source = paths.source ?? (firstFile === site.roots[0] ? site.source : undefined);
     return {
       site,
       roots,
@@ -90,7 +130,7 @@ export class Opener {
       program: example?.program ?? firstFile ?? null,
       isExample: example !== null,
       confinement: snapshot ? null : this.confinement,
-      settings: this.#settingsFor(site, { ...paths, roots }),
+      settings: this.#settingsFor(site, { roots, snapshot, source }),
     };
   }
 

@@ -42,7 +42,7 @@ function tally({ changes, findings, unknown }: DiffReport): string {
   if (counts.length > 0) return `${listed(counts)}.`;
   return unknown.length > 0
     ? 'No change in what could be compared.'
-    : 'No change in load order, chosen files, winners, relocations, device code or findings.';
+    : 'No change in load order, chosen files, run paths, exports, winners, relocations, device code or findings.';
 }
 
 export function diffLines(report: DiffReport): string[] {
@@ -52,6 +52,7 @@ export function diffLines(report: DiffReport): string[] {
   return [
     `A: ${report.a}`,
     `B: ${report.b}`,
+    ...report.settings,
     '',
     ...[...rules].flatMap((rule) => ruleLines(rule, report)),
     ...(rest.length > 0 ? [rules.size > 0 ? 'Other changes:' : 'Changes:', ...rest, ''] : []),

@@ -20,8 +20,9 @@ const RTLD = { lazy: 1, now: 2, deepbind: 8, global: 256 };
 /** What turns a run's dlopens into these. */
 function dlopenFlags(recorded: Dlopen[], calls: Dlopen[]): string[] {
   const namesOf = (all: Dlopen[]) => distinct(all.map(({ name }) => name));
-  const spelled = new Set(recorded.map(formatDlopen));
-  const changed = calls.filter((call) => !spelled.has(formatDlopen(call)));
+  const keyOf = (call: Dlopen) => `${formatDlopen(call)} ${call.optional}`;
+  const spelled = new Set(recorded.map(keyOf));
+  const changed = calls.filter((call) => !spelled.has(keyOf(call)));
   const names = namesOf(calls);
   const asGiven = namesOf([...recorded, ...changed]).filter((name) => names.includes(name));
   const inOrderFrom = names.findIndex((_, at) =>

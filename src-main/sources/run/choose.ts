@@ -3,6 +3,7 @@ import { basename } from 'node:path';
 import { InputError } from '../../base/errors.ts';
 import { listed } from '../../base/text.ts';
 import type { Machine } from '../../machine/machine.ts';
+import type { RunSource } from '../../model/environment.ts';
 import type { ObservedProcess } from '../../model/recording.ts';
 import type { RunChoice } from '../../model/run.ts';
 
@@ -54,23 +55,19 @@ function processOfProgram(machine: Machine, processes: ObservedProcess[], typed:
 }
 
 /** `wanted` is an id, a process id, or the path of a program. */
-export function chooseProcess(
-  machine: Machine,
-  name: string,
-  processes: ObservedProcess[],
-  wanted: string | undefined,
-) {
+function processCalled(machine: Machine, processes: ObservedProcess[], wanted: string | undefined) {
+  if (wanted?.includes('/')) return processOfProgram(machine, processes, wanted);
+  const byId = processes[choicesAmong(processes).findIndex(({ id }) => id === wanted)];
+  const withPid = processes.filter(({ pids }) => pids.includes(Number(wanted)));
+  const process = byId ?? likeliest(wanted === undefined ? processes : withPid);
+  return { process, program: process?.program };
+}
+
+export function chooseProcess(machine: Machine, source: RunSource, processes: ObservedProcess[]) {
+  const [name, wanted] =
+    source.kind === 'pid' ? [`--pid ${source.pid}`] : [source.path, source.process];
   const choices = choicesAmong(processes);
-  const byPid = (pid: number) => likeliest(processes.filter(({ pids }) => pids.includes(pid)));
-  const { process, program = process?.program } = wanted?.includes('/')
-    ? processOfProgram(machine, processes, wanted)
-    : {
-        process:
-          wanted === undefined
-            ? likeliest(processes)
-            : (processes[choices.findIndex(({ id }) => id === wanted)] ?? byPid(Number(wanted))),
-        program: undefined,
-      };
+  const { process, program } = processCalled(machine, processes, wanted);
   const choice = process && choices[processes.indexOf(process)];
   if (!choice) {
     const ids = choices.map(({ id }) => id);

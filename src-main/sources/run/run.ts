@@ -81,16 +81,21 @@ function changedSince({ stamps }: Recording, { machine, objects }: Process): str
   return [`Changed since the recording, and read as on disk now: ${names}.`];
 }
 
+/** No rule reports a dlopen that the program could do without, but a broken library is worth a word. */
+function goneWithout({ dlopens }: Process): string[] {
+  const failures = dlopens.flatMap(({ request: { name, optional }, error }) =>
+    optional && error ? `${basename(name)} (${error.replace(`${name}: `, '')})` : [],
+  );
+  if (failures.length === 0) return [];
+  const names = listed(distinct(failures));
+  return [
+    `The run could not open ${names}, and went on. For a cause and a fix, name one with --dlopen.`,
+  ];
+}
+
 /** `base` gives the files; the run has a working folder of its own. */
 export function runOf(base: Machine, source: RunSource, recording: Recording): Run {
-  const [name, wanted] =
-    source.kind === 'pid' ? [`process ${source.pid}`] : [source.path, source.process];
-  const { observed, choices, chosen, ...found } = chooseProcess(
-    base,
-    name,
-    recording.processes,
-    wanted,
-  );
+  const { observed, choices, chosen, ...found } = chooseProcess(base, source, recording.processes);
   const cwd = observed.cwd === null ? base.cwd : base.root + observed.cwd;
   const machine = cwd === base.cwd ? base : new Machine(base.tree, base.root, cwd, base.cpu);
   const program = pathHere(machine, found.program);
@@ -108,7 +113,6 @@ export function runOf(base: Machine, source: RunSource, recording: Recording): R
     isWhatIf: false,
     basis: [basisOf(observed), ...assumed].join(' '),
     environment,
-    succeeded: recording.ending && recording.ending.code === 0,
     disagreements: disagreementsOf(real, observed, calls),
     failedProbes: [...errors].map(([name, error]) => ({ name, error: error ?? 'not found' })),
     closed: distinct(observed.calls.flatMap(({ thenClosed }) => thenClosed)).map((path) =>
@@ -127,19 +131,34 @@ export function runOf(base: Machine, source: RunSource, recording: Recording): R
   function process(wanted: Environment): Process {
     const isWhatIf = !isDeepStrictEqual(wanted, environment);
     const loaded = isWhatIf ? loadProcess(machine, program, wanted) : real;
-    return { ...loaded, notices: [...loaded.notices, ...notices], run: { ...evidence, isWhatIf } };
+    return {
+      ...loaded,
+      notices: [...loaded.notices, ...notices, ...goneWithout(loaded)],
+      run: { ...evidence, isWhatIf },
+    };
   }
   const processes = [{ ...observed, program: found.program, remarks }];
   const own = { ...recording, processes, stamps: {} };
   return { machine, program, environment, evidence, recording: own, process };
 }
 
-export function openRun(machine: Machine, source: RunSource): Run {
+function observe(machine: Machine, source: RunSource): { machine: Machine; recording: Recording } {
   if (source.kind === 'pid') {
     const { tree, recording } = inspectLiveProcess(source.pid);
-    return runOf(new Machine(tree, '', machine.cwd, machine.cpu), source, recording);
+    return { machine: new Machine(tree, '', machine.cwd, machine.cpu), recording };
   }
   const { snapshot, recording }: TreeWithRecording = machine.tree;
   const stored = source.path === snapshot ? recording : undefined;
-  return runOf(machine, source, stored ?? readRecording(machine, source.path));
+  return { machine, recording: stored ?? readRecording(machine, source.path) };
+}
+
+/** As `openRun(...).program`, without the work of a replay. */
+export function programOfRun(base: Machine, source: RunSource): string {
+  const { machine, recording } = observe(base, source);
+  return pathHere(machine, chooseProcess(machine, source, recording.processes).program);
+}
+
+export function openRun(base: Machine, source: RunSource): Run {
+  const { machine, recording } = observe(base, source);
+  return runOf(machine, source, recording);
 }

@@ -1,9 +1,10 @@
 <script lang="ts">
-  import type { Dlopen } from '../../../src-main/model/environment.ts';
+  import { insistingOn, type Dlopen } from '../../../src-main/model/environment.ts';
   import { inspection } from '../../state/inspection.svelte.ts';
   import { editor } from '../../state/what-if.svelte.ts';
   import IconButton from '../../widgets/IconButton.svelte';
   import PathText from '../../widgets/PathText.svelte';
+  import ImportOrder from '../runs/ImportOrder.svelte';
   import AddField from './AddField.svelte';
   import EntryMarkTag from './EntryMarkTag.svelte';
   import FieldSection from './FieldSection.svelte';
@@ -37,12 +38,20 @@
         onclick={() => change(calls.toSpliced(index, 1))}
       />
     </div>
-    {#if error}<p class="tone-error">{error}</p>{/if}
+    {#if error && call.optional}
+      <p class="muted">
+        The run went on without it: {error}
+        <button class="link" onclick={() => change(calls.with(index, insistingOn(call)))}>
+          Find the cause
+        </button>
+      </p>
+    {:else if error}<p class="tone-error">{error}</p>{/if}
   {/each}
   <AddField
     label="A plug-in or Python extension"
     onadd={(name) => change([...calls, { name, global: false, deepbind: false }])}
   />
+  {#if !inspection.process?.run}<ImportOrder />{/if}
 </FieldSection>
 
 <style>

@@ -5,6 +5,8 @@
   import { workspace } from '../../state/workspace.svelte.ts';
   import Icon from '../../widgets/Icon.svelte';
   import PathText from '../../widgets/PathText.svelte';
+  import ExplainBox from '../runs/ExplainBox.svelte';
+  import PidForm from '../runs/PidForm.svelte';
 
   const { view }: { view: WorkspaceView } = $props();
 
@@ -29,13 +31,13 @@
     <div class="target stack">
       <Icon name="folder" size={32} />
       {#if bridge.desktop}
-        <h2>Drop a folder, a program or a snapshot here</h2>
+        <h2>Drop a folder, a program, a recording or a snapshot here</h2>
         <div class="row">
           <button class="button primary" onclick={COMMANDS['open-folder']}>Open folder…</button>
           <button class="button" onclick={COMMANDS['open-file']}>Open program…</button>
         </div>
       {:else}
-        <h2>Open a folder, a program or a snapshot on the server</h2>
+        <h2>Open a folder, a program, a recording or a snapshot on the server</h2>
         <form class="row" onsubmit={openTyped}>
           <input
             type="text"
@@ -49,6 +51,13 @@
         </form>
       {/if}
     </div>
+
+    <div class="stack">
+      <p><strong>Have an error message?</strong></p>
+      <ExplainBox />
+    </div>
+
+    <PidForm />
 
     <div class="example row">
       <p class="grow">
@@ -90,7 +99,7 @@
   .target {
     align-items: center;
     gap: 12px;
-    padding: 36px 24px;
+    padding: 28px 24px;
     border: 1.5px dashed var(--edge);
     border-radius: 12px;
     background: var(--surface);

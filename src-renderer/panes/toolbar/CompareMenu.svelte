@@ -5,6 +5,7 @@
   import FilePicker from '../../widgets/FilePicker.svelte';
   import Icon from '../../widgets/Icon.svelte';
   import Menu from '../../widgets/Menu.svelte';
+  import OtherEnvironment from '../runs/OtherEnvironment.svelte';
 
   let typed = $state('');
 
@@ -33,12 +34,13 @@
       type="text"
       class="grow mono"
       aria-label="Path of another build"
-      placeholder="Or the path of a build elsewhere"
+      placeholder="Or the path of a build elsewhere, or of a recording"
       bind:value={typed}
     />
     {#if bridge.desktop}<button class="button" type="button" onclick={browse}>Browse…</button>{/if}
     <button class="button" disabled={typed.trim() === ''}>Compare</button>
   </form>
+  <OtherEnvironment />
 </Menu>
 
 <style>

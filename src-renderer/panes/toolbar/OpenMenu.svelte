@@ -32,11 +32,16 @@
     {#if roots.length > 1}<span class="tag">+{roots.length - 1}</span>{/if}
   {/snippet}
   {@render item('Open folder…', COMMANDS['open-folder'], 'Ctrl+O')}
-  {#if bridge.desktop}{@render item('Open program or snapshot…', COMMANDS['open-file'])}{/if}
+  {#if bridge.desktop}{@render item(
+      'Open program, recording or snapshot…',
+      COMMANDS['open-file'],
+    )}{/if}
   {#if !workspace.view?.snapshot}
     {@render item('Add a folder, such as the SDK…', COMMANDS['add-folder'])}
     {@render item('Read changed files again', COMMANDS.refresh)}
   {/if}
+  {@render item('Inspect a running process…', () => (layout.dialog = 'pid'))}
+  {@render item('Explain an error message…', () => (layout.dialog = 'explain'))}
   {@render item('Open example', COMMANDS['open-example'])}
   <p class="caption">Open now</p>
   {#each roots as path (path)}<div class="item row"><PathText {path} /></div>{/each}

@@ -2,6 +2,12 @@ import type { Command } from 'commander';
 import { reportCommand, withProcessOptions } from '../../usage.ts';
 
 export function declare(linkscope: Command): Command {
-  const command = reportCommand(linkscope, 'diff <A> <B>', 'what changed between two builds');
+  const command = reportCommand(
+    linkscope,
+    'diff [A] [B]',
+    'what changed between two builds, two recordings or two environments',
+  )
+    .option('--env-a <FILE|->', 'saved `env` for A alone; with no B, the same program is both')
+    .option('--env-b <FILE|->', 'saved `env` for B alone');
   return withProcessOptions(command);
 }

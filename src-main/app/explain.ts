@@ -1,0 +1,156 @@
+// From an error message to its finding: looks in one place after another, until one accounts for it.
+import { checkTarget } from '../analysis/device/launch/target.ts';
+import { InputError, attempt } from '../base/errors.ts';
+import { counted } from '../base/text.ts';
+import { isWithin } from '../machine/machine.ts';
+import {
+  insistingOn,
+  type Dlopen,
+  type Environment,
+  type ProcessSpec,
+  type Target,
+} from '../model/environment.ts';
+import type { ExplainedFinding, Explanation } from '../model/explanation.ts';
+import type { CheckReport } from '../model/finding.ts';
+import type { Steps } from '../model/install.ts';
+import { accountingFor } from '../rules/explain/account.ts';
+import { recognise, type Recognised } from '../rules/explain/recognise.ts';
+import { checkInstall } from '../rules/install/check-install.ts';
+import { ruleOf } from '../rules/registry.ts';
+import { checked } from './answers.ts';
+import type { Session } from './session.ts';
+
+const MOST_SUSPECTS = 3;
+
+/** The files that a message is said to come from. */
+export type Scene =
+  | { kind: 'process'; spec: ProcessSpec }
+  | { kind: 'install'; paths: string[]; environment: Environment; target: Target };
+
+export interface Searcher {
+  session: Session;
+  /** Whether a path that only the text names may be read. */
+  mayRead(path: string): boolean;
+  /** The findings of one process. The window has its own way to them. */
+  check?(spec: ProcessSpec): { report: CheckReport };
+}
+
+interface Examined {
+  findings: ExplainedFinding[];
+  incomplete: string[];
+}
+
+/** The GPU that the text names, if none was given. */
+function targetFor(given: Target, { matches }: Recognised): Target {
+  const named = matches.flatMap(({ gpus }) => gpus).map((gpu) => ({ ...given, gpu }));
+  const usable = named.find(
+    (target) => !(attempt(() => checkTarget(target)) instanceof InputError),
+  );
+  return given.gpu === null && usable ? usable : given;
+}
+
+/**
+ * The scenes to examine, in order. A program alone does not show what it opens with dlopen, and a
+ * whole install takes long, so the libraries and packages that the text blames are tried too.
+ */
+function scenesFor(
+  { session: { machine }, mayRead }: Searcher,
+  scene: Scene,
+  text: Recognised,
+): Scene[] {
+  const suspects = text.suspects
+    .map((path) => machine.locateTyped(path))
+    .filter(({ kind, path }) => ['file', 'directory'].includes(kind) && mayRead(path))
+    .slice(0, MOST_SUSPECTS);
+  const { environment, target: given } = scene.kind === 'process' ? scene.spec : scene;
+  const target = targetFor(given, text);
+  const install = (paths: string[]): Scene => ({ kind: 'install', paths, environment, target });
+  if (scene.kind === 'install') {
+    const inside = suspects.filter(({ path }) =>
+      scene.paths.some((root) => root !== path && isWithin(root, path)),
+    );
+    return [...inside.map(({ path }) => install([path])), install(scene.paths)];
+  }
+  const spec = { ...scene.spec, target };
+  const opening = (dlopen: Dlopen[]): Scene => ({
+    kind: 'process',
+    spec: { ...spec, environment: { ...environment, dlopen } },
+  });
+  // A run has shown all that it opened. The message may be of a failure that it went on after.
+  const afterRun = environment.dlopen.some(({ optional }) => optional)
+    ? [opening(environment.dlopen.map(insistingOn))]
+    : [];
+  const beyond = suspects.map(({ kind, path: name }) =>
+    kind === 'directory'
+      ? install([name])
+      : opening([...environment.dlopen, { name, global: false, deepbind: false }]),
+  );
+  return [{ kind: 'process', spec }, ...(spec.source ? afterRun : beyond)];
+}
+
+function* examine({ session, check }: Searcher, scene: Scene, isOwn: boolean): Steps<Examined> {
+  if (scene.kind === 'process') {
+    const { spec } = scene;
+    const { findings, incomplete } = (check?.(spec) ?? checked(session, spec)).report;
+    return { findings: findings.map((finding) => ({ ...finding, process: spec })), incomplete };
+  }
+  const { machine, catalog } = session;
+  try {
+    return yield* checkInstall({ machine, catalog, ...scene }, scene.paths, []);
+  } catch (error) {
+    // A package in a traceback may well hold nothing but Python.
+    if (isOwn || !(error instanceof InputError)) throw error;
+    return { findings: [], incomplete: [] };
+  }
+}
+
+function unrecognised({ mentionsCrash }: Recognised): string[] {
+  return [
+    'Not recognised: this text holds no message of a loader, linker or GPU runtime that linkscope knows.',
+    ...(mentionsCrash
+      ? ['It tells of a crash, which names no cause. A check of the program may find one.']
+      : []),
+  ];
+}
+
+function unaccounted(scene: Scene, text: Recognised): string[] {
+  const { target } = scene.kind === 'process' ? scene.spec : scene;
+  const sides = text.matches.map((match) => ruleOf(match).side);
+  const lacksGpu = sides.includes('device') && targetFor(target, text).gpu === null;
+  const hasRun = scene.kind === 'process' && scene.spec.source !== undefined;
+  return [
+    'These files, in this environment, do not show that failure.',
+    ...(lacksGpu ? ['Name the GPU and driver that it ran on: a launch fails only on some.'] : []),
+    ...(sides.includes('host') && !hasRun
+      ? ['Give the environment of the job that failed, or record that job.']
+      : []),
+    ...(sides.every((side) => side === 'link')
+      ? ['It is a message of the linker: give the link line.']
+      : []),
+  ];
+}
+
+/** With no `scene`, the answer stops at the rules. */
+export function* explain(log: string, scene: Scene | null, searcher: Searcher): Steps<Explanation> {
+  const text = recognise(log);
+  const { matches } = text;
+  const none = { matches, findings: [], otherFindings: [] };
+  if (!scene) return { ...none, conclusion: matches.length > 0 ? [] : unrecognised(text) };
+
+  const scenes = scenesFor(searcher, scene, text);
+  const own = scene.kind === 'process' ? scenes[0] : scenes.at(-1);
+  let errors: ExplainedFinding[] = [];
+  let caveats: string[] = [];
+  for (const each of matches.length > 0 ? scenes : scenes.filter((one) => one === own)) {
+    const examined = yield* examine(searcher, each, each === own);
+    const findings = accountingFor(matches, examined.findings);
+    if (findings.length === 0 && each !== own) continue;
+    errors = examined.findings.filter((one) => one.severity === 'error' && !findings.includes(one));
+    caveats = examined.incomplete.map((reason) => `Incomplete: ${reason}`);
+    if (findings.length === 0) continue;
+    const verdict = `${counted(findings.length, 'finding accounts', 'findings account')} for it.`;
+    return { matches, findings, otherFindings: errors, conclusion: [...caveats, verdict] };
+  }
+  const verdict = matches.length > 0 ? unaccounted(scene, text) : unrecognised(text);
+  return { ...none, otherFindings: errors, conclusion: [...caveats, ...verdict] };
+}

@@ -1,0 +1,29 @@
+import * as v from 'valibot';
+import type { DiffReport } from '../../model/change.ts';
+import { EnvironmentSchema, ProcessSpecSchema, RunSourceSchema } from '../../model/environment.ts';
+import type { Explanation } from '../../model/explanation.ts';
+import { text } from './fields.ts';
+import type { WorkspaceView } from './workspace.ts';
+
+/** These read what a run left behind. None starts, stops or signals a process. */
+export const RUN_REQUESTS = {
+  /** A live process, or another process of a recording. `workspace.open` takes a recording too. */
+  'run.open': v.object({ source: RunSourceSchema }),
+  /** Looks for the finding in `spec`, or else in the open folders, if there are any. */
+  'run.explain': v.object({
+    text: v.pipe(v.string(), v.maxLength(1 << 22)),
+    spec: v.nullable(ProcessSpecSchema),
+  }),
+  /** `spec` is B. A is a recording, or a build in your environment with `under` on top. */
+  'run.compare': v.object({
+    spec: ProcessSpecSchema,
+    other: text,
+    under: v.partial(EnvironmentSchema),
+  }),
+};
+
+export interface RunReplies {
+  'run.open': WorkspaceView;
+  'run.explain': Explanation;
+  'run.compare': DiffReport;
+}

@@ -1,0 +1,18 @@
+import type { Command } from 'commander';
+import { DB_OPTION, collect, reportCommand, withProcessOptions } from '../../usage.ts';
+
+export function declare(linkscope: Command): Command {
+  const command = reportCommand(
+    linkscope,
+    'explain <TEXT|-...>',
+    'from an error message or a job log to its cause',
+  )
+    .usage('[options] TEXT|FILE|-')
+    .option(
+      '--in <PATH>',
+      'the program, install, recording or link line that it came from',
+      collect,
+    )
+    .option(...DB_OPTION);
+  return withProcessOptions(command);
+}
