@@ -9,6 +9,8 @@ const INDEX_NAMES = /^(\/|\/SYM64\/|__\.SYMDEF.*)$/;
 
 export interface ArchiveMember {
   name: string;
+  /** Where its header starts, which is how the symbol index names it. */
+  offset: number;
   /** Null in a thin archive, where `name` is a path from the archive's folder. */
   source: ByteSource | null;
 }
@@ -28,6 +30,7 @@ export function readArchive(archive: ByteSource): ArchiveMember[] {
   const members: ArchiveMember[] = [];
   let longNames: Bytes | undefined;
   for (let at = MAGIC_SIZE, count = 0; at < archive.size; count++) {
+    const offset = at;
     const header = readBytes(archive, at, HEADER_SIZE, 'archive member header');
     if (header.text(58, 2) !== '`\n') header.fail('its end marker is absent');
     if (count > LIMITS.archiveMembers) {
@@ -56,7 +59,25 @@ export function readArchive(archive: ByteSource): ArchiveMember[] {
       ? longName(longNames ?? header.fail('no table of long names'), parseInt(name.slice(1)))
       : name.replace(/\/$/, '');
     const source = isThin ? null : sliceSource(archive, start, size, `${archive.name}(${name})`);
-    members.push({ name, source });
+    members.push({ name, offset, source });
   }
   return members;
+}
+
+/** The GNU symbol index: each defined name with its member's `offset`. Null if there is none. */
+export function readArchiveIndex(archive: ByteSource): [name: string, offset: number][] | null {
+  if (archive.size <= MAGIC_SIZE) return [];
+  const header = readBytes(archive, MAGIC_SIZE, HEADER_SIZE, 'archive member header');
+  const kind = header.text(0, 16).trimEnd();
+  if (kind !== '/' && kind !== '/SYM64/') return null;
+  const is64 = kind !== '/';
+  const width = is64 ? 8 : 4;
+  const size = decimal(header, header.text(48, 10));
+  const table = readBytes(archive, MAGIC_SIZE + HEADER_SIZE, size, 'archive index', false);
+  const count = table.word(0, is64);
+  const entries: [string, number][] = [];
+  for (let at = (count + 1) * width; entries.length < count; at = table.stringEnd(at) + 1) {
+    entries.push([table.cString(at), table.word((entries.length + 1) * width, is64)]);
+  }
+  return entries;
 }

@@ -23,6 +23,8 @@ export const LinkCommandSchema = v.object({
   driver: v.nullable(DriverReportSchema),
   /** Absolute paths that the same build makes. One that is absent is not built yet. */
   products: v.optional(Words),
+  /** Words that were left out because only a running shell could expand them. */
+  unexpanded: v.optional(Words),
 });
 
 export type DriverReport = v.InferOutput<typeof DriverReportSchema>;

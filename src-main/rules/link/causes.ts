@@ -1,0 +1,79 @@
+// Why each undefined symbol is undefined. The nearest explanation is taken.
+import { perObject } from '../../base/collections.ts';
+import type { IndirectNeed, LinkInput, Unresolved } from '../../model/link.ts';
+import type { LinkRuleInput } from './input.ts';
+import { misspelling, privateDefinition, type NearMiss } from './near-misses.ts';
+import * as providers from './providers.ts';
+
+export type Cause =
+  /** An input has it, and was passed before the symbol was wanted. */
+  | { kind: 'order'; input: LinkInput }
+  | { kind: 'device-link' }
+  /** A library wants it, and the output defines it without exporting it. */
+  | { kind: 'not-exported' }
+  /** An object calls it hidden, so no shared library may give it. */
+  | { kind: 'declared-hidden'; input: LinkInput }
+  | { kind: 'need-not-found'; need: IndirectNeed }
+  /** `-l` took one file, and passed over another that has it. */
+  | { kind: 'other-copy'; input: LinkInput; path: string }
+  | { kind: 'library'; provider: providers.Provider }
+  | { kind: 'near-miss'; miss: NearMiss }
+  | { kind: 'unknown' };
+
+export type Explained<Kind = Cause['kind']> = Unresolved & { cause: Cause & { kind: Kind } };
+
+/** Each costs a search through many files, and the first few tell the story. */
+const MOST_SEARCHED = 40;
+
+function causeOnLine({ link }: LinkRuleInput, { symbol, users }: Unresolved): Cause | undefined {
+  const { name, definition, visibility } = symbol;
+  if (definition?.file.kind === 'object') return { kind: 'not-exported' };
+  const input = link.inputs.find((each) => providers.defines(each, name));
+  if (input) {
+    const isBarred = visibility !== 0 && input.content.kind === 'shared';
+    return { kind: isBarred ? 'declared-hidden' : 'order', input };
+  }
+  if (name.startsWith('__cudaRegisterLinkedBinary')) return { kind: 'device-link' };
+  const need = link.indirectNeeds.find(({ library, neededBy }) => !library && users.includes(neededBy));
+  if (need) return { kind: 'need-not-found', need };
+  for (const each of link.inputs) {
+    const other = each.passedOver.find(({ path }) => providers.wouldDefine(link, path, name));
+    if (other && each.piece !== null) return { kind: 'other-copy', input: each, path: other.path };
+  }
+  return undefined;
+}
+
+const library = (provider?: providers.Provider) => provider && ({ kind: 'library', provider } as const);
+const nearMiss = (miss?: NearMiss) => miss && ({ kind: 'near-miss', miss } as const);
+
+function searchedCause(input: LinkRuleInput, { symbol, isFatal }: Unresolved): Cause | undefined {
+  const { link } = input;
+  // A plug-in leaves its host's symbols undefined on purpose, and some library may well have them.
+  const mustBeMet = isFatal && !link.hasUnknownSymbols;
+  return (
+    nearMiss(misspelling(link, symbol.name)) ??
+    library(providers.nearbyProvider(link, symbol)) ??
+    nearMiss(privateDefinition(link, symbol.name)) ??
+    library(mustBeMet ? providers.distantProvider(input, symbol) : undefined)
+  );
+}
+
+const explained = perObject((input: LinkRuleInput): Explained[] => {
+  const { link } = input;
+  const found = new Set<providers.Provider>();
+  let searched = 0;
+  return link.unresolved.map((unresolved) => {
+    const { symbol } = unresolved;
+    const cause =
+      causeOnLine(input, unresolved) ??
+      library(providers.obviousProvider(link, symbol)) ??
+      library([...found].find(({ path }) => path && providers.wouldDefine(link, path, symbol.name))) ??
+      (searched++ < MOST_SEARCHED ? searchedCause(input, unresolved) : undefined);
+    if (cause?.kind === 'library') found.add(cause.provider);
+    return { ...unresolved, cause: cause ?? { kind: 'unknown' } };
+  });
+});
+
+export function causedBy<Kind extends Cause['kind']>(input: LinkRuleInput, kind: Kind): Explained<Kind>[] {
+  return explained(input).filter((each): each is Explained<Kind> => each.cause.kind === kind);
+}

@@ -1,0 +1,49 @@
+// One change often shows the next: an added archive has needs of its own. A corrected line goes
+// on until order and missing libraries are both settled.
+import { distinct } from '../../base/collections.ts';
+import { listed } from '../../base/text.ts';
+import { causedBy } from './causes.ts';
+import { appended, pieceText, type Edit } from './edits.ts';
+import type { LinkRuleInput } from './input.ts';
+import { reordered } from './reorder.ts';
+
+const MOST_ROUNDS = 8;
+
+export function withMissingLibraries(input: LinkRuleInput): Edit {
+  const providers = causedBy(input, 'library').map(({ cause }) => cause.provider);
+  const driver = providers.find((each) => each.driver)?.driver;
+  const named = providers.filter((each) => !driver || each.driver !== driver);
+  const added = distinct(named.map(({ word }) => word));
+  const [program = '', ...rest] = appended(input.link, added);
+  return {
+    words: [driver ?? program, ...rest],
+    steps: [...(driver ? [`link with ${driver}`] : []), ...(added.length > 0 ? [`add ${listed(added)}`] : [])],
+  };
+}
+
+/** Works where a library cannot be moved: it is the driver's, or shares a word with others. */
+export function withLibrariesRepeated(input: LinkRuleInput): Edit {
+  const { link } = input;
+  const passed = distinct(causedBy(input, 'order').map(({ cause }) => cause.input));
+  const words = distinct(passed.map(({ spelling, foundAt, script, mode }) => (script || mode.staticOnly ? foundAt : spelling)));
+  const names = passed.map(({ piece, spelling }) => (piece === null ? spelling : pieceText(link, piece)));
+  return { words: appended(link, words), steps: [`name ${listed(distinct(names))} again at the end`] };
+}
+
+function nextEdit(input: LinkRuleInput): Edit | null {
+  if (causedBy(input, 'order').length > 0) {
+    const edit = reordered(input.link);
+    return edit.steps.length > 0 ? edit : withLibrariesRepeated(input);
+  }
+  return causedBy(input, 'library').length > 0 ? withMissingLibraries(input) : null;
+}
+
+export function completed(input: LinkRuleInput, first: Edit): Edit {
+  let edit = first;
+  for (let round = 0; round < MOST_ROUNDS; round++) {
+    const next = nextEdit(input.under(edit.words));
+    if (!next || next.steps.every((step) => edit.steps.includes(step))) break;
+    edit = { words: next.words, steps: distinct([...edit.steps, ...next.steps]) };
+  }
+  return edit;
+}

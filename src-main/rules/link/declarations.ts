@@ -1,0 +1,46 @@
+// The rules about a link that is not made yet, with the messages of GNU ld, gold, lld and mold that
+// lead to each. Their code is in the files beside this one, and is loaded only for a link.
+import type { Rule } from '../rule.ts';
+import { noLens } from '../shared/declarations.ts';
+
+const declared = <Id extends string>(id: Id, errorTexts: RegExp[]) =>
+  ({ id, side: 'link', subject: 'symbols', explainedBy: [], lens: noLens, errorTexts }) satisfies Rule;
+
+const UNDEFINED = [
+  /undefined reference to (?:symbol )?[`'‘](?!__cudaRegisterLinkedBinary)(?<symbol>[^'’@]+)/,
+  /error: undefined (?:hidden |protected )?symbol: (?!__cudaRegisterLinkedBinary)(?<symbol>.+)/,
+  /(?:undefined reference to|undefined reference:|undefined reference due to --no-allow-shlib-undefined:) (?<symbol>\w.*?)(?: \[--no-allow-shlib-undefined\])?$/,
+];
+
+export const LINK_RULES = [
+  declared('link-input-missing', [
+    /(?:cannot find|unable to find library) (?<library>-l[^\s:]+|-l:\S+?)(?::|\s|$)/,
+    /mold: .*library not found: (?<library>\S+)/,
+    /(?<library>\S+): (?:error adding symbols: )?(?:archive has no index|file not recognized|file in wrong format)/,
+    /attempted static link of dynamic object [`']?(?<library>[^\s']+)/,
+    /(?<library>\S+) is incompatible with (?:elf|\S+\.o)/,
+  ]),
+  declared('link-order', UNDEFINED),
+  declared('link-undefined-symbol', [
+    ...UNDEFINED,
+    /(?<library>\S+): error adding symbols: DSO missing from command line/,
+    /warning: (?<library>[^\s,]+), needed by \S+, not found/,
+    /(?:hidden|local|internal) symbol [`'](?<symbol>[^']+)' (?:in \S+ is referenced by DSO|isn't defined)/,
+  ]),
+  declared('link-device-link-missing', [
+    /undefined (?:reference to [`'‘]|symbol: )(?<symbol>__cudaRegisterLinkedBinary\w*)/,
+    /nvlink error\s*: Undefined reference to '(?<symbol>[^']+)'/,
+  ]),
+  declared('link-duplicate-symbol', [
+    /multiple definition of [`'‘](?<symbol>[^'’]+)/i,
+    /duplicate symbol: (?:\S+: \S+: )?(?<symbol>.+)/,
+  ]),
+  declared('link-not-pic', [
+    /relocation R_\w+ against .* can not be used when making an? (?:shared|PIE) object/,
+    /recompile with -fPI[CE]/,
+    /relocation R_\w+ (?:against \S+ )?cannot be used (?:against|with -shared)/,
+  ]),
+  declared('link-left-out', []),
+];
+
+export type LinkRuleId = (typeof LINK_RULES)[number]['id'];

@@ -1,0 +1,148 @@
+// "undefined reference": nothing on the line defines the symbol under that name. A library or a
+// flag is missing, `-l` found the wrong copy, or the definition is spelled otherwise or is private.
+import { basename, dirname } from 'node:path';
+import { distinct, groupBy } from '../../base/collections.ts';
+import { listed } from '../../base/text.ts';
+import { pathOf, type Link } from '../../model/link.ts';
+import { isFile } from '../../sources/link/files.ts';
+import type { Draft } from '../rule.ts';
+import { firstLines, symbolList } from '../shared/wording.ts';
+import { causedBy, type Explained } from './causes.ts';
+import { completed, withMissingLibraries } from './completion.ts';
+import { appended, forLinker, replaced, spelled } from './edits.ts';
+import type { LinkRuleInput } from './input.ts';
+import { misnamedDrafts } from './misnamed.ts';
+import { nearbyFolders } from './providers.ts';
+import { aboutUnresolved, fileNames, lineFix, namesOf, outputName, targetName, whoNeeds } from './wording.ts';
+
+const needing = (all: Explained[]) => `${whoNeeds(all)} ${symbolList(namesOf(all))}`;
+
+function missingLibraries(input: LinkRuleInput, all: Explained<'library'>[]): Draft {
+  const { link } = input;
+  const byName = groupBy(all, ({ cause }) => cause.provider.name);
+  const providers = all.map(({ cause }) => cause.provider);
+  const cmake = `In CMake: ${distinct(providers.map((each) => each.cmake)).join('; ')}.`;
+  const names = listed([...byName.keys()]);
+  return {
+    ...aboutUnresolved(link, all, providers.flatMap(({ path }) => (path ? link.machine.locate(path).path : []))),
+    identity: [outputName(link), 'library'],
+    message: `${needing(all)} from ${names}, which the line does not have`,
+    evidence: [
+      ...firstLines([...byName].map(([name, own]) => `${own[0]?.cause.provider.path ?? name} defines ${symbolList(namesOf(own))}`)),
+      ...distinct(providers.flatMap(({ evidence }) => evidence ?? [])),
+    ],
+    fix: `Add ${listed(distinct(providers.map(({ word }) => word)))}. ${cmake}`,
+    fixes: () => [lineFix(link, completed(input, withMissingLibraries(input)), cmake)],
+  };
+}
+
+function otherCopy(input: LinkRuleInput, all: Explained<'other-copy'>[], { cause }: Explained<'other-copy'>): Draft {
+  const { link } = input;
+  const { input: taken, path } = cause;
+  const spelling = link.pieces[taken.piece ?? 0]?.linkerWords.join(' ') ?? taken.spelling;
+  const reason = taken.passedOver.find((each) => each.path === path)?.reason;
+  const cmake = 'In CMake, link an imported target or the full path from find_library, which no -L can redirect.';
+  const step = `name ${spelled(link, path)} in place of ${spelling}`;
+  return {
+    ...aboutUnresolved(link, all, [taken.path, link.machine.locate(path).path]),
+    identity: [outputName(link), spelling],
+    message: `${spelling} finds ${taken.foundAt}, which lacks ${symbolList(namesOf(all))}`,
+    evidence: [needing(all), `${path} defines it, and is passed over: ${reason}`],
+    fix: `Put -L${dirname(path)} first, or name ${path} itself. ${cmake}`,
+    *fixes() {
+      const words = replaced(link, taken.piece ?? 0, [spelled(link, path)]);
+      yield lineFix(link, completed(input, { words, steps: [step] }), cmake);
+    },
+  };
+}
+
+function needNotFound(input: LinkRuleInput, all: Explained<'need-not-found'>[], { cause }: Explained<'need-not-found'>): Draft {
+  const { link, catalog } = input;
+  const { name, neededBy } = cause.need;
+  const lasting = `ld.so must find it too: the lasting fix is a run path in ${neededBy.name}. In CMake, list it in the IMPORTED_LINK_DEPENDENT_LIBRARIES of ${targetName(neededBy.name)}.`;
+  return {
+    ...aboutUnresolved(link, all),
+    identity: [outputName(link), name],
+    message: `${neededBy.name} needs ${name}, which the linker does not find`,
+    evidence: [
+      needing(all),
+      "GNU ld looks for a library's own needs in -rpath-link, -rpath, LD_LIBRARY_PATH, that library's run path and the system's folders, and never in those of -L",
+    ],
+    fix: `Give the folder of ${name} with -Wl,-rpath-link,DIR. ${lasting}`,
+    *fixes() {
+      const folders = [dirname(neededBy.foundAt), ...nearbyFolders(link), ...catalog.filesNamed(name).map((path) => dirname(path))];
+      for (const folder of folders.filter((each) => isFile(link.machine, `${each}/${name}`))) {
+        const flag = forLinker(link, '-rpath-link', spelled(link, link.machine.locate(folder).path));
+        yield lineFix(link, completed(input, { words: appended(link, flag), steps: [`add ${flag.join(' ')}`] }), lasting);
+      }
+    },
+  };
+}
+
+function notExported(link: Link, all: Explained[]): Draft {
+  const definers = all.flatMap(({ symbol }) => symbol.definition?.file ?? []);
+  return {
+    ...aboutUnresolved(link, all, definers.map(pathOf)),
+    identity: [outputName(link), 'not exported'],
+    message: `${needing(all)}, which ${fileNames(definers)} defines as hidden`,
+    symptom: `GNU ld stops: "hidden symbol ${namesOf(all)[0]} is referenced by DSO".`,
+    evidence: ['a shared library cannot reach a symbol that the program does not export'],
+    fix: 'Give it default visibility, and list it in the version script if there is one; or link the shared library against a definition of its own. In CMake, mark it with the macro from generate_export_header.',
+  };
+}
+
+function declaredHidden(link: Link, all: Explained<'declared-hidden'>[]): Draft {
+  const libraries = distinct(all.map(({ cause }) => cause.input));
+  return {
+    ...aboutUnresolved(link, all, libraries.map(({ path }) => path)),
+    identity: [outputName(link), 'declared hidden'],
+    message: `${needing(all)} as a hidden symbol, which no shared library can give`,
+    evidence: [`${listed(libraries.map(({ foundAt }) => basename(foundAt)))} exports it`],
+    fix: 'Declare it with default visibility: move its header out of the `#pragma GCC visibility push(hidden)`, or link the static library.',
+  };
+}
+
+const HINTS: [RegExp, string][] = [
+  [/^main$/, 'No input has a main program: add its object, or link with -shared if a library is meant.'],
+  [/^_ZT[VI]/, "A class's vtable and typeinfo are compiled with its first virtual function that is not inline: define that function, or link its object."],
+  [/^_ZN.*\d[A-Za-z_]\w*E$/, 'A static data member needs one definition outside its class, or must be declared inline.'],
+  [/^_Z.*I.+E/, 'A template must be defined in its header, or be instantiated explicitly where it is defined.'],
+];
+
+function unexplained(link: Link, all: Explained[]): Draft {
+  const about = aboutUnresolved(link, all);
+  const hints = distinct(about.symbols.flatMap((name) => HINTS.find(([pattern]) => pattern.test(name))?.[1] ?? []));
+  const general = `Add the object or library that defines it; in CMake, with target_sources or target_link_libraries on ${targetName(outputName(link))}. \`linkscope scan DIR\` lets this check name the definers.`;
+  const isFatal = about.severity === 'error';
+  const forPlugIn = 'That is right for a plug-in, whose host defines them. Otherwise:';
+  return {
+    ...about,
+    severity: isFatal ? 'error' : 'note',
+    identity: [outputName(link), 'unknown'],
+    message: `${needing(all)}, which nothing on the line defines`,
+    evidence: firstLines(
+      [...groupBy(all, ({ users }) => fileNames(users)).values()].map(needing).filter((line) => line !== needing(all)),
+    ),
+    fix: [...(isFatal ? [] : [forPlugIn]), ...hints, general].join(' '),
+  };
+}
+
+/** A draft for each group that has any. */
+function each<T>(all: T[], keyOf: (item: T) => unknown, describe: (group: T[], first: T) => Draft): Draft[] {
+  return [...groupBy(all, keyOf).values()].flatMap((group) => (group[0] ? describe(group, group[0]) : []));
+}
+
+export function checkUndefined(input: LinkRuleInput): Draft[] {
+  const { link } = input;
+  const together = () => null;
+  return [
+    ...each(causedBy(input, 'library'), together, (all) => missingLibraries(input, all)),
+    ...each(causedBy(input, 'other-copy'), ({ cause }) => cause.path, (all, first) => otherCopy(input, all, first)),
+    ...each(causedBy(input, 'need-not-found'), ({ cause }) => cause.need, (all, first) => needNotFound(input, all, first)),
+    ...misnamedDrafts(input),
+    ...each(causedBy(input, 'not-exported'), together, (all) => notExported(link, all)),
+    ...each(causedBy(input, 'declared-hidden'), together, (all) => declaredHidden(link, all)),
+    // An input that could not be read may define them.
+    ...each(link.hasUnknownSymbols ? [] : causedBy(input, 'unknown'), ({ isFatal }) => isFatal, (all) => unexplained(link, all)),
+  ];
+}

@@ -1,0 +1,97 @@
+// What drivers other than GCC's add of their own, as far as their files show it.
+import { basename } from 'node:path';
+import type { Machine } from '../../../machine/machine.ts';
+import type { Piece } from '../../../model/link.ts';
+import { isFile, isFolder } from '../files.ts';
+import type { Driver } from './drivers.ts';
+import { prefixOf } from './installed-compiler.ts';
+import { valuesOf } from './pieces.ts';
+
+interface Question extends Driver {
+  /** The driver's real path; null if it is not installed. */
+  program: string | null;
+  flags: string[];
+  pieces: Piece[];
+  /** GCC's own search folders. */
+  folders: string[];
+}
+
+interface VendorWords {
+  before: string[];
+  after: string[];
+  /** False if the driver may add more. */
+  isComplete: boolean;
+  /** Whether a flag is accounted for. */
+  knows(flag: string): boolean;
+}
+
+const NOTHING: VendorWords = { before: [], after: [], isComplete: true, knows: () => false };
+const UNKNOWN: VendorWords = { ...NOTHING, isComplete: false, knows: () => true };
+
+const OPEN_MPI = { c: '', 'c++': 'mpi_cxx', fortran: 'mpi_usempif08 mpi_usempi_ignore_tkr mpi_mpifh' };
+const MPICH = { c: '', 'c++': 'mpicxx', fortran: 'mpifort' };
+const DEBIAN_MPICH = { c: '', 'c++': 'mpichcxx', fortran: 'mpichfort' };
+
+/** `-l` for each of these names that one of the folders holds. */
+function present(machine: Machine, folders: string[], names: string): string[] {
+  const isThere = (name: string) =>
+    folders.some((folder) => ['so', 'a'].some((end) => isFile(machine, `${folder}/lib${name}.${end}`)));
+  return names.split(' ').filter(isThere).map((name) => `-l${name}`);
+}
+
+/** A private install is put on the run path, as these drivers do. */
+const ownFolder = (folder: string) => [`-L${folder}`, '-rpath', folder];
+
+function mpi(machine: Machine, program: string, { language, folders }: Question): VendorWords {
+  const prefix = prefixOf(program);
+  const isSystems = prefix === '/usr';
+  const where = isSystems ? folders : [`${prefix}/lib`];
+  const isOpenMpi = basename(program) === 'opal_wrapper';
+  const mpich = isSystems ? `${DEBIAN_MPICH[language]} mpich` : `${MPICH[language]} mpi`;
+  const after = present(machine, where, isOpenMpi ? `${OPEN_MPI[language]} mpi` : mpich);
+  if (after.length === 0) return UNKNOWN;
+  return { ...NOTHING, before: isSystems ? [] : where.flatMap(ownFolder), after };
+}
+
+function nvcc(machine: Machine, program: string, { pieces }: Question): VendorWords {
+  const folder = [`${prefixOf(program)}/lib64`, `${prefixOf(program)}/lib`, '/usr/local/cuda/lib64'].find(
+    (each) => isFile(machine, `${each}/libcudadevrt.a`),
+  );
+  if (!folder) return UNKNOWN;
+  const [choice = 'static'] = ['-cudart', '--cudart'].flatMap((option) => valuesOf(pieces, option));
+  const runtime = { static: 'cudart_static rt pthread dl', shared: 'cudart' }[choice] ?? '';
+  return {
+    before: [`-L${folder}/stubs`, `-L${folder}`, '--start-group'],
+    after: [...`cudadevrt ${runtime}`.trim().split(' ').map((name) => `-l${name}`), '--end-group'],
+    isComplete: true,
+    knows: (flag) =>
+      /^--?(arch|code|gencode|generate-code|gpu-arch|rdc|relocatable|cudart|ccbin|X[cpn]|G$|expt)/.test(flag),
+  };
+}
+
+/** The order is that of the needs of programs that these compilers have linked. */
+function nvhpc(machine: Machine, program: string, { language, flags }: Question): VendorWords {
+  const folder = `${prefixOf(program)}/lib`;
+  if (!isFolder(machine, folder)) return UNKNOWN;
+  const usesGpu = flags.some((flag) => /^-(acc(=gpu)?$|mp=gpu|stdpar(=gpu)?$|ta=)/.test(flag));
+  const names = [
+    usesGpu ? 'acchost accdevaux accdevice cudadevice' : '',
+    language === 'fortran' ? 'nvf' : '',
+    'nvomp nvcpumath nvc',
+  ];
+  return { ...UNKNOWN, before: ownFolder(folder), after: present(machine, [folder], names.join(' ')) };
+}
+
+function clang(machine: Machine, program: string, { flags }: Question): VendorWords {
+  if (!flags.includes('-fopenmp')) return NOTHING;
+  const folder = `${prefixOf(program)}/lib`;
+  const after = present(machine, [folder], 'omp');
+  return after.length > 0 ? { ...NOTHING, after: [...after, ...ownFolder(folder)] } : UNKNOWN;
+}
+
+export function vendorWords(machine: Machine, question: Question): VendorWords {
+  const { family, program } = question;
+  if (family === 'gcc' || family === 'linker') return NOTHING;
+  if (family === 'other' || program === null) return UNKNOWN;
+  return { mpi, nvcc, nvhpc, clang }[family](machine, program, question);
+}

@@ -1,0 +1,92 @@
+// Opens what a link names. A file is read once for a machine, however many trials link it.
+import { basename, dirname } from 'node:path';
+import { perObject, cached } from '../../base/collections.ts';
+import { InputError, attempt } from '../../base/errors.ts';
+import { DF_1, ET } from '../../formats/elf/constants.ts';
+import type { ElfHeader } from '../../formats/elf/header.ts';
+import { isLlvmBitcode } from '../../formats/linkable/bitcode.ts';
+import { ObjectFile } from '../../formats/linkable/object-file.ts';
+import { parseLibraryScript, type LibraryScript } from '../../formats/linkable/scripts.ts';
+import { SharedLibrary } from '../../formats/linkable/shared-library.ts';
+import { StaticLibrary } from '../../formats/linkable/static-library.ts';
+import { readBytes } from '../../formats/source.ts';
+import type { Machine } from '../../machine/machine.ts';
+import type { InputContent } from '../../model/link.ts';
+
+const LARGEST_SCRIPT = 1 << 20;
+export const BITCODE = 'is LTO bitcode, whose symbols are settled only when the linker compiles it';
+
+/** Not normalised: `..` after a symlink must be left for the machine to follow. */
+export const under = (folder: string, path: string) =>
+  path.startsWith('/') ? path : `${folder}/${path}`;
+
+export const isFile = (machine: Machine, path: string) => machine.locate(path).kind === 'file';
+
+export const isFolder = (machine: Machine, path: string) =>
+  machine.locate(path).kind === 'directory';
+
+/** The path with its folder made real, and its own name kept. */
+export function tidyPath(machine: Machine, path: string): string {
+  const folder = machine.locate(dirname(path));
+  if (folder.kind !== 'directory') return path;
+  return `${folder.path === '/' ? '' : folder.path}/${basename(path)}`;
+}
+
+/** The names in a folder; none if it cannot be listed. */
+export function namesIn(machine: Machine, folder: string): string[] {
+  const names = attempt(() => machine.tree.list(machine.require(folder).path));
+  return names instanceof InputError ? [] : names;
+}
+
+export function textOf(machine: Machine, path: string): string {
+  const { source } = machine.open(machine.require(path).path);
+  return readBytes(source, 0, source.size, 'text').buffer.toString();
+}
+
+function read(machine: Machine, path: string): InputContent | LibraryScript {
+  const binary = machine.open(path);
+  if (binary.format === 'archive') {
+    const openMember = (name: string) =>
+      machine.open(machine.require(under(dirname(path), name)).path).source;
+    return new StaticLibrary(binary.source, openMember);
+  }
+  if (binary.format === 'elf') {
+    const { elf } = binary;
+    if (elf.header.type === ET.REL) {
+      const object = new ObjectFile(elf);
+      return object.isBytecode ? { kind: 'unknown', reason: BITCODE } : object;
+    }
+    const isLibrary = elf.header.type === ET.DYN && !elf.dynamic?.hasFlag1(DF_1.PIE);
+    if (isLibrary && elf.dynamicSymbols) return new SharedLibrary(elf);
+    return { kind: 'unusable', reason: 'is a program or a debug file, not a library' };
+  }
+  if (isLlvmBitcode(binary.source)) return { kind: 'unknown', reason: BITCODE };
+  const script = binary.source.size <= LARGEST_SCRIPT && parseLibraryScript(textOf(machine, path));
+  return script || { kind: 'unusable', reason: 'is no object, library or linker script' };
+}
+
+const contentsOn = perObject<Machine, Map<string, InputContent | LibraryScript>>(() => new Map());
+
+export function contentOf(machine: Machine, path: string): InputContent | LibraryScript {
+  const found = attempt(() => machine.require(path));
+  if (found instanceof InputError) {
+    const isAbsent = machine.locate(path).kind === 'absent';
+    return isAbsent ? { kind: 'missing' } : { kind: 'unusable', reason: found.reason };
+  }
+  return cached(contentsOn(machine), found.path, () => {
+    const content = attempt(() => read(machine, found.path));
+    return content instanceof InputError ? { kind: 'unusable', reason: content.reason } : content;
+  });
+}
+
+/** An archive is judged by its first member. Undefined where the content does not tell. */
+export function headerOf(content: InputContent | LibraryScript): ElfHeader | undefined {
+  if (content.kind === 'object' || content.kind === 'shared') return content.elf.header;
+  if (content.kind !== 'archive' || !content.members[0]) return undefined;
+  const first = content.open(content.members[0]);
+  return first instanceof ObjectFile ? first.elf.header : undefined;
+}
+
+export function isSameMachine(a: ElfHeader | undefined, b: ElfHeader | undefined): boolean {
+  return !a || !b || (a.machine === b.machine && a.is64 === b.is64);
+}

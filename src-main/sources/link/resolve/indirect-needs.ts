@@ -1,0 +1,73 @@
+// The libraries that the linked libraries need in turn. Only GNU ld opens them, to see that those
+// libraries' own references are met. It does not look in the folders of -L.
+import { basename, dirname } from 'node:path';
+import { perObject } from '../../../base/collections.ts';
+import { InputError, attempt } from '../../../base/errors.ts';
+import { globMatcher } from '../../../formats/names/glob.ts';
+import type { Machine } from '../../../machine/machine.ts';
+import type { IndirectNeed, Link, LinkedLibrary } from '../../../model/link.ts';
+import { contentOf, isSameMachine, namesIn, textOf, tidyPath, under } from '../files.ts';
+import { builtInFolders } from '../find-inputs.ts';
+
+type Search = Pick<Link, 'machine' | 'command' | 'settings' | 'inputs' | 'libraryPath'>;
+
+function foldersListedIn(machine: Machine, file: string, seen: Set<string>): string[] {
+  const text = seen.has(file) ? '' : attempt(() => textOf(machine, file));
+  seen.add(file);
+  const lines = text instanceof InputError ? [] : text.replace(/#.*/g, '').split('\n');
+  return lines.flatMap((line) => {
+    const [first = '', pattern = ''] = line.trim().split(/\s+/);
+    if (first !== 'include') return first || [];
+    const folder = dirname(under(dirname(file), pattern));
+    return namesIn(machine, folder)
+      .filter(globMatcher(basename(pattern)))
+      .flatMap((name) => foldersListedIn(machine, `${folder}/${name}`, seen));
+  });
+}
+
+const configuredFolders = perObject((machine: Machine) =>
+  foldersListedIn(machine, '/etc/ld.so.conf', new Set()),
+);
+
+function foldersFor({ machine, settings, libraryPath }: Search, requester: LinkedLibrary): string[] {
+  const { runpath, rpath } = requester.file.elf.dynamic ?? {};
+  const { runPathForLink, runPath, sysroot } = settings;
+  const own = (runpath ?? rpath)?.split(':') ?? [];
+  const system = sysroot ? [] : configuredFolders(machine);
+  return [...runPathForLink, ...runPath, ...libraryPath, ...own, ...system, ...builtInFolders(machine, settings)].map(
+    (folder) => folder.replace(/\$ORIGIN\b|\$\{ORIGIN\}/g, () => dirname(requester.foundAt)),
+  );
+}
+
+function find(search: Search, name: string, requester: LinkedLibrary): LinkedLibrary | null {
+  const { machine, command, inputs } = search;
+  // A library on the line serves, even one that --as-needed has dropped.
+  const onLine = inputs.filter(
+    ({ content, foundAt }) => content.kind === 'shared' && [content.soname, basename(foundAt)].includes(name),
+  );
+  const searched = name.includes('/') ? [name] : foldersFor(search, requester).map((folder) => `${folder}/${name}`);
+  for (const path of [...onLine.map(({ foundAt }) => foundAt), ...searched]) {
+    const foundAt = under(command.folder, path);
+    const file = contentOf(machine, foundAt);
+    if (file.kind !== 'shared' || !isSameMachine(file.elf.header, requester.file.elf.header)) continue;
+    return { kind: 'library', name, input: null, foundAt: tidyPath(machine, foundAt), file, demand: null };
+  }
+  return null;
+}
+
+/** Breadth first. */
+export function indirectNeedsOf(search: Search, linked: LinkedLibrary[]): IndirectNeed[] {
+  const known = new Set(linked.flatMap(({ name, foundAt }) => [name, basename(foundAt)]));
+  const needs: IndirectNeed[] = [];
+  const queue = [...linked];
+  for (const neededBy of queue) {
+    for (const name of neededBy.file.needs) {
+      if (known.has(name)) continue;
+      known.add(name);
+      const library = find(search, name, neededBy);
+      needs.push({ name, neededBy, library });
+      if (library) queue.push(library);
+    }
+  }
+  return needs;
+}
