@@ -17,7 +17,10 @@ import { accountingFor } from '../rules/explain/account.ts';
 import { recognise, type Recognised } from '../rules/explain/recognise.ts';
 import { checkInstall } from '../rules/install/check-install.ts';
 import { ruleOf } from '../rules/registry.ts';
+import { holdsLinks } from '../sources/link/builds/is-build.ts';
+import { linkCommandsAt } from '../sources/link/builds/read-build.ts';
 import { checked } from './answers.ts';
+import { checkLinks, linksReport } from './links.ts';
 import type { Session } from './session.ts';
 
 const MOST_SUSPECTS = 3;
@@ -25,7 +28,8 @@ const MOST_SUSPECTS = 3;
 /** The files that a message is said to come from. */
 export type Scene =
   | { kind: 'process'; spec: ProcessSpec }
-  | { kind: 'install'; paths: string[]; environment: Environment; target: Target };
+  /** For a message of the linker, the paths stand for the links that they hold. */
+  | { kind: 'install' | 'links'; paths: string[]; environment: Environment; target: Target };
 
 export interface Searcher {
   session: Session;
@@ -65,7 +69,12 @@ function scenesFor(
   const { environment, target: given } = scene.kind === 'process' ? scene.spec : scene;
   const target = targetFor(given, text);
   const install = (paths: string[]): Scene => ({ kind: 'install', paths, environment, target });
-  if (scene.kind === 'install') {
+  if (scene.kind !== 'process') {
+    const builds = scene.paths.filter((path) => holdsLinks(machine, path));
+    const isOfLinker = text.matches.some((match) => ruleOf(match).side === 'link');
+    const areFiles = builds.some((path) => machine.locate(path).kind === 'file');
+    if (builds.length > 0 && (isOfLinker || areFiles))
+      return [{ ...scene, kind: 'links', paths: builds }];
     const inside = suspects.filter(({ path }) =>
       scene.paths.some((root) => root !== path && isWithin(root, path)),
     );
@@ -95,6 +104,13 @@ function* examine({ session, check }: Searcher, scene: Scene, isOwn: boolean): S
     return { findings: findings.map((finding) => ({ ...finding, process: spec })), incomplete };
   }
   const { machine, catalog } = session;
+  if (scene.kind === 'links') {
+    const commands = scene.paths.flatMap((path) => linkCommandsAt(machine, path));
+    const { findings, incomplete } = linksReport(
+      yield* checkLinks({ machine, catalog, ...scene }, commands),
+    );
+    return { findings: findings.map((finding) => ({ ...finding, process: null })), incomplete };
+  }
   try {
     return yield* checkInstall({ machine, catalog, ...scene }, scene.paths, []);
   } catch (error) {
@@ -113,7 +129,7 @@ function unrecognised({ mentionsCrash }: Recognised): string[] {
   ];
 }
 
-function unaccounted(scene: Scene, text: Recognised): string[] {
+function unaccounted(scene: Scene, text: Recognised, hasLinks: boolean): string[] {
   const { target } = scene.kind === 'process' ? scene.spec : scene;
   const sides = text.matches.map((match) => ruleOf(match).side);
   const lacksGpu = sides.includes('device') && targetFor(target, text).gpu === null;
@@ -124,8 +140,8 @@ function unaccounted(scene: Scene, text: Recognised): string[] {
     ...(sides.includes('host') && !hasRun
       ? ['Give the environment of the job that failed, or record that job.']
       : []),
-    ...(sides.every((side) => side === 'link')
-      ? ['It is a message of the linker: give the link line.']
+    ...(sides.every((side) => side === 'link') && !hasLinks
+      ? ['It is a message of the linker: give the build folder, or a log that has the link line.']
       : []),
   ];
 }
@@ -151,6 +167,7 @@ export function* explain(log: string, scene: Scene | null, searcher: Searcher): 
     const verdict = `${counted(findings.length, 'finding accounts', 'findings account')} for it.`;
     return { matches, findings, otherFindings: errors, conclusion: [...caveats, verdict] };
   }
-  const verdict = matches.length > 0 ? unaccounted(scene, text) : unrecognised(text);
+  const verdict =
+    matches.length > 0 ? unaccounted(scene, text, own?.kind === 'links') : unrecognised(text);
   return { ...none, otherFindings: errors, conclusion: [...caveats, ...verdict] };
 }

@@ -25,6 +25,24 @@ export function reportCommand(linkscope: Command, usage: string, description: st
     .option('--json', 'print one JSON object');
 }
 
+export function withFindingOptions(command: Command, formats = ['text', 'sarif']): Command {
+  const failOn = new Option('--fail-on <SEVERITY>', 'exit 1 from this severity up');
+  return command
+    .option('--ignore <RULE[:GLOB]>', 'silence a known finding', collect)
+    .option('--baseline <FILE>', 'report only what an earlier `--json` did not')
+    .addOption(failOn.choices(['error', 'warning']).default('error'))
+    .addOption(new Option('--format <FORMAT>', 'how to print').choices(formats).default('text'));
+}
+
+export function withVariableOptions(command: Command): Command {
+  return command
+    .optionsGroup('Process:')
+    .option('--library-path <A:B>', 'as LD_LIBRARY_PATH', collect)
+    .option('--preload <A:B>', 'as LD_PRELOAD', collect)
+    .option('--env <FILE|->', 'take the LD_* variables from saved `env` or `export` lines')
+    .option('--inherit-env', 'take the LD_* variables from this shell');
+}
+
 export function withMachineOptions(command: Command): Command {
   return command
     .optionsGroup('Machine and GPU:')
@@ -47,15 +65,11 @@ export function withRunOptions(command: Command): Command {
 }
 
 export function withProcessOptions(command: Command): Command {
-  return withRunOptions(withMachineOptions(command))
+  withRunOptions(withMachineOptions(command))
     .option('--import-order <A,B>', 'as if these packages or libraries were opened first', collect)
-    .option('--skip-dlopen <A,B>', 'as if these were never opened', collect)
-    .optionsGroup('Process:')
-    .option('--library-path <A:B>', 'as LD_LIBRARY_PATH', collect)
-    .option('--preload <A:B>', 'as LD_PRELOAD', collect)
+    .option('--skip-dlopen <A,B>', 'as if these were never opened', collect);
+  return withVariableOptions(command)
     .option('--dlopen <LIB[,global][,deepbind]>', 'open a library after start-up', collect)
     .option('--link-order <a.so,b.so>', 'as if the program were linked with these first', collect)
-    .option('--env <FILE|->', 'take the LD_* variables from saved `env` or `export` lines')
-    .option('--inherit-env', 'take the LD_* variables from this shell')
     .option('--hwcaps <LEVEL,...>', 'another processor, such as x86-64-v2 or power9', collect);
 }

@@ -29,7 +29,9 @@ class NinjaReader {
 
   readFile(path: string, scope: Variables, depth: number): void {
     if (depth > DEEPEST) throw new InputError(this.#name, `${path} includes itself`);
-    const text = this.#read(path).replace(/\$\$|\$\r?\n */g, (found) => (found === '$$' ? found : ''));
+    const text = this.#read(path).replace(/\$\$|\$\r?\n */g, (found) =>
+      found === '$$' ? found : '',
+    );
     const inScope: Lookup = (name) => scope.get(name) ?? '';
     // The indented lines below a rule or a build statement belong to it.
     let bind: (name: string, value: string) => unknown = () => {};
@@ -47,7 +49,11 @@ class NinjaReader {
         bind = (key, template) => own.set(key, this.#expand(template, inScope));
       } else if (keyword === 'pool') bind = () => {};
       else if (keyword) {
-        this.readFile(this.#expand(rest, inScope), keyword === 'include' ? scope : new Map(scope), depth + 1);
+        this.readFile(
+          this.#expand(rest, inScope),
+          keyword === 'include' ? scope : new Map(scope),
+          depth + 1,
+        );
       }
     }
   }
@@ -56,7 +62,8 @@ class NinjaReader {
     let length = 0;
     return template.replace(ESCAPE, (_, plain?: string, braced?: string, bare?: string) => {
       const value = plain ?? lookUp(braced ?? bare ?? '');
-      if ((length += value.length) > LONGEST_VALUE) throw new InputError(this.#name, 'a variable is too long');
+      if ((length += value.length) > LONGEST_VALUE)
+        throw new InputError(this.#name, 'a variable is too long');
       return value;
     });
   }
@@ -73,7 +80,8 @@ class NinjaReader {
     const own: Variables = new Map();
     const valueOf = (name: string, depth = 0): string => {
       if (depth > DEEPEST) throw new InputError(this.#name, `$${name} is defined by itself`);
-      if (name === 'in' || name === 'in_newline') return explicit(tokens.slice(colon + 2)).join(' ');
+      if (name === 'in' || name === 'in_newline')
+        return explicit(tokens.slice(colon + 2)).join(' ');
       if (name === 'out') return explicit(tokens.slice(0, colon)).join(' ');
       const template = rule?.get(name);
       if (template === undefined) return own.get(name) ?? inScope(name);

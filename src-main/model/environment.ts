@@ -1,4 +1,5 @@
 import * as v from 'valibot';
+import { LinkChoiceSchema } from './link-command.ts';
 
 const Text = v.pipe(v.string(), v.maxLength(65_536));
 const list = <T extends v.GenericSchema>(item: T) => v.pipe(v.array(item), v.maxLength(4096));
@@ -56,6 +57,8 @@ export const ProcessSpecSchema = v.object({
   target: TargetSchema,
   /** Where the process comes from. Without it, it is predicted from the files alone. */
   source: v.optional(RunSourceSchema),
+  /** In the window: the link that would make `program`, which need not exist yet. */
+  link: v.optional(LinkChoiceSchema),
 });
 
 export type Dlopen = v.InferOutput<typeof DlopenSchema>;

@@ -29,3 +29,26 @@ export const LinkCommandSchema = v.object({
 
 export type DriverReport = v.InferOutput<typeof DriverReportSchema>;
 export type LinkCommand = v.InferOutput<typeof LinkCommandSchema>;
+
+const Place = v.pipe(v.number(), v.safeInteger(), v.minValue(1));
+
+/** One step of a trial: a piece of the line goes to another place, or a finding's fix is taken. */
+export const LinkEditSchema = v.variant('kind', [
+  v.object({ kind: v.literal('move'), from: Place, to: Place }),
+  v.object({ kind: v.literal('fix'), finding: Text }),
+]);
+
+/**
+ * One link of a build, with a trial on top. It holds no words of a command, so that a page can
+ * make linkscope read no file that the build does not name.
+ */
+export const LinkChoiceSchema = v.object({
+  /** The build folder, link.txt or log. */
+  path: Text,
+  /** Which of its links. */
+  index: v.pipe(v.number(), v.safeInteger(), v.minValue(0)),
+  edits: v.pipe(v.array(LinkEditSchema), v.maxLength(256)),
+});
+
+export type LinkEdit = v.InferOutput<typeof LinkEditSchema>;
+export type LinkChoice = v.InferOutput<typeof LinkChoiceSchema>;

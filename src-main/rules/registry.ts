@@ -7,6 +7,7 @@ import { driverMismatch } from './driver-mismatch/rule.ts';
 import { duplicateState } from './duplicate-state/rule.ts';
 import { interposedSymbol } from './interposed-symbol/rule.ts';
 import { kernelMissing } from './kernel-missing/rule.ts';
+import { LINK_RULES } from './link/declarations.ts';
 import { loadRefused } from './load-refused/rule.ts';
 import { missingInitializer } from './missing-initializer/rule.ts';
 import { missingLibrary } from './missing-library/rule.ts';
@@ -23,6 +24,7 @@ import { unsafeRunPath } from './unsafe-run-path/rule.ts';
 import { unusedNeed } from './unused-need/rule.ts';
 
 const DECLARED = [
+  ...LINK_RULES,
   missingLibrary,
   missingVersion,
   loadRefused,

@@ -1,6 +1,8 @@
 <script lang="ts">
   import { inspection } from '../state/inspection.svelte.ts';
   import { layout } from '../state/layout.svelte.ts';
+  import { links } from '../state/links.svelte.ts';
+  import { place } from '../state/place.svelte.ts';
   import Splitter from '../widgets/Splitter.svelte';
   import Drawer from './drawer/Drawer.svelte';
   import EnvironmentEditor from './environment/EnvironmentEditor.svelte';
@@ -41,16 +43,19 @@
   {#if !layout.showsOnePane}
     <div class={['fill', { pending }]}>
       <div class="upper">
-        {#if layout.orderOpen}
+        {#if layout.orderOpen && !links.isShown}
           {@render order(layout.orderWidth)}
           <Splitter label="Width of the load order" edge="left" bind:size={layout.orderWidth} />
         {/if}
         <Views />
       </div>
-      {#if layout.drawerOpen}
-        <Splitter label="Height of the drawer" edge="bottom" bind:size={layout.drawerHeight} />
+      <!-- A link line has its own lists. The drawer comes back for a search of the index. -->
+      {#if !links.isShown || place.now.search.text !== ''}
+        {#if layout.drawerOpen}
+          <Splitter label="Height of the drawer" edge="bottom" bind:size={layout.drawerHeight} />
+        {/if}
+        <Drawer />
       {/if}
-      <Drawer />
     </div>
     {#if layout.inspectorOpen}
       <Splitter label="Width of the inspector" edge="right" bind:size={layout.inspectorWidth} />

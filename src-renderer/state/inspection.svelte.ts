@@ -19,7 +19,10 @@ class Inspection {
   readonly realSpec: ProcessSpec | null = $derived.by(() => {
     const { view, environment, target } = workspace;
     const source = this.program === view?.program ? view.source : undefined;
-    return this.program === null ? null : { program: this.program, environment, target, source };
+    const { link } = place.now;
+    return this.program === null
+      ? null
+      : { program: this.program, environment, target, source, link };
   });
   /** What is shown. */
   readonly spec: ProcessSpec | null = $derived(

@@ -3,6 +3,7 @@ import type { ProcessSpec } from '../../src-main/model/environment.ts';
 import type { InstallFinding } from '../../src-main/model/install.ts';
 import { baseName } from './format.ts';
 import { inspection } from './inspection.svelte.ts';
+import { links } from './links.svelte.ts';
 import { LongQuery } from './long-query.svelte.ts';
 import { START, place, type Selection } from './place.svelte.ts';
 import { trialOf } from './trial.ts';
@@ -15,7 +16,9 @@ export const installSetting = () => ({
 
 class Install {
   readonly check = new LongQuery('install.check', () =>
-    inspection.program === null && workspace.roots.length > 0 ? installSetting() : null,
+    inspection.program === null && workspace.roots.length > 0 && !links.isShown
+      ? installSetting()
+      : null,
   );
   readonly finding = $derived(
     this.check.result?.findings.find(({ id }) => id === inspection.selected('finding')) ?? null,

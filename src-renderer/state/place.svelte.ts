@@ -1,6 +1,7 @@
 import * as v from 'valibot';
 import { OpenedSchema } from '../../src-main/app/protocol/opened.ts';
 import { EnvironmentSchema } from '../../src-main/model/environment.ts';
+import { LinkChoiceSchema } from '../../src-main/model/link-command.ts';
 import { TrialSchema } from './trial.ts';
 
 const SelectionSchema = v.object({
@@ -14,7 +15,18 @@ const PlaceSchema = v.object({
   /** Null until the workspace has said what it started with. */
   opened: v.nullable(OpenedSchema),
   program: v.nullable(v.string()),
-  view: v.picklist(['graph', 'contested', 'device', 'findings', 'requires', 'users', 'compare']),
+  view: v.picklist([
+    'graph',
+    'contested',
+    'device',
+    'findings',
+    'requires',
+    'users',
+    'links',
+    'compare',
+  ]),
+  /** The link that the `links` view shows; with a `program`, the link that would make it. */
+  link: v.optional(LinkChoiceSchema),
   selection: v.nullable(SelectionSchema),
   /** Null for the one that the process suggests. */
   lens: v.nullable(v.string()),
@@ -55,6 +67,7 @@ export const START: Omit<Place, 'opened' | 'handMadeOrder' | 'allNeeds'> = {
   trace: null,
   trial: null,
   compareWith: null,
+  link: undefined,
   needed: '',
   compareUnder: undefined,
   search: NO_SEARCH,

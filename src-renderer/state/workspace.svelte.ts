@@ -161,7 +161,9 @@ class Workspace {
     const { roots, snapshot, source, program, environment } = view;
     const trial = linkOrderTrial('The link order that was given', environment.linkOrder);
     layout.editingEnvironment = false;
-    place.go({ ...NOWHERE, opened: { roots, snapshot, source }, program, trial }, history);
+    const opened = { roots, snapshot, source };
+    const first = view.opensOnLinks && program === null ? 'links' : NOWHERE.view;
+    place.go({ ...NOWHERE, opened, program, trial, view: first }, history);
   }
 }
 

@@ -25,7 +25,10 @@ describe('the example', () => {
       ['winner', 'libnvc.so', 'acc-runtime-shadowed'],
     ]);
     const api = report.changes.find(({ before }) => before === 'libacchost.so');
-    expect([api.after, api.symbols.sort()]).toEqual(['libnvc.so', ['acc_get_num_devices', 'acc_init']]);
+    expect([api.after, api.symbols.sort()]).toEqual([
+      'libnvc.so',
+      ['acc_get_num_devices', 'acc_init'],
+    ]);
   });
 
   test('the split singleton: the relocation that readelf no longer lists leads', () => {
@@ -123,14 +126,22 @@ describe('files and winners', () => {
 
   test('a definition that went explains the unresolved symbol', () => {
     expect(diff('a/bin/app', 'gutted/bin/app').changes).toMatchObject([
-      { kind: 'export', summary: 'libgreet.so.1 no longer exports greet', explains: 'unresolved-symbol' },
+      {
+        kind: 'export',
+        summary: 'libgreet.so.1 no longer exports greet',
+        explains: 'unresolved-symbol',
+      },
       { kind: 'winner', symbols: ['greet'], after: 'unresolved', explains: 'unresolved-symbol' },
     ]);
   });
 
   test('a run path that the install lost comes before the library that it found', () => {
     expect(diff('a/bin/app', 'installed/bin/app').changes.slice(0, 2)).toMatchObject([
-      { summary: 'app lost its run path', before: 'RUNPATH $ORIGIN/../lib', explains: 'missing-library' },
+      {
+        summary: 'app lost its run path',
+        before: 'RUNPATH $ORIGIN/../lib',
+        explains: 'missing-library',
+      },
       { kind: 'removed', explains: 'missing-library' },
     ]);
     expect(diff('a/bin/app', 'old-tag/bin/app').changes).toMatchObject([
@@ -150,7 +161,9 @@ describe('files and winners', () => {
     const args = ['diff', 'installed/bin/app', '--env-a', 'login.env', '--env-b', 'job.env'];
     const { stdout } = linkscope(args, { cwd: dir });
     expect(stdout).toContain(`LD_LIBRARY_PATH: only A has ${dir}/a/lib; only B has /opt/none.`);
-    expect(stdout).toMatch(/New in B, error: .*\[missing-library\]\n +removed +libgreet.so.1 is now not found/);
+    expect(stdout).toMatch(
+      /New in B, error: .*\[missing-library\]\n +removed +libgreet.so.1 is now not found/,
+    );
   });
 
   test('folders are compared program by program', () => {

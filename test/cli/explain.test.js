@@ -44,7 +44,9 @@ describe('with the files', () => {
     });
     const healthy = explain(log, '--in', 'app');
     expect([healthy.status, healthy.findings]).toEqual([0, []]);
-    expect(healthy.conclusion.join(' ')).toMatch(/do not show that failure.*environment of the job/);
+    expect(healthy.conclusion.join(' ')).toMatch(
+      /do not show that failure.*environment of the job/,
+    );
   });
 
   test('an error about another library is not passed off as the cause', () => {
@@ -59,10 +61,14 @@ describe('with the files', () => {
   });
 
   test.each([['.'], [PYTHON]])('a Python traceback leads to the extension, in %s', (place) => {
-    const traceback = stderrOf([PYTHON, '-Bc', 'import solver'], { PYTHONPATH: `${dir}/site-packages` });
+    const traceback = stderrOf([PYTHON, '-Bc', 'import solver'], {
+      PYTHONPATH: `${dir}/site-packages`,
+    });
     const { matches, findings } = explain(traceback.replace(/^/gm, '[rank3]: '), '--in', place);
     expect(matches).toMatchObject([{ rule: 'missing-library', libraries: ['libgone.so.1'] }]);
-    expect(findings.map(({ objects }) => objects[0])).toEqual([`${dir}/site-packages/solver/_core.abi3.so`]);
+    expect(findings.map(({ objects }) => objects[0])).toEqual([
+      `${dir}/site-packages/solver/_core.abi3.so`,
+    ]);
   });
 
   test('a recording stands for the program, also where it went on after the failure', () => {
@@ -78,7 +84,10 @@ describe('without them', () => {
   test('the text may be words or a file, and gets the rule and its meaning', () => {
     const message = stderrOf(['./lonely']).trim();
     const { stdout, status } = linkscope(['explain', ...message.split(' ')]);
-    expect([status, stdout]).toEqual([0, expect.stringMatching(/leads to missing-library\n {4}\w.*\n\n.*--in/)]);
+    expect([status, stdout]).toEqual([
+      0,
+      expect.stringMatching(/leads to missing-library\n {4}\w.*\n\n.*--in/),
+    ]);
     const file = join(scratch(), 'slurm-1.out');
     fs.writeFileSync(file, message);
     expect(rules(linkscopeJson(['explain', file]).matches)).toEqual(['missing-library']);
@@ -87,6 +96,8 @@ describe('without them', () => {
   test('unknown text is not recognised, and input that never ends is refused', () => {
     const { stdout, status } = linkscope(['explain', 'Segmentation fault (core dumped)']);
     expect([status, stdout]).toEqual([0, expect.stringMatching(/^Not recognised.*\n.*crash/)]);
-    expect(linkscope(['explain', '/dev/zero']).stderr).toContain('/dev/zero: larger than the limit');
+    expect(linkscope(['explain', '/dev/zero']).stderr).toContain(
+      '/dev/zero: larger than the limit',
+    );
   });
 });

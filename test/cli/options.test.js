@@ -13,13 +13,21 @@ beforeAll(() => {
 });
 
 test('a saved environment that never ends is refused', () => {
-  const { status, stderr } = linkscope(['resolve', 'bin/greeter', '--env', '/dev/zero'], { cwd: dir });
-  expect([status, stderr]).toEqual([2, expect.stringContaining('/dev/zero: larger than the limit')]);
+  const { status, stderr } = linkscope(['resolve', 'bin/greeter', '--env', '/dev/zero'], {
+    cwd: dir,
+  });
+  expect([status, stderr]).toEqual([
+    2,
+    expect.stringContaining('/dev/zero: larger than the limit'),
+  ]);
 });
 
 test('with --inherit-env a job script starts from this shell, and says what it did not follow', () => {
   const args = ['resolve', 'bin/greeter', '--json', '--env', 'job.sh', '--inherit-env'];
-  const { stdout, stderr } = linkscope(args, { cwd: dir, env: { LD_LIBRARY_PATH: `${dir}/module` } });
+  const { stdout, stderr } = linkscope(args, {
+    cwd: dir,
+    env: { LD_LIBRARY_PATH: `${dir}/module` },
+  });
   const { path, tried } = JSON.parse(stdout).objects[1];
   expect([path, tried[0].path]).toEqual([`${dir}/module/libgreet.so`, '/opt/none/libgreet.so']);
   expect(stderr).toMatch(/module.* \(line 1\) cannot be followed/);
@@ -27,7 +35,9 @@ test('with --inherit-env a job script starts from this shell, and says what it d
 
 test('a bare name is looked up on PATH, unless a file of that name is here', () => {
   const env = { PATH: `/opt/none:${dir}/bin` };
-  expect(linkscopeJson(['resolve', 'greeter'], { cwd: dir, env }).program).toBe(`${dir}/bin/greeter`);
+  expect(linkscopeJson(['resolve', 'greeter'], { cwd: dir, env }).program).toBe(
+    `${dir}/bin/greeter`,
+  );
   expect(linkscope(['check', 'greeter'], { cwd: dir, env }).status).toBe(1);
   fs.copyFileSync(join(dir, 'bin/greeter'), join(dir, 'module/greeter'));
   const here = linkscopeJson(['resolve', 'greeter'], { cwd: `${dir}/module`, env });

@@ -11,9 +11,25 @@ import { loaderCommand } from '../../src-main/report/text/environment-text.ts';
 import { memoryImage } from '../../src-main/sources/run/live/memory-image.ts';
 import { mappingsOf } from '../../src-main/sources/run/live/proc.ts';
 import { ElfFile } from '../../src-main/formats/elf/elf-file.ts';
-import { NO_MISMATCH, loggedBindings, loggingBindings, mappedFiles, mismatches, resolvedBindings, resolvedFiles } from '../support/real-run.js';
+import {
+  NO_MISMATCH,
+  loggedBindings,
+  loggingBindings,
+  mappedFiles,
+  mismatches,
+  resolvedBindings,
+  resolvedFiles,
+} from '../support/real-run.js';
 import { startProgram } from '../support/running.js';
-import { CLI, build, isolatedEnv, linkscope, linkscopeJson, output, scratch } from '../support/workbench.js';
+import {
+  CLI,
+  build,
+  isolatedEnv,
+  linkscope,
+  linkscopeJson,
+  output,
+  scratch,
+} from '../support/workbench.js';
 
 const PYTHON = '/usr/bin/python3';
 let dir;
@@ -59,7 +75,10 @@ const newPath = (name) => join(scratch(), name);
 
 function record(command, options = {}, flags = []) {
   const path = newPath('run.rec');
-  return { path, ...linkscope(['record', '-o', path, ...flags, '--', ...command], { cwd: dir, ...options }) };
+  return {
+    path,
+    ...linkscope(['record', '-o', path, ...flags, '--', ...command], { cwd: dir, ...options }),
+  };
 }
 
 function logOf(topics, [program, ...args], env = {}) {
@@ -77,8 +96,10 @@ function opened(source) {
 }
 
 const recorded = (path, process) => opened({ kind: 'recording', path, process });
-const names = ({ objects }) => objects.map(({ name }) => name).filter((name) => !/^(ld-|libc\.)/.test(name));
-const rules = ({ findings }) => findings.flatMap(({ rule, severity }) => (severity === 'error' ? rule : []));
+const names = ({ objects }) =>
+  objects.map(({ name }) => name).filter((name) => !/^(ld-|libc\.)/.test(name));
+const rules = ({ findings }) =>
+  findings.flatMap(({ rule, severity }) => (severity === 'error' ? rule : []));
 
 function winner({ objects }, referrer, symbol) {
   const { bindings } = objects.find(({ name }) => name === referrer);
@@ -96,7 +117,11 @@ print(open("/proc/self/maps").read())`;
     const resolved = linkscopeJson(['resolve', '--recording', path]);
     expect(mismatches(resolvedFiles(resolved), mappedFiles(stdout))).toEqual(NO_MISMATCH);
     expect(resolved.run.disagreements).toEqual([]);
-    expect(resolved.objects.at(-2)).toMatchObject({ name: 'libkernels.so', rule: 'RUNPATH', basis: 'observed' });
+    expect(resolved.objects.at(-2)).toMatchObject({
+      name: 'libkernels.so',
+      rule: 'RUNPATH',
+      basis: 'observed',
+    });
 
     const logs = scratch();
     const { pid } = spawnSync(PYTHON, ['-c', code], { env: loggingBindings(logs) });
@@ -106,10 +131,25 @@ print(open("/proc/self/maps").read())`;
   });
 
   test.each([
-    ['a library that was closed again', 'libone.so,global,close libtwo.so,global libuser.so', 'libuser.so', 'two'],
-    ['one that is made global later', 'libone.so libtwo.so libtwo.so,global libown.so', 'libown.so', 'two'],
+    [
+      'a library that was closed again',
+      'libone.so,global,close libtwo.so,global libuser.so',
+      'libuser.so',
+      'two',
+    ],
+    [
+      'one that is made global later',
+      'libone.so libtwo.so libtwo.so,global libown.so',
+      'libown.so',
+      'two',
+    ],
     ['RTLD_DEEPBIND', 'libone.so,global libown.so,deepbind', 'libown.so', 'own'],
-    ['a dlopen in the constructor of one that is not global yet', 'libouter.so,global libown.so', 'libown.so', 'own'],
+    [
+      'a dlopen in the constructor of one that is not global yet',
+      'libouter.so,global libown.so',
+      'libown.so',
+      'own',
+    ],
   ])('%s binds as in the real run', (_, words, referrer, label) => {
     const { path, stdout } = record(['./app', ...words.split(' ')], {}, ['--bindings']);
     const process = recorded(path);
@@ -120,7 +160,10 @@ print(open("/proc/self/maps").read())`;
 
   test('input, output and the exit code pass through, and no other variable or argument is kept', () => {
     const script = 'read line; echo "out $line $TOKEN"; echo err >&2; exit 7';
-    const run = record(['sh', '-c', script, 'argument-secret'], { input: 'in\n', env: { TOKEN: 'variable-secret' } });
+    const run = record(['sh', '-c', script, 'argument-secret'], {
+      input: 'in\n',
+      env: { TOKEN: 'variable-secret' },
+    });
     expect([run.status, run.stdout]).toEqual([7, 'out in variable-secret\n']);
     expect(run.stderr).toMatch(/^err\nlinkscope: recorded sh/);
     expect(fs.readFileSync(run.path, 'utf8')).not.toContain('secret');
@@ -134,7 +177,10 @@ print(open("/proc/self/maps").read())`;
     await running.prints(/waiting/);
     expect(await running.stop('SIGTERM')).toEqual({ code: null, signal: 'SIGTERM' });
     const hung = recorded(path);
-    expect([names(hung), hung.run.title]).toEqual([['app', 'libone.so'], expect.stringContaining('SIGTERM')]);
+    expect([names(hung), hung.run.title]).toEqual([
+      ['app', 'libone.so'],
+      expect.stringContaining('SIGTERM'),
+    ]);
   });
 
   test('it replaces no file but a recording, and says when a command cannot start', () => {
@@ -155,7 +201,10 @@ describe('failures in a run', () => {
 
     const { path } = record(['./app', 'libbroken.so,try', 'libnone.so,try']);
     const wentOn = recorded(path);
-    expect([rules(wentOn), wentOn.notices]).toEqual([[], [expect.stringContaining('undefined symbol: absent')]]);
+    expect([rules(wentOn), wentOn.notices]).toEqual([
+      [],
+      [expect.stringContaining('undefined symbol: absent')],
+    ]);
     const insisted = linkscopeJson(['check', '--recording', path, '--dlopen', 'libbroken.so']);
     expect(rules(insisted)).toEqual(['unresolved-symbol']);
   });
@@ -163,7 +212,11 @@ describe('failures in a run', () => {
   test('under a wrapper, the program that could not start is the one shown', () => {
     const { path, status } = record(['./job.sh', 'nowhere']);
     const process = recorded(path);
-    expect([status, process.program.name, rules(process)]).toEqual([127, 'solver', ['missing-library']]);
+    expect([status, process.program.name, rules(process)]).toEqual([
+      127,
+      'solver',
+      ['missing-library'],
+    ]);
     expect(process.environment.libraryPath).toEqual([`${dir}/nowhere`]);
     expect(process.run.choices.map(({ id }) => id)).toEqual(['sh', 'solver']);
     expect(recorded(path, 'sh').program.path).toBe(fs.realpathSync('/bin/sh'));
@@ -173,7 +226,10 @@ describe('failures in a run', () => {
   test('ranks that load the same files are one process, and others are offered', () => {
     const { path } = record(['sh', '-c', './job.sh old; ./job.sh old; ./job.sh new']);
     const solvers = recorded(path).run.choices.filter(({ program }) => program.endsWith('solver'));
-    expect(solvers.map(({ id, pids }) => [id, pids.length])).toEqual([['solver', 2], ['solver:2', 1]]);
+    expect(solvers.map(({ id, pids }) => [id, pids.length])).toEqual([
+      ['solver', 2],
+      ['solver:2', 1],
+    ]);
     expect(winner(recorded(path, 'solver:2'), 'solver', 'solve')).toBe('new/libsolve.so');
   });
 
@@ -185,13 +241,19 @@ describe('failures in a run', () => {
     const process = recorded(path);
     expect(winner(process, 'solver', 'solve')).toBe('old/libsolve.so');
     expect(process.run.disagreements).toMatchObject([
-      { name: 'libsolve.so', predicted: `${first}/libsolve.so`, observed: `${dir}/old/libsolve.so` },
+      {
+        name: 'libsolve.so',
+        predicted: `${first}/libsolve.so`,
+        observed: `${dir}/old/libsolve.so`,
+      },
     ]);
   });
 
   test('a binding that the real loader made otherwise is told, and so is a rebuilt file', () => {
     const copy = build(`cp -a '${dir}/app' '${dir}/lib' .`);
-    const { path } = record(['./app', 'libone.so,global', 'libown.so'], { cwd: copy }, ['--bindings']);
+    const { path } = record(['./app', 'libone.so,global', 'libown.so'], { cwd: copy }, [
+      '--bindings',
+    ]);
     build('echo "char pad[9000] = {1};" | so lib/libone.so', copy);
     const { run, notices } = recorded(path);
     expect(run.disagreements).toMatchObject([
@@ -202,20 +264,39 @@ describe('failures in a run', () => {
 });
 
 describe('a log made by hand', () => {
-  const command = () => [`${dir}/app`, 'libtwo.so,global', 'libnone.so,try', 'libdispatch.so', 'libuser.so'];
+  const command = () => [
+    `${dir}/app`,
+    'libtwo.so,global',
+    'libnone.so,try',
+    'libdispatch.so',
+    'libuser.so',
+  ];
 
-  test.each(['files', 'libs', 'all'])('LD_DEBUG=%s gives the files, the preload and the winner', (topics) => {
-    const process = recorded(logOf(topics, command(), { LD_PRELOAD: `${dir}/old/libsolve.so` }));
-    expect(names(process)).toEqual(['app', 'libsolve.so', 'libtwo.so', 'libdispatch.so', 'libkernels.so', 'libuser.so']);
-    expect(process.environment.preload).toEqual([`${dir}/old/libsolve.so`]);
-    expect(winner(process, 'libuser.so', 'pick')).toBe('lib/libtwo.so');
-    expect([process.run.disagreements, rules(process)]).toEqual([[], []]);
-    expect(process.run.basis.includes('is taken to be global')).toBe(topics !== 'all');
-  });
+  test.each(['files', 'libs', 'all'])(
+    'LD_DEBUG=%s gives the files, the preload and the winner',
+    (topics) => {
+      const process = recorded(logOf(topics, command(), { LD_PRELOAD: `${dir}/old/libsolve.so` }));
+      expect(names(process)).toEqual([
+        'app',
+        'libsolve.so',
+        'libtwo.so',
+        'libdispatch.so',
+        'libkernels.so',
+        'libuser.so',
+      ]);
+      expect(process.environment.preload).toEqual([`${dir}/old/libsolve.so`]);
+      expect(winner(process, 'libuser.so', 'pick')).toBe('lib/libtwo.so');
+      expect([process.run.disagreements, rules(process)]).toEqual([[], []]);
+      expect(process.run.basis.includes('is taken to be global')).toBe(topics !== 'all');
+    },
+  );
 
   test.each(['files', 'libs'])('LD_DEBUG=%s gives the library path', (topics) => {
     const process = recorded(logOf(topics, [`${dir}/solver`], { LD_LIBRARY_PATH: `${dir}/new` }));
-    expect([process.environment.libraryPath, process.run.disagreements]).toEqual([[`${dir}/new`], []]);
+    expect([process.environment.libraryPath, process.run.disagreements]).toEqual([
+      [`${dir}/new`],
+      [],
+    ]);
   });
 
   test('a lazy dlopen of a library with an undefined function is no failure to load', () => {
@@ -225,16 +306,24 @@ describe('a log made by hand', () => {
 
   test('rank prefixes and other output are passed over, and PROGRAM gives a file that is only named', () => {
     const path = logOf('files,libs', ['app', 'libone.so'], { PATH: dir });
-    const lines = fs.readFileSync(path, 'utf8').replaceAll(`${dir}/lib`, `${dir}/./lib`).split('\n');
+    const lines = fs
+      .readFileSync(path, 'utf8')
+      .replaceAll(`${dir}/lib`, `${dir}/./lib`)
+      .split('\n');
     fs.writeFileSync(path, lines.map((line) => `step 1\n 0: ${line}`).join('\n'));
-    expect(linkscope(['resolve', '--recording', path]).stderr).toContain('names its program only as app');
+    expect(linkscope(['resolve', '--recording', path]).stderr).toContain(
+      'names its program only as app',
+    );
     const { objects } = linkscopeJson(['resolve', `${dir}/app`, '--recording', path]);
     expect(objects.at(-1).path).toBe(`${dir}/lib/libone.so`);
   });
 
   test('the value of LD_DEBUG_OUTPUT stands for all of its files', () => {
     const prefix = newPath('ld');
-    spawnSync('./job.sh', ['new'], { cwd: dir, env: { LD_DEBUG: 'libs', LD_DEBUG_OUTPUT: prefix } });
+    spawnSync('./job.sh', ['new'], {
+      cwd: dir,
+      env: { LD_DEBUG: 'libs', LD_DEBUG_OUTPUT: prefix },
+    });
     const { bindings } = linkscopeJson(['resolve', '--recording', prefix], { cwd: dir });
     expect(bindings.find(({ symbol }) => symbol === 'solve').to).toBe(`${dir}/new/libsolve.so`);
   });
@@ -262,23 +351,36 @@ describe('what-if, snapshots and copied commands', () => {
     const real = spawnSync('./app', [WORDS[1], WORDS[0], WORDS[2]], { cwd: dir, encoding: 'utf8' });
     const swapped = trace('--recording', path, '--import-order', 'libtwo.so');
     expect([real.stdout, winnerIn(swapped)]).toEqual(['pick=two\n', 'libtwo.so']);
-    expect(swapped.command).toBe(`linkscope trace --recording ${path} --import-order libtwo.so pick`);
+    expect(swapped.command).toBe(
+      `linkscope trace --recording ${path} --import-order libtwo.so pick`,
+    );
     const asked = spawnSync('sh', ['-c', swapped.loaderCheck], { encoding: 'utf8' });
     expect(asked.stdout).toMatch(/libuser\.so \[0\] to \S+libtwo\.so/);
   });
 
   test('for Python, the check with the real loader makes the dlopens itself', () => {
-    const dlopen = ['libtwo.so', 'libown.so'].map((name) => ({ name: `${dir}/lib/${name}`, global: true, deepbind: false }));
-    const command = loaderCommand({ program: PYTHON, environment: { ...AS_LINKED, dlopen } }, 'pick');
+    const dlopen = ['libtwo.so', 'libown.so'].map((name) => ({
+      name: `${dir}/lib/${name}`,
+      global: true,
+      deepbind: false,
+    }));
+    const command = loaderCommand(
+      { program: PYTHON, environment: { ...AS_LINKED, dlopen } },
+      'pick',
+    );
     expect(output('sh', '-c', command)).toMatch(/libown\.so \[0\] to \S+libtwo\.so/);
   });
 
   test('diff compares a run with a what-if on it, or with another run', () => {
     const whatIf = linkscopeJson(['diff', '--recording', path, '--skip-dlopen', 'libone.so']);
-    expect(whatIf.changes).toContainEqual(expect.objectContaining({ kind: 'winner', after: 'libtwo.so' }));
+    expect(whatIf.changes).toContainEqual(
+      expect.objectContaining({ kind: 'winner', after: 'libtwo.so' }),
+    );
     const [good, bad] = ['old', 'nowhere'].map((folder) => record(['./job.sh', folder]).path);
     const { settings, findings } = linkscopeJson(['diff', good, bad]);
-    expect(settings).toEqual([`LD_LIBRARY_PATH: only A has ${dir}/old; only B has ${dir}/nowhere.`]);
+    expect(settings).toEqual([
+      `LD_LIBRARY_PATH: only A has ${dir}/old; only B has ${dir}/nowhere.`,
+    ]);
     expect(findings.added.map(({ rule }) => rule)).toEqual(['missing-library']);
   });
 
@@ -290,7 +392,9 @@ describe('what-if, snapshots and copied commands', () => {
     for (const gone of [copy, own]) fs.rmSync(gone, { recursive: true });
     const swapped = trace('--snapshot', snapshot, '--import-order', 'libtwo.so');
     expect(winnerIn(swapped)).toBe('libtwo.so');
-    expect(swapped.command).toBe(`linkscope trace --snapshot ${snapshot} --import-order libtwo.so pick`);
+    expect(swapped.command).toBe(
+      `linkscope trace --snapshot ${snapshot} --import-order libtwo.so pick`,
+    );
   });
 });
 
@@ -299,7 +403,10 @@ describe('a live process', () => {
   beforeAll(async () => {
     copy = build(`cp -a '${dir}/app' '${dir}/lib' .`);
     const words = ['libtwo.so,global', 'libdispatch.so', 'libuser.so', 'wait'];
-    const running = startProgram('./app', words, { cwd: copy, env: { LD_LIBRARY_PATH: '/opt/none', TOKEN: 'secret' } });
+    const running = startProgram('./app', words, {
+      cwd: copy,
+      env: { LD_LIBRARY_PATH: '/opt/none', TOKEN: 'secret' },
+    });
     pid = Number(await running.prints(/\d+\n/));
   });
   const ALL = ['app', 'libtwo.so', 'libdispatch.so', 'libkernels.so', 'libuser.so'];
@@ -309,7 +416,9 @@ describe('a live process', () => {
     const maps = fs.readFileSync(`/proc/${pid}/maps`, 'utf8');
     expect(mismatches(resolvedFiles(resolved), mappedFiles(maps))).toEqual(NO_MISMATCH);
     expect(names(resolved)).toEqual(ALL);
-    expect(resolved.run.basis).toMatch(/Inferred: the dlopen calls and which are global.*libtwo\.so is taken to be global/);
+    expect(resolved.run.basis).toMatch(
+      /Inferred: the dlopen calls and which are global.*libtwo\.so is taken to be global/,
+    );
     expect(resolved.run.environment.libraryPath).toEqual(['/opt/none']);
     expect(JSON.stringify(resolved.run)).not.toContain('secret');
   });
@@ -317,9 +426,14 @@ describe('a live process', () => {
   test('a library read from its memory has the symbols that readelf finds in the file', () => {
     const first = mappingsOf(pid).find(({ path }) => path.endsWith('libc.so.6'));
     const { table } = new ElfFile(memoryImage(pid, first)).dynamicSymbols;
-    const listed = output('readelf', '--dyn-syms', '-W', first.path).matchAll(/^ +[1-9]\d*: .* (\w+)@/gm);
+    const listed = output('readelf', '--dyn-syms', '-W', first.path).matchAll(
+      /^ +[1-9]\d*: .* (\w+)@/gm,
+    );
     expect(new Set([...table].map(({ name }) => name))).toEqual(
-      new Set([...[...listed].map((match) => match[1]), ...[...table].flatMap(({ name }) => (/^GLIBC_/.test(name) ? name : []))]),
+      new Set([
+        ...[...listed].map((match) => match[1]),
+        ...[...table].flatMap(({ name }) => (/^GLIBC_/.test(name) ? name : [])),
+      ]),
     );
   });
 
@@ -329,7 +443,10 @@ describe('a live process', () => {
     const { bindings } = process.objects.at(-1);
     expect(names(process)).toEqual(ALL);
     expect(bindings.find(({ reference }) => reference.name === 'pick').to.name).toBe('libtwo.so');
-    expect([rules(process), process.notices[0]]).toEqual([[], expect.stringMatching(/^Replaced or removed/)]);
+    expect([rules(process), process.notices[0]]).toEqual([
+      [],
+      expect.stringMatching(/^Replaced or removed/),
+    ]);
   });
 
   test('one that has ended is refused', () => {

@@ -160,7 +160,9 @@ test('Ctrl-C leaves neither a snapshot nor a temporary folder', async () => {
   const [temporary, place] = [scratch(), scratch()];
   const args = [CLI, 'snapshot', '/bin/ls', '-o', join(place, 'ls.snapshot')];
   const watcher = fs.watch(temporary);
-  const running = startProgram(process.execPath, args, { env: { ...isolatedEnv(), TMPDIR: temporary } });
+  const running = startProgram(process.execPath, args, {
+    env: { ...isolatedEnv(), TMPDIR: temporary },
+  });
   await once(watcher, 'change');
   watcher.close();
   expect(await running.stop('SIGINT')).toEqual({ code: null, signal: 'SIGINT' });

@@ -2,7 +2,15 @@ import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { NO_MISMATCH, loggedBindings, loggingBindings, mappedFiles, mismatches, resolvedBindings, resolvedFiles } from '../support/real-run.js';
+import {
+  NO_MISMATCH,
+  loggedBindings,
+  loggingBindings,
+  mappedFiles,
+  mismatches,
+  resolvedBindings,
+  resolvedFiles,
+} from '../support/real-run.js';
 import { startProgram } from '../support/running.js';
 import { build, linkscope, linkscopeJson, scratch } from '../support/workbench.js';
 import { stack } from './stacks.js';
@@ -43,7 +51,9 @@ describe.each([
     expect(resolved.run.disagreements).toEqual([]);
     const logged = loggedBindings(realLogs(command(SHOW_MAPS))[0], command()[0]);
     expect(mismatches(resolvedBindings(resolved), logged)).toEqual(NO_MISMATCH);
-    console.log(`${name}: ${resolved.objects.length} files, ${resolved.dlopens.length} dlopens, ${logged.size} bindings`);
+    console.log(
+      `${name}: ${resolved.objects.length} files, ${resolved.dlopens.length} dlopens, ${logged.size} bindings`,
+    );
     expect(errorsIn('--recording', recording)).toEqual([]);
   });
 
@@ -84,9 +94,13 @@ END`);
   // Open MPI closes the components that it does not choose.
   const { onlyOurs, onlyTheirs } = mismatches(resolvedFiles(resolved), mappedFiles(stdout));
   expect([onlyTheirs, onlyOurs.filter((path) => !closed.includes(path))]).toEqual([[], []]);
-  const log = realLogs(command).find((path) => fs.readFileSync(path, 'utf8').includes(`control: ${hello}`));
+  const log = realLogs(command).find((path) =>
+    fs.readFileSync(path, 'utf8').includes(`control: ${hello}`),
+  );
   const logged = loggedBindings(log, hello);
   expect(mismatches(resolvedBindings(resolved), logged)).toEqual(NO_MISMATCH);
-  console.log(`Open MPI: ${resolved.objects.length} files, ${resolved.dlopens.length} dlopens, ${logged.size} bindings`);
+  console.log(
+    `Open MPI: ${resolved.objects.length} files, ${resolved.dlopens.length} dlopens, ${logged.size} bindings`,
+  );
   expect(errorsIn('--recording', recording)).toEqual([]);
 });

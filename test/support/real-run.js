@@ -23,7 +23,8 @@ export function loggedBindings(log, program) {
   const bindings = new Set();
   let relocating = null;
   for (const line of text.split('\n')) {
-    const [, from, to, symbol] = /binding file (.*) \[0\] to (.*) \[0\]: \w+ symbol `(.*)'/.exec(line) ?? [];
+    const [, from, to, symbol] =
+      /binding file (.*) \[0\] to (.*) \[0\]: \w+ symbol `(.*)'/.exec(line) ?? [];
     if (!from && /\t./.test(line)) relocating = /relocation processing: (.*)/.exec(line)?.[1];
     if (!from || from !== relocating || (from === invokedAs && LOADERS_OWN.test(symbol))) continue;
     bindings.add(`${real(from)} ${real(to)} ${symbol}`);
@@ -33,7 +34,9 @@ export function loggedBindings(log, program) {
 
 /** The same, from `resolve --json`. */
 export function resolvedBindings({ bindings, program }) {
-  const kept = bindings.filter(({ from, to, symbol }) => to && !(from === program && LOADERS_OWN.test(symbol)));
+  const kept = bindings.filter(
+    ({ from, to, symbol }) => to && !(from === program && LOADERS_OWN.test(symbol)),
+  );
   return new Set(kept.map(({ from, to, symbol }) => `${from} ${to} ${symbol}`));
 }
 
@@ -52,8 +55,12 @@ export function mappedFiles(maps) {
     fs.closeSync(descriptor);
     return magic.toString('latin1') === '\x7fELF';
   };
-  const paths = new Set([...maps.matchAll(/^\S+ ...p \S+ \S+ \d+ +(\/.*)$/gm)].map((match) => match[1]));
-  return new Set([...paths].filter((path) => fs.existsSync(path) && fs.statSync(path).isFile() && isElf(path)));
+  const paths = new Set(
+    [...maps.matchAll(/^\S+ ...p \S+ \S+ \d+ +(\/.*)$/gm)].map((match) => match[1]),
+  );
+  return new Set(
+    [...paths].filter((path) => fs.existsSync(path) && fs.statSync(path).isFile() && isElf(path)),
+  );
 }
 
 export const resolvedFiles = ({ objects }) => new Set(objects.map(({ path }) => path));

@@ -22,7 +22,9 @@ import type { OverviewView } from '../../report/data/overview.ts';
 import { DEVICE_REQUESTS, type DeviceReplies } from './device-requests.ts';
 import { INSTALL_REQUESTS, type InstallReplies } from './install-requests.ts';
 import { count, page, text } from './fields.ts';
+import { LINK_REQUESTS, type LinkReplies } from './link-requests.ts';
 import { PictureOptionsSchema } from './picture.ts';
+import { RUN_REQUESTS, type RunReplies } from './run-requests.ts';
 import { TOOLCHAIN_REQUESTS, type ToolchainReplies } from './toolchain-requests.ts';
 import type { Failure, FolderListing, WorkspaceView } from './workspace.ts';
 
@@ -89,10 +91,13 @@ export const REQUESTS = {
 
   ...DEVICE_REQUESTS,
   ...INSTALL_REQUESTS,
+  ...LINK_REQUESTS,
+  ...RUN_REQUESTS,
   ...TOOLCHAIN_REQUESTS,
 };
 
-export interface Replies extends DeviceReplies, InstallReplies, ToolchainReplies {
+export interface Replies
+  extends DeviceReplies, InstallReplies, LinkReplies, RunReplies, ToolchainReplies {
   'workspace.get': WorkspaceView;
   'workspace.open': WorkspaceView;
   'workspace.openExample': WorkspaceView;

@@ -8,6 +8,9 @@ export interface WorkspaceView extends OpenedPaths {
   roots: string[];
   /** The program to show first: the file that was opened, or the example's first failure. */
   program: string | null;
+  /** The roots that hold link commands, and whether one of them is nothing else. */
+  builds: string[];
+  opensOnLinks: boolean;
   sysroot: string | null;
   isExample: boolean;
   /** Remembered for this folder, given on the command line, or that of the run in `source`. */

@@ -27,6 +27,8 @@ export interface Opened {
   /** Real paths of folders and files. */
   roots: string[];
   program: string | null;
+  /** The roots that hold link commands: build folders, link.txt files and logs. */
+  builds: string[];
   source?: RunSource;
   isExample: boolean;
   /** Null for a snapshot, which holds nothing but what it may show. */
@@ -78,6 +80,8 @@ export class OpenedFiles {
     return {
       ...this.paths,
       program,
+      builds: this.opened.builds,
+      opensOnLinks: this.opened.builds.some((path) => machine.locate(path).kind === 'file'),
       sysroot: machine.root || null,
       isExample,
       ...settings.current(),
@@ -176,13 +180,15 @@ export class OpenedFiles {
   }
 
   #startScan(): void {
-    const { site, roots, confinement } = this.opened;
+    const { site, roots, builds, confinement } = this.opened;
     if (site.snapshot) this.indexed = ['/'];
     if (site.snapshot || roots.length === 0) return;
     const machine = site.newMachine();
     const present = roots.filter((root) => machine.locate(root).kind !== 'absent');
     const programs = present.filter((root) => machine.locate(root).kind === 'file');
-    const first = programs.flatMap((program) => this.#filesLoadedBy(program));
+    const first = programs
+      .filter((root) => !builds.includes(root))
+      .flatMap((program) => this.#filesLoadedBy(program));
     this.indexed = distinct([...present, ...first]);
     this.#wantsAnotherScan = false;
     void this.#tree.follow(roots.filter((root) => !programs.includes(root)));

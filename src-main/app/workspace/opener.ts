@@ -5,6 +5,7 @@ import { isSnapshot } from '../../index/store/snapshot-file.ts';
 import { liveMachine, type Machine } from '../../machine/machine.ts';
 import type { RunSource } from '../../model/environment.ts';
 import { openSnapshot } from '../../snapshot/open.ts';
+import { holdsLinks } from '../../sources/link/builds/is-build.ts';
 import { isRecording } from '../../sources/run/recording-file.ts';
 import { programOfRun } from '../../sources/run/run.ts';
 import { buildExample } from '../build-example.ts';
@@ -121,13 +122,17 @@ export class Opener {
     const machine = site.newMachine();
     const named = [ran ?? [], others.map((path) => machine.require(path).path)].flat();
     const roots = named.length > 0 ? named : site.roots;
-    const firstFile = ran ?? roots.find((root) => machine.locate(root).kind === 'file');
+    const builds = snapshot || ran ? [] : roots.filter((root) => holdsLinks(machine, root));
+    const isProgram = (root: string) =>
+      machine.locate(root).kind === 'file' && !builds.includes(root);
+    const firstFile = ran ?? roots.find(isProgram);
     const source = paths.source ?? (firstFile === site.roots[0] ? site.source : undefined);
     return {
       site,
       roots,
       source,
       program: example?.program ?? firstFile ?? null,
+      builds,
       isExample: example !== null,
       confinement: snapshot ? null : this.confinement,
       settings: this.#settingsFor(site, { roots, snapshot, source }),

@@ -1,14 +1,18 @@
 import { cached, distinct } from '../../base/collections.ts';
+import { InputError } from '../../base/errors.ts';
 import { listed } from '../../base/text.ts';
 import type { Machine } from '../../machine/machine.ts';
 import type { Catalog } from '../../model/catalog.ts';
-import type { Environment, ProcessSpec } from '../../model/environment.ts';
-import type { CheckedProcess } from '../../model/finding.ts';
+import { NO_TARGET, type Environment, type ProcessSpec } from '../../model/environment.ts';
+import type { CheckReport, CheckedProcess } from '../../model/finding.ts';
+import type { LinkChoice } from '../../model/link-command.ts';
 import type { Process } from '../../model/process.ts';
+import type { CheckedLink } from '../../rules/link/check-link.ts';
 import { checked } from '../answers.ts';
 import { Session } from '../session.ts';
 import { RefusedError, type Confinement } from './confinement.ts';
 import type { RelinkWatcher } from './relink-watcher.ts';
+import { SessionLinks } from './session-links.ts';
 
 interface Guards {
   confinement: Confinement | null;
@@ -46,12 +50,27 @@ function withEntriesOf(whole: Environment, fixed: Environment, leftOut: string[]
   };
 }
 
+/** The report, saying which entries of the environment it was made without. */
+function mindful(report: CheckReport, whole: Environment, leftOut: string[]): CheckReport {
+  if (leftOut.length === 0) return report;
+  const names = listed(leftOut.map((entry) => (entry === '.' ? 'the current folder' : entry)));
+  const reason =
+    `Not read, being outside the folders that are served: ${names}. A library there could ` +
+    'change the answer. To include a folder, name it when you start `linkscope serve`.';
+  const findings = report.findings.map((finding) => ({
+    ...finding,
+    tryFix: finding.tryFix && withEntriesOf(whole, finding.tryFix, leftOut),
+  }));
+  return { ...report, findings, incomplete: [reason, ...report.incomplete] };
+}
+
 /**
  * A session that watches the files it reads, and under `serve` keeps to the served folders. A real
  * job's environment nearly always names others. Those entries are left out rather than refused,
  * and the answer says that it is incomplete.
  */
 export class WindowSession extends Session {
+  readonly links = new SessionLinks(this);
   readonly #guards: Guards;
   readonly #leftOut = new Map<string, string[]>();
   readonly #checked = new WeakSet<Process>();
@@ -71,7 +90,25 @@ export class WindowSession extends Session {
     this.#guards = guards;
   }
 
+  link(choice: LinkChoice, environment: Environment): CheckedLink {
+    const spec = { program: choice.path, environment, target: NO_TARGET };
+    const leftOut = this.leftOut(spec);
+    const allowed = without(environment, leftOut);
+    const { confinement } = this.#guards;
+    confinement?.checkSpec(this.machine, { ...spec, environment: allowed });
+    const { link, process, report } = this.links.checked(choice, allowed);
+    if (process) confinement?.admit(process);
+    return { link, process, report: mindful(report, environment, leftOut) };
+  }
+
+  #output(choice: LinkChoice, environment: Environment): CheckedProcess {
+    const { link, process, report } = this.link(choice, environment);
+    if (process) return { process, report };
+    throw new InputError(link.settings.output, 'this link makes nothing that could be loaded');
+  }
+
   override process(spec: ProcessSpec): Process {
+    if (spec.link) return this.#output(spec.link, spec.environment).process;
     const leftOut = this.leftOut(spec);
     const environment = leftOut.length > 0 ? without(spec.environment, leftOut) : spec.environment;
     try {
@@ -88,28 +125,20 @@ export class WindowSession extends Session {
   leftOut(spec: ProcessSpec): string[] {
     const { confinement, isYours } = this.#guards;
     if (!confinement) return [];
-    const { program, environment } = spec;
+    const { environment } = spec;
+    const program = spec.link?.path ?? spec.program;
     return cached(this.#leftOut, JSON.stringify([program, environment]), () =>
-      distinct(confinement.outsideIn(this.machine, spec)).filter(
+      distinct(confinement.outsideIn(this.machine, { ...spec, program })).filter(
         (entry) => environment.libraryPath.includes(entry) || isYours(entry),
       ),
     );
   }
 
   checked(spec: ProcessSpec): CheckedProcess {
+    if (spec.link) return this.#output(spec.link, spec.environment);
     const { process, report } = checked(this, spec);
     this.#checked.add(process);
-    const leftOut = this.leftOut(spec);
-    if (leftOut.length === 0) return { process, report };
-    const names = listed(leftOut.map((entry) => (entry === '.' ? 'the current folder' : entry)));
-    const reason =
-      `Not read, being outside the folders that are served: ${names}. A library there could ` +
-      'change the answer. To include a folder, name it when you start `linkscope serve`.';
-    const findings = report.findings.map((finding) => ({
-      ...finding,
-      tryFix: finding.tryFix && withEntriesOf(spec.environment, finding.tryFix, leftOut),
-    }));
-    return { process, report: { ...report, findings, incomplete: [reason, ...report.incomplete] } };
+    return { process, report: mindful(report, spec.environment, this.leftOut(spec)) };
   }
 
   hasChecked(process: Process): boolean {

@@ -38,13 +38,15 @@ function record(...fields: Field[]): Buffer {
   const bytes = Buffer.allocUnsafe(fields.reduce((sum, [, width]) => sum + width, 0));
   let at = 0;
   for (const [value, width] of fields) {
-    at = width === 8 ? bytes.writeBigUInt64LE(BigInt(value), at) : bytes.writeUIntLE(value, at, width);
+    at =
+      width === 8 ? bytes.writeBigUInt64LE(BigInt(value), at) : bytes.writeUIntLE(value, at, width);
   }
   return bytes;
 }
 
 const all = (width: Field[1], ...values: number[]) => values.map((value): Field => [value, width]);
-const words = (width: Field[1], values: number[]) => Buffer.concat(values.map((value) => record([value, width])));
+const words = (width: Field[1], values: number[]) =>
+  Buffer.concat(values.map((value) => record([value, width])));
 
 /** Bytes that grow at the end. An offset in the file is also the address. */
 class Area {
@@ -96,7 +98,12 @@ class Layout {
       const { name, binding, type, visibility, place, size } = symbol;
       const section = place ? SECTION_NUMBERS[place] : 0;
       const kind = all(1, (binding << 4) | type, visibility);
-      return record([this.string(name), 4], ...kind, [section, 2], ...all(8, this.addressOf(symbol), Math.min(size, 2 ** 52)));
+      return record(
+        [this.string(name), 4],
+        ...kind,
+        [section, 2],
+        ...all(8, this.addressOf(symbol), Math.min(size, 2 ** 52)),
+      );
     });
     return Buffer.concat([Buffer.alloc(24), ...entries]);
   }
@@ -130,18 +137,29 @@ function versionTags(layout: Layout, symbols: ImageSymbol[]): Tag[] {
   const keyOf = ({ version }: ImageSymbol) => version && `${version.file}\0${version.name}`;
   const byKey = new Map(symbols.map((symbol) => [keyOf(symbol), symbol.version]));
   const versions = distinct([...byKey.values()].flatMap((version) => version ?? []));
-  const numberOf = (version: ImageSymbol['version'] | undefined) => (version ? versions.indexOf(version) + 2 : 1);
+  const numberOf = (version: ImageSymbol['version'] | undefined) =>
+    version ? versions.indexOf(version) + 2 : 1;
   const step = (list: unknown[], at: number, size: number) => (at < list.length - 1 ? size : 0);
 
   const own = versions.filter(({ file }) => file === null);
   const definitions = own.map((version, at) =>
-    record(...all(2, 1, 0, numberOf(version), 1), ...all(4, 0, 20, step(own, at, 28), layout.string(version.name), 0)),
+    record(
+      ...all(2, 1, 0, numberOf(version), 1),
+      ...all(4, 0, 20, step(own, at, 28), layout.string(version.name), 0),
+    ),
   );
   const files = [...groupBy(versions, ({ file }) => file)].filter(([file]) => file !== null);
   const needs = files.flatMap(([file, wanted], at) => [
-    record(...all(2, 1, wanted.length), ...all(4, layout.string(file ?? ''), 16, step(files, at, 16 + 16 * wanted.length))),
+    record(
+      ...all(2, 1, wanted.length),
+      ...all(4, layout.string(file ?? ''), 16, step(files, at, 16 + 16 * wanted.length)),
+    ),
     ...wanted.map((version, place) =>
-      record([0, 4], ...all(2, 0, numberOf(version)), ...all(4, layout.string(version.name), step(wanted, place, 16))),
+      record(
+        [0, 4],
+        ...all(2, 0, numberOf(version)),
+        ...all(4, layout.string(version.name), step(wanted, place, 16)),
+      ),
     ),
   ]);
   const numbers = [0, ...symbols.map((symbol) => numberOf(byKey.get(keyOf(symbol))))];
@@ -150,7 +168,9 @@ function versionTags(layout: Layout, symbols: ImageSymbol[]): Tag[] {
     [DT.VERNEED, Buffer.concat(needs)],
     [DT.VERSYM, words(2, numbers)],
   ];
-  return tables.filter(([, bytes]) => bytes.length > 0).map(([tag, bytes]) => [tag, layout.file.add(bytes)]);
+  return tables
+    .filter(([, bytes]) => bytes.length > 0)
+    .map(([tag, bytes]) => [tag, layout.file.add(bytes)]);
 }
 
 function relocationTags(layout: Layout, symbols: ImageSymbol[], dynamic: ImageSymbol[]): Tag[] {
@@ -193,14 +213,30 @@ export function writeImage(image: Image): Buffer {
   ];
   const code = placed(Buffer.alloc(CODE_BYTES));
   const symtab = placed(layout.symbolTable(image.symbols));
-  const interpreter = placed(Buffer.from(image.interpreter === null ? '' : `${image.interpreter}\0`));
-  const names = ['.text', '.rodata', '.bss', '.symtab', '.strtab'].map((name) => layout.string(name));
+  const interpreter = placed(
+    Buffer.from(image.interpreter === null ? '' : `${image.interpreter}\0`),
+  );
+  const names = ['.text', '.rodata', '.bss', '.symtab', '.strtab'].map((name) =>
+    layout.string(name),
+  );
   const strings = placed(Buffer.concat(layout.strings.parts));
   tags.push([DT.STRTAB, strings.offset], [DT.STRSZ, strings.size], [DT.NULL, 0]);
   const dynamic = placed(words(8, tags.flat()));
 
-  const section = (at: number, type: number, flags: number, address: number, { offset, size }: typeof code, link = 0) =>
-    record(...all(4, names[at] ?? 0, type), ...all(8, flags, address, offset, size), ...all(4, link, 0), ...all(8, 1, 0));
+  const section = (
+    at: number,
+    type: number,
+    flags: number,
+    address: number,
+    { offset, size }: typeof code,
+    link = 0,
+  ) =>
+    record(
+      ...all(4, names[at] ?? 0, type),
+      ...all(8, flags, address, offset, size),
+      ...all(4, link, 0),
+      ...all(8, 1, 0),
+    );
   const sections = [
     Buffer.alloc(64),
     section(0, SHT.PROGBITS, SHF.ALLOC | SHF.EXECINSTR, ADDRESSES.code, code),
@@ -211,13 +247,20 @@ export function writeImage(image: Image): Buffer {
   ];
   const sectionsAt = file.add(Buffer.concat(sections));
 
-  const segment = (type: number, flags: number, { offset, size }: typeof code, address = offset, memory = size) =>
-    record(...all(4, type, flags), ...all(8, offset, address, address, size, memory, 1));
+  const segment = (
+    type: number,
+    flags: number,
+    { offset, size }: typeof code,
+    address = offset,
+    memory = size,
+  ) => record(...all(4, type, flags), ...all(8, offset, address, address, size, memory, 1));
   const nothing = { offset: 0, size: 0 };
   const head = Buffer.concat([
     Buffer.from('\x7fELF\x02\x01\x01'.padEnd(16, '\0'), 'latin1'),
     record(...all(2, ET.DYN, image.machine), [1, 4], ...all(8, 0, HEADER_SIZE, sectionsAt), [0, 4]),
-    record(...all(2, HEADER_SIZE, SEGMENT_SIZE, SEGMENT_COUNT, 64, sections.length, sections.length - 1)),
+    record(
+      ...all(2, HEADER_SIZE, SEGMENT_SIZE, SEGMENT_COUNT, 64, sections.length, sections.length - 1),
+    ),
     segment(PT.INTERP, 0, interpreter),
     segment(PT.DYNAMIC, 0, dynamic),
     segment(PT.LOAD, 0, { offset: 0, size: file.size }),

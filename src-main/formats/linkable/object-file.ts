@@ -74,7 +74,8 @@ export class ObjectFile {
   /** Undefined for a symbol that is undefined, common or a plain number. */
   sectionOf(symbol: number): Section | undefined {
     const number = this.table?.section(symbol) ?? SHN.UNDEF;
-    if (number === SHN.XINDEX) return this.elf.sections[this.#wideSections()?.u32(symbol * 4) ?? -1];
+    if (number === SHN.XINDEX)
+      return this.elf.sections[this.#wideSections()?.u32(symbol * 4) ?? -1];
     if (number === SHN.UNDEF || number >= FIRST_RESERVED_SECTION) return undefined;
     return this.elf.sections[number];
   }

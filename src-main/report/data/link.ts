@@ -45,6 +45,12 @@ export interface LinkView extends CheckReport {
   notices: string[];
 }
 
+/** Several links, with their findings together. */
+export interface LinksReport extends CheckReport {
+  links: LinkView[];
+  notices: string[];
+}
+
 export interface LinkTraceStep {
   /** Its place in `LinkView.inputs`. */
   input: number;

@@ -4,18 +4,27 @@ import { isWithin } from '../../machine/machine.ts';
 import type { InputView, LinkTrace, LinkView, PulledMember } from '../data/link.ts';
 import { columns } from './columns.ts';
 import { diagnosticLines } from './diagnostics.ts';
+import type { Checked } from './report-text.ts';
 
 const MOST_MEMBERS_SHOWN = 8;
 const LONGEST_SYMBOL = 80;
 
 function memberLine({ name, readable, by }: PulledMember): string {
-  const symbol = readable && readable.length > LONGEST_SYMBOL ? `${readable.slice(0, LONGEST_SYMBOL)}...` : readable;
+  const symbol =
+    readable && readable.length > LONGEST_SYMBOL
+      ? `${readable.slice(0, LONGEST_SYMBOL)}...`
+      : readable;
   return `${name} for ${symbol}, wanted by ${by ?? 'the line'}`;
 }
 
-function detailLines({ passedOver, members }: InputView, shown: (path: string) => string, showsAll: boolean): string[] {
+function detailLines(
+  { passedOver, members }: InputView,
+  shown: (path: string) => string,
+  showsAll: boolean,
+): string[] {
   const pulled = members.filter(({ symbol }) => symbol !== null);
-  const count = showsAll || pulled.length <= MOST_MEMBERS_SHOWN + 1 ? pulled.length : MOST_MEMBERS_SHOWN;
+  const count =
+    showsAll || pulled.length <= MOST_MEMBERS_SHOWN + 1 ? pulled.length : MOST_MEMBERS_SHOWN;
   return [
     ...passedOver.map(({ path, reason }) => `passes over ${shown(path)}: ${reason}`),
     ...pulled.slice(0, count).map(memberLine),
@@ -25,36 +34,64 @@ function detailLines({ passedOver, members }: InputView, shown: (path: string) =
 
 /** Without `showsAll`: the user's libraries, and anything that is wrong. */
 function inputLines({ inputs, folder, pieces }: LinkView, showsAll: boolean): string[] {
-  const shown = (path: string) => (isWithin(folder, path) && folder !== '/' ? relative(folder, path) : path);
-  const isPlain = ({ kind, piece }: InputView) => piece === null || kind === 'object' || kind === 'unknown';
+  const shown = (path: string) =>
+    isWithin(folder, path) && folder !== '/' ? relative(folder, path) : path;
+  const isPlain = ({ kind, piece }: InputView) =>
+    piece === null || kind === 'object' || kind === 'unknown';
   const rows = inputs.filter((input) => showsAll || input.state === 'failed' || !isPlain(input));
   const heads = columns(
     rows.map(({ spelling, path, script, piece, summary }) => {
       const written = script ? (pieces[piece ?? -1]?.join(' ') ?? basename(script)) : spelling;
       const isSearched = script !== null || spelling.startsWith('-l');
-      return [`  ${isSearched ? written : shown(path ?? spelling)}`, `${isSearched && path ? `${shown(path)}: ` : ''}${summary}`];
+      return [
+        `  ${isSearched ? written : shown(path ?? spelling)}`,
+        `${isSearched && path ? `${shown(path)}: ` : ''}${summary}`,
+      ];
     }),
   );
   const objects = inputs.filter(({ kind, piece }) => kind === 'object' && piece !== null);
   const names = listed(objects.map(({ spelling }) => basename(spelling)));
   return [
-    ...(showsAll || objects.length === 0 ? [] : [`  ${counted(objects.length, 'object file')}: ${names}`]),
-    ...rows.flatMap((input, at) => [heads[at] ?? '', ...detailLines(input, shown, showsAll).map((line) => `      ${line}`)]),
+    ...(showsAll || objects.length === 0
+      ? []
+      : [`  ${counted(objects.length, 'object file')}: ${names}`]),
+    ...rows.flatMap((input, at) => [
+      heads[at] ?? '',
+      ...detailLines(input, shown, showsAll).map((line) => `      ${line}`),
+    ]),
   ];
 }
 
-export function linkLines(view: LinkView, width: number, showsAll: boolean): string[] {
+function linkLines(view: LinkView, showsAll: boolean): string[] {
   const { verdict, needs, outcome } = view;
   return [
     verdict,
     ...inputLines(view, showsAll),
     ...(outcome === 'succeeds' && needs.length > 0 ? [`  It will need ${needs.join(', ')}.`] : []),
     '',
-    ...diagnosticLines(view, width),
   ];
 }
 
+/** Of many links, those that have a finding to show, unless `showsAll`. */
+export function linksLines(
+  links: LinkView[],
+  report: Checked,
+  width: number,
+  showsAll: boolean,
+): string[] {
+  const loud = new Set(
+    report.findings.filter(({ severity }) => severity !== 'note').map(({ id }) => id),
+  );
+  const shown = links.filter(
+    ({ findings }) => showsAll || links.length === 1 || findings.some(({ id }) => loud.has(id)),
+  );
+  return [...shown.flatMap((link) => linkLines(link, showsAll)), ...diagnosticLines(report, width)];
+}
+
 export function linkTraceLines({ name, readable, steps, conclusion }: LinkTrace): string[] {
-  const rows = steps.map(({ file, role, reason }) => [`  ${file}`, role === 'wins' ? `WINS: ${reason}` : reason]);
+  const rows = steps.map(({ file, role, reason }) => [
+    `  ${file}`,
+    role === 'wins' ? `WINS: ${reason}` : reason,
+  ]);
   return [...(readable === name ? [name] : [readable, name]), ...columns(rows), '', conclusion];
 }

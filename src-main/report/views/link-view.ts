@@ -15,7 +15,9 @@ function libraryFate({ needs }: Link, input: LinkInput): Fate {
   if (!library) return ['unused', 'dropped by --as-needed'];
   if (library.input !== input) return ['unused', 'named elsewhere too'];
   const { demand, name } = library;
-  const reason = demand ? `, for ${shortName(withoutVersion(demand.symbol))} in ${demand.by?.name ?? 'the line'}` : '';
+  const reason = demand
+    ? `, for ${shortName(withoutVersion(demand.symbol))} in ${demand.by?.name ?? 'the line'}`
+    : '';
   return ['linked', `needed as ${name}${reason}`];
 }
 
@@ -34,19 +36,30 @@ function fateOf(link: Link, input: LinkInput, pulled: number): Fate {
     case 'missing':
       return ['failed', 'not found'];
     default:
-      return [content.kind === 'unknown' ? 'unknown' : 'failed', content.reason.replace(/^is /, '')];
+      return [
+        content.kind === 'unknown' ? 'unknown' : 'failed',
+        content.reason.replace(/^is /, ''),
+      ];
   }
 }
 
 function pulledMember({ member, demand }: LinkedObject): PulledMember[] {
   if (member === null) return [];
   const symbol = demand?.symbol ?? null;
-  return [{ name: member, symbol, readable: symbol && readableName(symbol), by: demand?.by?.name ?? null }];
+  return [
+    {
+      name: member,
+      symbol,
+      readable: symbol && readableName(symbol),
+      by: demand?.by?.name ?? null,
+    },
+  ];
 }
 
 function verdictOf({ settings, outcome }: Link): string {
   const [linker, output] = [LINKER_NAMES[settings.linker], basename(settings.output)];
-  if (outcome === 'unknown') return `Whether ${linker} will link ${output} is not known: the answer is incomplete.`;
+  if (outcome === 'unknown')
+    return `Whether ${linker} will link ${output} is not known: the answer is incomplete.`;
   return `${linker} will ${outcome === 'fails' ? 'fail to link' : 'link'} ${output}.`;
 }
 
@@ -58,7 +71,17 @@ export function linkView({ link, process, report }: CheckedLink): LinkView {
     const members = (objectsOf.get(input) ?? []).flatMap(pulledMember);
     const [state, summary] = fateOf(link, input, members.length);
     const path = content.kind === 'missing' ? null : foundAt;
-    return { spelling, piece, script, path, kind: content.kind, state, summary, passedOver, members };
+    return {
+      spelling,
+      piece,
+      script,
+      path,
+      kind: content.kind,
+      state,
+      summary,
+      passedOver,
+      members,
+    };
   });
   return {
     command: command.words,

@@ -34,7 +34,9 @@ function causeOnLine({ link }: LinkRuleInput, { symbol, users }: Unresolved): Ca
     return { kind: isBarred ? 'declared-hidden' : 'order', input };
   }
   if (name.startsWith('__cudaRegisterLinkedBinary')) return { kind: 'device-link' };
-  const need = link.indirectNeeds.find(({ library, neededBy }) => !library && users.includes(neededBy));
+  const need = link.indirectNeeds.find(
+    ({ library, neededBy }) => !library && users.includes(neededBy),
+  );
   if (need) return { kind: 'need-not-found', need };
   for (const each of link.inputs) {
     const other = each.passedOver.find(({ path }) => providers.wouldDefine(link, path, name));
@@ -43,7 +45,8 @@ function causeOnLine({ link }: LinkRuleInput, { symbol, users }: Unresolved): Ca
   return undefined;
 }
 
-const library = (provider?: providers.Provider) => provider && ({ kind: 'library', provider } as const);
+const library = (provider?: providers.Provider) =>
+  provider && ({ kind: 'library', provider } as const);
 const nearMiss = (miss?: NearMiss) => miss && ({ kind: 'near-miss', miss } as const);
 
 function searchedCause(input: LinkRuleInput, { symbol, isFatal }: Unresolved): Cause | undefined {
@@ -67,13 +70,18 @@ const explained = perObject((input: LinkRuleInput): Explained[] => {
     const cause =
       causeOnLine(input, unresolved) ??
       library(providers.obviousProvider(link, symbol)) ??
-      library([...found].find(({ path }) => path && providers.wouldDefine(link, path, symbol.name))) ??
+      library(
+        [...found].find(({ path }) => path && providers.wouldDefine(link, path, symbol.name)),
+      ) ??
       (searched++ < MOST_SEARCHED ? searchedCause(input, unresolved) : undefined);
     if (cause?.kind === 'library') found.add(cause.provider);
     return { ...unresolved, cause: cause ?? { kind: 'unknown' } };
   });
 });
 
-export function causedBy<Kind extends Cause['kind']>(input: LinkRuleInput, kind: Kind): Explained<Kind>[] {
+export function causedBy<Kind extends Cause['kind']>(
+  input: LinkRuleInput,
+  kind: Kind,
+): Explained<Kind>[] {
   return explained(input).filter((each): each is Explained<Kind> => each.cause.kind === kind);
 }

@@ -57,9 +57,17 @@ const linkDrafts = perObject((input: LinkRuleInput): Drafted[] => {
 });
 
 /** Null if there is no output to load. With inputs missing from it, the process would mislead. */
-function programInput({ link, catalog }: LinkRuleInput, environment: Environment): RuleInput | null {
-  const isWhole = link.outcome !== 'fails' && !link.unresolved.some(({ isFatal }) => isFatal && !link.hasUnknownSymbols);
-  const isUnbuilt = link.inputs.some(({ content, foundAt }) => content.kind === 'unknown' && link.command.products?.includes(foundAt));
+function programInput(
+  { link, catalog }: LinkRuleInput,
+  environment: Environment,
+): RuleInput | null {
+  const isWhole =
+    link.outcome !== 'fails' &&
+    !link.unresolved.some(({ isFatal }) => isFatal && !link.hasUnknownSymbols);
+  const isUnbuilt = link.inputs.some(
+    ({ content, foundAt }) =>
+      content.kind === 'unknown' && link.command.products?.includes(foundAt),
+  );
   const process = isWhole && !isUnbuilt ? outputProcess(link, environment) : null;
   const deviceRules = RULES.filter(({ side }) => side === 'device').map(({ id }) => id);
   const except = [...deviceRules, ...(link.hasUnknownSymbols ? ['unresolved-symbol'] : [])];
@@ -80,17 +88,25 @@ function programDrafts(link: Link, input: RuleInput) {
 function whatWasChecked(link: Link, process: Process | null): string {
   const linker = LINKER_NAMES[link.settings.linker];
   const inputs = counted(new Set(link.inputs.map(({ path }) => path)).size, 'input');
-  const loaded = process ? `, and the ${counted(process.objects.length, 'object')} that ${outputName(link)} would load` : '';
+  const loaded = process
+    ? `, and the ${counted(process.objects.length, 'object')} that ${outputName(link)} would load`
+    : '';
   return `Checked ${inputs} as ${linker} would link them${loaded}.`;
 }
 
 /** `ignore` holds `RULE[:GLOB]` entries. */
-export function checkLink(link: Link, environment: Environment, catalog: Catalog, ignore: string[] = []): CheckedLink {
+export function checkLink(
+  link: Link,
+  environment: Environment,
+  catalog: Catalog,
+  ignore: string[] = [],
+): CheckedLink {
   const input = linkRuleInput(link, catalog);
   const own = linkDrafts(input);
   const loaded = programInput(input, environment);
   const program = loaded && programDrafts(link, loaded);
-  const ofProgram = loaded && program && processBench(loaded, program, (each) => programDrafts(link, each));
+  const ofProgram =
+    loaded && program && processBench(loaded, program, (each) => programDrafts(link, each));
 
   /** A fix of the link itself is judged by the link. What its output lacks is the next question. */
   function findingsUnder(words: string[], checksProgram: boolean): Finding[] {
@@ -98,27 +114,43 @@ export function checkLink(link: Link, environment: Environment, catalog: Catalog
     const gap = changed.link.incomplete.find((reason) => !link.incomplete.includes(reason));
     if (gap) throw new Error(gap);
     const next = checksProgram ? programInput(changed, environment) : null;
-    return [...findingsOf(linkDrafts(changed)), ...(next ? programDrafts(changed.link, { ...next, isTrial: true }).findings : [])];
+    return [
+      ...findingsOf(linkDrafts(changed)),
+      ...(next ? programDrafts(changed.link, { ...next, isTrial: true }).findings : []),
+    ];
   }
 
   const all = [
     ...own,
-    ...(loaded && program ? program.all.map(({ finding, draft }) => ({ finding, draft: withLineFixes(input, loaded.process, draft) })) : []),
+    ...(loaded && program
+      ? program.all.map(({ finding, draft }) => ({
+          finding,
+          draft: withLineFixes(input, loaded.process, draft),
+        }))
+      : []),
   ];
   const bench = (checksProgram: boolean): Bench => ({
     findings: findingsOf(all),
     labelOf: (fix: Fix) => fix.label ?? ofProgram?.labelOf(fix) ?? '',
     commandsOf: (fix) => ofProgram?.commandsOf(fix) ?? [],
     objectionTo: (fix) => ofProgram?.objectionTo(fix) ?? null,
-    findingsUnder: (fix) => (fix.linkLine ? findingsUnder(fix.linkLine, checksProgram) : (ofProgram?.findingsUnder(fix) ?? null)),
+    findingsUnder: (fix) =>
+      fix.linkLine
+        ? findingsUnder(fix.linkLine, checksProgram)
+        : (ofProgram?.findingsUnder(fix) ?? null),
   });
-  const [ofLink, ofOutput] = [verdictsOn(all, bench(false), ignore, RULE_IDS), verdictsOn(all, bench(true), ignore, RULE_IDS)];
+  const [ofLink, ofOutput] = [
+    verdictsOn(all, bench(false), ignore, RULE_IDS),
+    verdictsOn(all, bench(true), ignore, RULE_IDS),
+  ];
   const process = loaded?.process ?? null;
   return {
     link,
     process,
     report: {
-      findings: ofLink.findings.map((finding) => (finding.rule in CHECKS ? ofLink : ofOutput).withTrial(finding)),
+      findings: ofLink.findings.map((finding) =>
+        (finding.rule in CHECKS ? ofLink : ofOutput).withTrial(finding),
+      ),
       silenced: ofLink.silenced.length,
       checked: whatWasChecked(link, process),
       unknowable: UNKNOWABLE,

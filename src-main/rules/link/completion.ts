@@ -17,7 +17,10 @@ export function withMissingLibraries(input: LinkRuleInput): Edit {
   const [program = '', ...rest] = appended(input.link, added);
   return {
     words: [driver ?? program, ...rest],
-    steps: [...(driver ? [`link with ${driver}`] : []), ...(added.length > 0 ? [`add ${listed(added)}`] : [])],
+    steps: [
+      ...(driver ? [`link with ${driver}`] : []),
+      ...(added.length > 0 ? [`add ${listed(added)}`] : []),
+    ],
   };
 }
 
@@ -25,9 +28,18 @@ export function withMissingLibraries(input: LinkRuleInput): Edit {
 export function withLibrariesRepeated(input: LinkRuleInput): Edit {
   const { link } = input;
   const passed = distinct(causedBy(input, 'order').map(({ cause }) => cause.input));
-  const words = distinct(passed.map(({ spelling, foundAt, script, mode }) => (script || mode.staticOnly ? foundAt : spelling)));
-  const names = passed.map(({ piece, spelling }) => (piece === null ? spelling : pieceText(link, piece)));
-  return { words: appended(link, words), steps: [`name ${listed(distinct(names))} again at the end`] };
+  const words = distinct(
+    passed.map(({ spelling, foundAt, script, mode }) =>
+      script || mode.staticOnly ? foundAt : spelling,
+    ),
+  );
+  const names = passed.map(({ piece, spelling }) =>
+    piece === null ? spelling : pieceText(link, piece),
+  );
+  return {
+    words: appended(link, words),
+    steps: [`name ${listed(distinct(names))} again at the end`],
+  };
 }
 
 function nextEdit(input: LinkRuleInput): Edit | null {

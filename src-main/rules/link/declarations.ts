@@ -3,8 +3,33 @@
 import type { Rule } from '../rule.ts';
 import { noLens } from '../shared/declarations.ts';
 
-const declared = <Id extends string>(id: Id, errorTexts: RegExp[]) =>
-  ({ id, side: 'link', subject: 'symbols', explainedBy: [], lens: noLens, errorTexts }) satisfies Rule;
+const MEANINGS = {
+  'link-input-missing':
+    'The linker does not find a library or an object, or cannot use the file that it finds. Give its folder with -L, or install the development package, which has the libNAME.so that -l looks for.',
+  'link-order':
+    'If the library that defines the symbol is on the line, it comes too early: GNU ld takes from a library only what is wanted by then. Name it after all that need it.',
+  'link-undefined-symbol':
+    'Nothing on the line defines the symbol under that name. A library or a flag is missing, or the two sides spell it differently: a Fortran underscore, extern "C", the C++11 ABI.',
+  'link-device-link-missing':
+    'Code compiled with -rdc=true needs a device link. Link with nvcc, or add the object that `nvcc -dlink` makes.',
+  'link-duplicate-symbol':
+    'Two object files define one symbol. Usually a header defines it without `inline` or `extern`, or a source is linked twice.',
+  'link-not-pic':
+    'An object was compiled for a fixed address, and cannot go into a shared library or a PIE. Compile it again with -fPIC.',
+  'link-left-out':
+    'The link succeeds without an archive member or a library that nothing refers to, though it was meant to be in.',
+};
+
+const declared = <Id extends keyof typeof MEANINGS>(id: Id, errorTexts: RegExp[]) =>
+  ({
+    id,
+    side: 'link',
+    subject: 'symbols',
+    explainedBy: [],
+    lens: noLens,
+    errorTexts,
+    meaning: MEANINGS[id],
+  }) satisfies Rule;
 
 const UNDEFINED = [
   /undefined reference to (?:symbol )?[`'‘](?!__cudaRegisterLinkedBinary)(?<symbol>[^'’@]+)/,

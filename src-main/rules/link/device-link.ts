@@ -18,7 +18,9 @@ function gencodeFlags({ machine }: Link, paths: string[]): string[] {
     const containers = attempt(() => containersOf(machine.open(path)));
     return containers instanceof InputError ? [] : containers.flatMap((each) => each.images);
   });
-  const targets = distinct(images.flatMap(({ arch }) => /^(?:sm|compute)_(\w+)$/.exec(arch)?.[1] ?? []));
+  const targets = distinct(
+    images.flatMap(({ arch }) => /^(?:sm|compute)_(\w+)$/.exec(arch)?.[1] ?? []),
+  );
   return targets.map((target) => `-gencode=arch=compute_${target},code=sm_${target}`);
 }
 
@@ -31,7 +33,9 @@ export function checkDeviceLink(input: LinkRuleInput): Draft[] {
     file.globals.some(({ name }) => name.startsWith('__cudaRegisterLinkedBinary')),
   );
   const stale = registering.filter(({ file }) =>
-    file.globals.some(({ name, kind }) => name.startsWith('__cudaRegisterLinkedBinary') && kind === 'defined'),
+    file.globals.some(
+      ({ name, kind }) => name.startsWith('__cudaRegisterLinkedBinary') && kind === 'defined',
+    ),
   );
   const paths = distinct(registering.filter((object) => !stale.includes(object)).map(pathOf));
   const dlink = [
@@ -47,7 +51,11 @@ export function checkDeviceLink(input: LinkRuleInput): Draft[] {
       message: `the relocatable device code of ${fileNames(users)} gets no device link`,
       evidence: [
         `${basename(link.command.words[0] ?? '')} links host code only`,
-        ...(stale.length > 0 ? [`the device link in ${fileNames(stale)} was made of other objects, or of older builds of these`] : []),
+        ...(stale.length > 0
+          ? [
+              `the device link in ${fileNames(stale)} was made of other objects, or of older builds of these`,
+            ]
+          : []),
       ],
       fix: `Run nvcc -dlink on these objects, and link the object that it makes too. ${others}`,
       commands: [pasted(link, dlink)],

@@ -17,7 +17,9 @@ function whyLinked({ name, member, demand, input }: LinkedObject): string[] {
   if (member === null) return [];
   if (input.mode.wholeArchive) return [`--whole-archive takes ${name}, though nothing asks for it`];
   if (!demand) return [];
-  return [`${name} is pulled in for ${shortName(demand.symbol)}, which ${demand.by?.name ?? 'the line'} wants, and brings all its other symbols`];
+  return [
+    `${name} is pulled in for ${shortName(demand.symbol)}, which ${demand.by?.name ?? 'the line'} wants, and brings all its other symbols`,
+  ];
 }
 
 /** As `int counter;` in a C header gives in each file that includes it. */
@@ -45,17 +47,38 @@ function* fixesFor(input: LinkRuleInput, all: Duplicate[]): Generator<Fix> {
     if (piece === null) continue;
     const text = pieceText(link, piece);
     if (mode.wholeArchive && member !== null) {
-      const [open = [], close = []] = ['--no-whole-archive', '--whole-archive'].map((flag) => forLinker(link, flag));
-      const words = replaced(link, piece, [...open, ...(link.pieces[piece]?.words ?? []), ...close]);
+      const [open = [], close = []] = ['--no-whole-archive', '--whole-archive'].map((flag) =>
+        forLinker(link, flag),
+      );
+      const words = replaced(link, piece, [
+        ...open,
+        ...(link.pieces[piece]?.words ?? []),
+        ...close,
+      ]);
       const more = `Members that nothing refers to are then left out. ${CMAKE}`;
-      yield lineFix(link, completed(input, { words, steps: [`take ${text} out of --whole-archive`] }), more);
+      yield lineFix(
+        link,
+        completed(input, { words, steps: [`take ${text} out of --whole-archive`] }),
+        more,
+      );
     }
     // An object may go only if nothing is lost with it.
-    const isRepeat = file.globals.every(({ name, kind, weak }) => kind !== 'defined' || weak || names.has(name));
+    const isRepeat = file.globals.every(
+      ({ name, kind, weak }) => kind !== 'defined' || weak || names.has(name),
+    );
     if (member !== null || !isRepeat) continue;
     const isSame = objects.every((each) => each.file === file);
-    const more = isSame ? 'It is named twice.' : 'All that it defines is defined twice; see that the definition which stays is the one that you mean.';
-    yield lineFix(link, completed(input, { words: replaced(link, piece, []), steps: [`drop ${isSame ? 'the second ' : ''}${text}`] }), `${more} ${CMAKE}`);
+    const more = isSame
+      ? 'It is named twice.'
+      : 'All that it defines is defined twice; see that the definition which stays is the one that you mean.';
+    yield lineFix(
+      link,
+      completed(input, {
+        words: replaced(link, piece, []),
+        steps: [`drop ${isSame ? 'the second ' : ''}${text}`],
+      }),
+      `${more} ${CMAKE}`,
+    );
   }
 }
 
@@ -64,7 +87,8 @@ function describe(input: LinkRuleInput, all: Duplicate[]): Draft {
   const symbols = distinct(all.map(({ name }) => name));
   const objects = distinct(all.flatMap(({ first, second }) => [first, second]));
   const { linker } = link.settings;
-  const words = linker === 'bfd' || linker === 'gold' ? 'multiple definition of' : 'duplicate symbol:';
+  const words =
+    linker === 'bfd' || linker === 'gold' ? 'multiple definition of' : 'duplicate symbol:';
   const isOneName = new Set(objects.map(({ name }) => name)).size === 1;
   return {
     severity: 'error',

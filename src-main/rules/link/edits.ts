@@ -21,7 +21,9 @@ export function forLinker(link: Link, ...options: string[]): string[] {
   if (family === 'linker') return options;
   if (family === 'nvcc') return ['-Xlinker', options.join(',')];
   const hasComma = options.some((option) => option.includes(','));
-  return hasComma ? options.flatMap((option) => ['-Xlinker', option]) : [`-Wl,${options.join(',')}`];
+  return hasComma
+    ? options.flatMap((option) => ['-Xlinker', option])
+    : [`-Wl,${options.join(',')}`];
 }
 
 /** A path as the line would spell it: from its own folder, if it lies there. */
@@ -39,13 +41,16 @@ export function wordFor(link: Link, path: string): string {
     .find((each) => isFile(machine, each));
   const isFound = stem && first && machine.locate(first).path === machine.locate(path).path;
   if (isFound) return `-l${stem}`;
-  return searchFolders.includes(dirname(path)) && /\.so\./.test(path) ? `-l:${basename(path)}` : spelled(link, path);
+  return searchFolders.includes(dirname(path)) && /\.so\./.test(path)
+    ? `-l:${basename(path)}`
+    : spelled(link, path);
 }
 
 export const usersInputs = ({ inputs }: Link) =>
   inputs.filter((input): input is LinkInput & { piece: number } => input.piece !== null);
 
-export const inputAt = (link: Link, piece: number) => link.inputs.find((input) => input.piece === piece);
+export const inputAt = (link: Link, piece: number) =>
+  link.inputs.find((input) => input.piece === piece);
 
 export const pieceText = ({ pieces }: Link, piece: number) => pieces[piece]?.words.join(' ') ?? '';
 
@@ -71,7 +76,10 @@ export function prepended(link: Link, words: string[]): string[] {
 }
 
 /** `change` gives the new words of a piece, or undefined to keep it. */
-export function rewritten({ pieces }: Link, change: (piece: number) => string[] | undefined): string[] {
+export function rewritten(
+  { pieces }: Link,
+  change: (piece: number) => string[] | undefined,
+): string[] {
   return pieces.flatMap(({ words }, piece) => change(piece) ?? words);
 }
 
@@ -81,9 +89,17 @@ export function replaced(link: Link, piece: number, words: string[]): string[] {
 
 /** Words that keep these libraries among the output's needs, though nothing in it calls them. */
 export function insistedOn(link: Link, words: string[]): string[] {
-  return [...forLinker(link, '--push-state', '--no-as-needed'), ...words, ...forLinker(link, '--pop-state')];
+  return [
+    ...forLinker(link, '--push-state', '--no-as-needed'),
+    ...words,
+    ...forLinker(link, '--pop-state'),
+  ];
 }
 
 export function wholly(link: Link, words: string[]): string[] {
-  return [...forLinker(link, '--whole-archive'), ...words, ...forLinker(link, '--no-whole-archive')];
+  return [
+    ...forLinker(link, '--whole-archive'),
+    ...words,
+    ...forLinker(link, '--no-whole-archive'),
+  ];
 }

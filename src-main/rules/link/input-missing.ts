@@ -14,16 +14,21 @@ import type { LinkRuleInput } from './input.ts';
 import { nearbyFolders } from './providers.ts';
 import { lineFix, outputName } from './wording.ts';
 
-const CMAKE = 'In CMake, link an imported target or the full path from find_library in place of a bare name.';
+const CMAKE =
+  'In CMake, link an imported target or the full path from find_library in place of a bare name.';
 const MOST_SUBFOLDERS = 200;
 
 /** The nearby folders and those just below them, where a forgotten -L most often points. */
 function likelyFolders(link: Link): string[] {
   const near = distinct([...nearbyFolders(link), ...link.settings.runPath, ...link.libraryPath]);
   const below = near.flatMap((folder) =>
-    namesIn(link.machine, folder).slice(0, MOST_SUBFOLDERS).flatMap((name) => [`${folder}/${name}`, `${folder}/${name}/lib`]),
+    namesIn(link.machine, folder)
+      .slice(0, MOST_SUBFOLDERS)
+      .flatMap((name) => [`${folder}/${name}`, `${folder}/${name}/lib`]),
   );
-  const twins = near.filter((folder) => /\/lib(64)?\/?$/.test(folder)).flatMap((folder) => [`${dirname(folder)}/lib`, `${dirname(folder)}/lib64`]);
+  const twins = near
+    .filter((folder) => /\/lib(64)?\/?$/.test(folder))
+    .flatMap((folder) => [`${dirname(folder)}/lib`, `${dirname(folder)}/lib64`]);
   return [...near, ...twins, ...below, '/usr/local/cuda/lib64'];
 }
 
@@ -31,17 +36,26 @@ function likelyFolders(link: Link): string[] {
 function versionedCopies(link: Link, spelling: string): string[] {
   const prefix = `${fileNamesOf(spelling)[0]}.`;
   return link.searchFolders.flatMap((folder) =>
-    namesIn(link.machine, folder).filter((name) => name.startsWith(prefix)).map((name) => `${folder}/${name}`),
+    namesIn(link.machine, folder)
+      .filter((name) => name.startsWith(prefix))
+      .map((name) => `${folder}/${name}`),
   );
 }
 
 /** Each with the words that would stand in the input's place, and what that does. */
-function* replacements({ link, catalog }: LinkRuleInput, input: LinkInput): Generator<[string[], string]> {
+function* replacements(
+  { link, catalog }: LinkRuleInput,
+  input: LinkInput,
+): Generator<[string[], string]> {
   const { spelling, passedOver } = input;
   const isSearched = spelling.startsWith('-l');
   const names = isSearched ? fileNamesOf(spelling) : [basename(spelling)];
   if (passedOver.some(({ reason }) => reason === '-Bstatic is on') && !link.settings.isStatic) {
-    const words = [...forLinker(link, '--push-state', '-Bdynamic'), spelling, ...forLinker(link, '--pop-state')];
+    const words = [
+      ...forLinker(link, '--push-state', '-Bdynamic'),
+      spelling,
+      ...forLinker(link, '--pop-state'),
+    ];
     yield [words, `take ${spelling} as a shared library`];
   }
   const paths = [
@@ -51,11 +65,15 @@ function* replacements({ link, catalog }: LinkRuleInput, input: LinkInput): Gene
   for (const path of paths.filter((each) => isFile(link.machine, each))) {
     const folder = spelled(link, link.machine.locate(dirname(path)).path);
     if (isSearched) yield [[`-L${folder}`, spelling], `add -L${folder}`];
-    else if (path !== input.foundAt) yield [[`${folder}/${basename(path)}`], `name ${folder}/${basename(path)}`];
+    else if (path !== input.foundAt)
+      yield [[`${folder}/${basename(path)}`], `name ${folder}/${basename(path)}`];
   }
   if (!isSearched) return;
   const bare = `-l${spelling.slice(2).replace(/^lib|\.(so|a)$/g, '')}`;
-  const renamed = [...(bare === spelling ? [] : [bare]), ...versionedCopies(link, spelling).map((path) => wordFor(link, path))];
+  const renamed = [
+    ...(bare === spelling ? [] : [bare]),
+    ...versionedCopies(link, spelling).map((path) => wordFor(link, path)),
+  ];
   for (const word of renamed) yield [[word], `write ${word} for ${spelling}`];
 }
 
@@ -64,31 +82,58 @@ function* fixesFor(input: LinkRuleInput, missing: LinkInput): Generator<Fix> {
   const { piece, script, spelling } = missing;
   if (piece === null || script !== null || link.pieces[piece]?.linkerWords.length !== 1) return;
   for (const [words, step] of replacements(input, missing)) {
-    yield lineFix(link, completed(input, { words: replaced(link, piece, words), steps: [step] }), CMAKE);
+    yield lineFix(
+      link,
+      completed(input, { words: replaced(link, piece, words), steps: [step] }),
+      CMAKE,
+    );
   }
   const rest = replaced(link, piece, []);
   const without = input.under(rest).link;
-  if (!spelling.startsWith('-l') || without.outcome !== 'succeeds' || without.unresolved.length > 0) return;
-  yield lineFix(link, { words: rest, steps: [`drop ${spelling}`] }, 'No symbol of the link needs it.');
+  if (!spelling.startsWith('-l') || without.outcome !== 'succeeds' || without.unresolved.length > 0)
+    return;
+  yield lineFix(
+    link,
+    { words: rest, steps: [`drop ${spelling}`] },
+    'No symbol of the link needs it.',
+  );
 }
 
 function notFound(link: Link, { spelling, script, passedOver, foundAt }: LinkInput) {
   const isSearched = spelling.startsWith('-l');
-  const absent = link.settings.folders.filter(({ path, isUsers }) => isUsers && path.startsWith('/') && link.machine.locate(path).kind === 'absent');
+  const absent = link.settings.folders.filter(
+    ({ path, isUsers }) =>
+      isUsers && path.startsWith('/') && link.machine.locate(path).kind === 'absent',
+  );
   const versioned = isSearched ? versionedCopies(link, spelling) : [];
-  const existing = link.searchFolders.filter((folder) => link.machine.locate(folder).kind === 'directory');
+  const existing = link.searchFolders.filter(
+    (folder) => link.machine.locate(folder).kind === 'directory',
+  );
   const searched = [
     `looked for ${fileNamesOf(spelling).join(' or ')} in ${listed(existing, 5)}`,
     ...absent.map(({ path }) => `-L${path} names no folder`),
-    ...passedOver.map(({ path, reason }) => `${path} is passed over: ${reason === 'other machine' ? 'it is for another machine' : reason}`),
-    ...versioned.slice(0, 1).map((path) => `${path} is there, but -l wants the link without a version, which the development package brings`),
+    ...passedOver.map(
+      ({ path, reason }) =>
+        `${path} is passed over: ${reason === 'other machine' ? 'it is for another machine' : reason}`,
+    ),
+    ...versioned
+      .slice(0, 1)
+      .map(
+        (path) =>
+          `${path} is there, but -l wants the link without a version, which the development package brings`,
+      ),
   ];
   const wantsArchive = passedOver.some(({ reason }) => reason === '-Bstatic is on');
-  const advice = wantsArchive ? 'Install its static library, or link it as a shared one.' : 'Give its folder with -L, or install its development package.';
+  const advice = wantsArchive
+    ? 'Install its static library, or link it as a shared one.'
+    : 'Give its folder with -L, or install its development package.';
   return {
     message: isSearched ? `${spelling} finds no library` : `${foundAt} does not exist`,
     symptom: `${LINKER_NAMES[link.settings.linker]} stops: "cannot find ${spelling}".`,
-    evidence: [...(isSearched ? searched : []), ...(script ? [`the script ${script} names it`] : [])],
+    evidence: [
+      ...(isSearched ? searched : []),
+      ...(script ? [`the script ${script} names it`] : []),
+    ],
     fix: isSearched ? `${advice} ${CMAKE}` : 'Correct the path, or build the file first.',
   };
 }
@@ -99,26 +144,35 @@ function unusable(link: Link, { foundAt }: LinkInput, reason: string) {
     message: `${basename(foundAt)} ${/^(is|has) /.test(reason) ? reason : `cannot be read: ${reason}`}`,
     symptom: `${LINKER_NAMES[link.settings.linker]} stops at this file.`,
     evidence: [],
-    fix: lacksIndex ? 'Run ranlib on it, or make it with `ar rcs`.' : 'Build it again for this link, or name the right file.',
+    fix: lacksIndex
+      ? 'Run ranlib on it, or make it with `ar rcs`.'
+      : 'Build it again for this link, or name the right file.',
   };
 }
 
 export function checkInputs(input: LinkRuleInput): Draft[] {
   const { link } = input;
-  const bad = link.inputs.filter(({ content }) => content.kind === 'missing' || content.kind === 'unusable');
+  const bad = link.inputs.filter(
+    ({ content }) => content.kind === 'missing' || content.kind === 'unusable',
+  );
   return [...groupBy(bad, ({ foundAt }) => foundAt).values()].flatMap(([first]) => {
     if (!first) return [];
     const { content, spelling, path, passedOver } = first;
     const isSearched = spelling.startsWith('-l') && content.kind === 'missing';
     return {
-      ...(content.kind === 'unusable' ? unusable(link, first, content.reason) : notFound(link, first)),
+      ...(content.kind === 'unusable'
+        ? unusable(link, first, content.reason)
+        : notFound(link, first)),
       severity: 'error',
       certainty: 'certain',
       identity: [outputName(link), basename(spelling)],
       commands: [],
       symbols: [],
       libraries: [isSearched ? spelling : basename(spelling)],
-      objects: [link.settings.output, ...(isSearched ? passedOver.map((each) => each.path) : [path])],
+      objects: [
+        link.settings.output,
+        ...(isSearched ? passedOver.map((each) => each.path) : [path]),
+      ],
       fixes: () => fixesFor(input, first),
     };
   });

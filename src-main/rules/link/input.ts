@@ -18,9 +18,14 @@ export function linkRuleInput(link: Link, catalog: Catalog): LinkRuleInput {
   const tried = new Map<string, LinkRuleInput>();
   const under = (words: string[]): LinkRuleInput =>
     cached(tried, JSON.stringify(words), () => {
-      const hasDeviceLink = words.includes(DEVICE_LINK_OBJECT) && !command.words.includes(DEVICE_LINK_OBJECT);
+      const hasDeviceLink =
+        words.includes(DEVICE_LINK_OBJECT) && !command.words.includes(DEVICE_LINK_OBJECT);
       const existing = hasDeviceLink ? words.filter((word) => word !== DEVICE_LINK_OBJECT) : words;
-      const changed = predictLink(machine, { ...command, words: existing }, { libraryPath, hasDeviceLink });
+      const changed = predictLink(
+        machine,
+        { ...command, words: existing },
+        { libraryPath, hasDeviceLink },
+      );
       return { link: changed, catalog, under };
     });
   return { link, catalog, under };

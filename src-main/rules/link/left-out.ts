@@ -23,14 +23,16 @@ const isStrongDefinition = ({ kind, weak }: GlobalSymbol) => kind === 'defined' 
 
 /** The names among these that the user's own linked files define: what a constructor registers with. */
 function usersSymbols({ symbols }: Link, mentioned: GlobalSymbol[]): string[] {
-  const isUsers = ({ name }: GlobalSymbol) => (symbols.get(name)?.definition?.file.input?.piece ?? null) !== null;
+  const isUsers = ({ name }: GlobalSymbol) =>
+    (symbols.get(name)?.definition?.file.input?.piece ?? null) !== null;
   return mentioned.filter(isUsers).map(({ name }) => name);
 }
 
 /** One that defines nothing of its own can never be pulled in, so it is there for its constructor. */
 function onlyRegisters(file: ObjectFile): boolean {
   const hasConstructor = file.elf.sections.some(({ name }) => name.startsWith('.init_array'));
-  const isOwn = (entry: GlobalSymbol) => isStrongDefinition(entry) && file.table?.binding(entry.index) !== STB.GNU_UNIQUE;
+  const isOwn = (entry: GlobalSymbol) =>
+    isStrongDefinition(entry) && file.table?.binding(entry.index) !== STB.GNU_UNIQUE;
   return hasConstructor && !file.globals.some(isOwn);
 }
 
@@ -38,14 +40,24 @@ function unregisteredMembers(link: Link, archive: LinkInput): Loss | undefined {
   const linked = new Set(link.objects.map(({ file }) => file));
   const lost = readableMembers(archive)
     .filter(({ file }) => !linked.has(file) && onlyRegisters(file))
-    .map(({ name, file }) => ({ name, symbols: usersSymbols(link, file.globals.filter(({ kind }) => kind === 'undefined')) }))
+    .map(({ name, file }) => ({
+      name,
+      symbols: usersSymbols(
+        link,
+        file.globals.filter(({ kind }) => kind === 'undefined'),
+      ),
+    }))
     .filter(({ symbols }) => symbols.length > 0);
   if (lost.length === 0) return undefined;
   return {
     message: `${listed(lost.map(({ name }) => name))} of ${basename(archive.foundAt)} ${lost.length > 1 ? 'are' : 'is'} left out, so a static constructor never runs`,
-    symptom: 'The link succeeds, and what the constructor would have registered is missing at run time.',
+    symptom:
+      'The link succeeds, and what the constructor would have registered is missing at run time.',
     evidence: firstLines(
-      lost.map(({ name, symbols }) => `${name} has a constructor, uses ${symbolList(symbols)}, and defines nothing that could pull it in`),
+      lost.map(
+        ({ name, symbols }) =>
+          `${name} has a constructor, uses ${symbolList(symbols)}, and defines nothing that could pull it in`,
+      ),
     ),
     symbols: distinct(lost.flatMap(({ symbols }) => symbols)),
   };
@@ -56,7 +68,13 @@ function shadowedByWeak(link: Link, archive: LinkInput): Loss | undefined {
   if (content.kind !== 'archive') return undefined;
   const lost = content.index.flatMap(({ name, member }) => {
     const { file: winner, entry } = link.symbols.get(name)?.definition ?? {};
-    if (!entry?.weak || winner?.kind !== 'object' || winner.member !== null || winner.input.piece === null) return [];
+    if (
+      !entry?.weak ||
+      winner?.kind !== 'object' ||
+      winner.member !== null ||
+      winner.input.piece === null
+    )
+      return [];
     // Inline functions and templates are weak too, and every copy of those is the same.
     const section = winner.file.sectionOf(entry.index)?.index ?? 0;
     if (winner.file.groups.some(({ sections }) => sections.includes(section))) return [];
@@ -70,7 +88,10 @@ function shadowedByWeak(link: Link, archive: LinkInput): Loss | undefined {
     message: `a weak default of ${symbolList(symbols)} wins over the definition in ${basename(archive.foundAt)}`,
     symptom: 'The link succeeds, and the program calls the default.',
     evidence: firstLines(
-      lost.map(({ name, winner, member }) => `${winner.name} defines ${shortName(name)} as weak, which is enough for the linker: it never pulls in ${member.name}`),
+      lost.map(
+        ({ name, winner, member }) =>
+          `${winner.name} defines ${shortName(name)} as weak, which is enough for the linker: it never pulls in ${member.name}`,
+      ),
     ),
     symbols,
   };
@@ -86,8 +107,14 @@ function onlyConstructs({ elf, table }: SharedLibrary): boolean {
 }
 
 function droppedLibrary(link: Link, { content, foundAt }: LinkInput): Loss | undefined {
-  if (content.kind !== 'shared' || link.needs.some(({ file }) => file === content) || !onlyConstructs(content)) return undefined;
-  if (link.needs.some(({ file }) => file.needs.includes(content.soname ?? basename(foundAt)))) return undefined;
+  if (
+    content.kind !== 'shared' ||
+    link.needs.some(({ file }) => file === content) ||
+    !onlyConstructs(content)
+  )
+    return undefined;
+  if (link.needs.some(({ file }) => file.needs.includes(content.soname ?? basename(foundAt))))
+    return undefined;
   return {
     message: `--as-needed drops ${basename(foundAt)}, so its static constructor never runs`,
     symptom: 'The link succeeds, and what the constructor would have done is missing at run time.',
@@ -103,8 +130,16 @@ function describe(input: LinkRuleInput, library: LinkInput & { piece: number }, 
   const text = pieceText(link, piece);
   const [words, step, cmake] =
     content.kind === 'archive'
-      ? [wholly(link, own), `link all of ${text} with --whole-archive`, `link "$<LINK_LIBRARY:WHOLE_ARCHIVE,${targetName(foundAt)}>", or make it an OBJECT library`]
-      : [insistedOn(link, own), `keep ${text} with --no-as-needed`, 'add LINKER:--no-as-needed to target_link_options'];
+      ? [
+          wholly(link, own),
+          `link all of ${text} with --whole-archive`,
+          `link "$<LINK_LIBRARY:WHOLE_ARCHIVE,${targetName(foundAt)}>", or make it an OBJECT library`,
+        ]
+      : [
+          insistedOn(link, own),
+          `keep ${text} with --no-as-needed`,
+          'add LINKER:--no-as-needed to target_link_options',
+        ];
   return {
     ...loss,
     severity: 'warning',
@@ -113,14 +148,24 @@ function describe(input: LinkRuleInput, library: LinkInput & { piece: number }, 
     fix: `To have it in, ${step}. In CMake, ${cmake}.`,
     commands: [],
     objects: [path, link.settings.output],
-    fixes: () => [lineFix(link, completed(input, { words: replaced(link, piece, words), steps: [step] }), `In CMake, ${cmake}.`)],
+    fixes: () => [
+      lineFix(
+        link,
+        completed(input, { words: replaced(link, piece, words), steps: [step] }),
+        `In CMake, ${cmake}.`,
+      ),
+    ],
   };
 }
 
 export function checkLeftOut(input: LinkRuleInput): Draft[] {
   const { link } = input;
   if (link.outcome !== 'succeeds') return [];
-  const once = new Map(usersInputs(link).toReversed().map((each) => [each.path, each]));
+  const once = new Map(
+    usersInputs(link)
+      .toReversed()
+      .map((each) => [each.path, each]),
+  );
   return [...once.values()].flatMap((library) =>
     [unregisteredMembers, shadowedByWeak, droppedLibrary].flatMap((find) => {
       const loss = find(link, library);

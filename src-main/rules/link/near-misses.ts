@@ -45,7 +45,8 @@ export function misspelling(link: Link, name: string): NearMiss | undefined {
   const plain = unmangled?.[2]?.slice(0, Number(unmangled[1])) ?? name;
   for (const input of inputs) {
     const found = isAlike && namesDefinedBy(input.content).find(isAlike);
-    if (found) return { kind: cxxMismatch(name, found), found, input, holder: holderOf(input, found) };
+    if (found)
+      return { kind: cxxMismatch(name, found), found, input, holder: holderOf(input, found) };
   }
   for (const [found, kind] of fortranSpellings(plain)) {
     const input = inputs.find((each) => defines(each, found));
@@ -59,7 +60,11 @@ function hasLocal(table: SymbolTable | null, name: string): boolean {
   const names = [name, name.replace(/^_Z(?=\d)/, '_ZL')];
   if (!names.some((each) => table?.strings.bytes.buffer.includes(`${each}\0`))) return false;
   return [...(table ?? [])].some(
-    (each) => names.includes(each.name) && each.defined && each.binding === STB.LOCAL && each.type !== STT.FILE,
+    (each) =>
+      names.includes(each.name) &&
+      each.defined &&
+      each.binding === STB.LOCAL &&
+      each.type !== STT.FILE,
   );
 }
 
@@ -74,9 +79,11 @@ export function readableMembers({ content }: LinkInput) {
 function privateIn(input: LinkInput, name: string): Pick<NearMiss, 'kind' | 'holder'> | undefined {
   const { content } = input;
   const holder = basename(input.foundAt);
-  if (content.kind === 'object') return hasLocal(content.table, name) ? { kind: 'static', holder } : undefined;
+  if (content.kind === 'object')
+    return hasLocal(content.table, name) ? { kind: 'static', holder } : undefined;
   if (content.kind === 'shared') {
-    if (namesDefinedBy(content).includes(name) && !content.definition(name)) return { kind: 'version', holder };
+    if (namesDefinedBy(content).includes(name) && !content.definition(name))
+      return { kind: 'version', holder };
     return hasLocal(content.elf.symtab, name) ? { kind: 'hidden', holder } : undefined;
   }
   const member = readableMembers(input).find(({ file }) => hasLocal(file.table, name));

@@ -14,11 +14,18 @@ import type { LinkRuleInput } from './input.ts';
 import { fileNames, lineFix, outputName, targetName } from './wording.ts';
 
 /** Other builds of an archive: the shared library or the `_pic` archive beside it, or a later copy. */
-function otherBuilds({ link, catalog }: LinkRuleInput, { foundAt, passedOver, content }: LinkInput): string[] {
+function otherBuilds(
+  { link, catalog }: LinkRuleInput,
+  { foundAt, passedOver, content }: LinkInput,
+): string[] {
   if (content.kind !== 'archive') return [];
   const stem = `${dirname(foundAt)}/${basename(foundAt, '.a')}`;
   const beside = ['_pic.a', '-pic.a', '.so'].map((ending) => stem + ending);
-  const all = [...beside, ...passedOver.map(({ path }) => path), ...catalog.filesNamed(basename(foundAt))];
+  const all = [
+    ...beside,
+    ...passedOver.map(({ path }) => path),
+    ...catalog.filesNamed(basename(foundAt)),
+  ];
   return distinct(all).filter((path) => path !== foundAt && isFile(link.machine, path));
 }
 
@@ -27,13 +34,23 @@ function* fixesFor(input: LinkRuleInput, inputs: LinkInput[], advice: string): G
   if (link.settings.kind === 'pie') {
     const words = rewritten(link, (piece) => (pieceText(link, piece) === '-pie' ? [] : undefined));
     const edit = { words: words.toSpliced(1, 0, '-no-pie'), steps: ['link with -no-pie'] };
-    yield lineFix(link, completed(input, edit), `The program then loads at a fixed address. To keep it a PIE: ${advice}`);
+    yield lineFix(
+      link,
+      completed(input, edit),
+      `The program then loads at a fixed address. To keep it a PIE: ${advice}`,
+    );
   }
   const choices = inputs.map((each) => otherBuilds(input, each));
   for (let round = 0; choices.every((paths) => paths[round]); round++) {
-    const swaps = new Map(inputs.map(({ piece }, at) => [piece, spelled(link, choices[at]?.[round] ?? '')]));
-    const words = rewritten(link, (piece) => (swaps.has(piece) ? [swaps.get(piece) ?? ''] : undefined));
-    const steps = [...swaps].map(([piece, path]) => `name ${path} in place of ${pieceText(link, piece ?? 0)}`);
+    const swaps = new Map(
+      inputs.map(({ piece }, at) => [piece, spelled(link, choices[at]?.[round] ?? '')]),
+    );
+    const words = rewritten(link, (piece) =>
+      swaps.has(piece) ? [swaps.get(piece) ?? ''] : undefined,
+    );
+    const steps = [...swaps].map(
+      ([piece, path]) => `name ${path} in place of ${pieceText(link, piece ?? 0)}`,
+    );
     yield lineFix(link, completed(input, { words, steps }), `Or: ${advice}`);
   }
 }
@@ -47,7 +64,11 @@ export function checkPositionIndependence(input: LinkRuleInput): Draft[] {
   if (all.length === 0) return [];
   const inputs = [...groupBy(all, ({ object }) => object.input).keys()];
   const names = distinct(inputs.map(({ foundAt }) => basename(foundAt)));
-  const targets = distinct(inputs.map(({ content, foundAt }) => targetName(content.kind === 'archive' ? foundAt : settings.output)));
+  const targets = distinct(
+    inputs.map(({ content, foundAt }) =>
+      targetName(content.kind === 'archive' ? foundAt : settings.output),
+    ),
+  );
   const advice = `Compile ${listed(names)} again with -fPIC. In CMake, set POSITION_INDEPENDENT_CODE on ${listed(targets)}, or configure with -DCMAKE_POSITION_INDEPENDENT_CODE=ON.`;
   const isShared = settings.kind === 'shared';
   return [

@@ -10,7 +10,15 @@ import { causedBy, type Explained } from './causes.ts';
 import { completed, withLibrariesRepeated } from './completion.ts';
 import type { LinkRuleInput } from './input.ts';
 import { reordered } from './reorder.ts';
-import { aboutUnresolved, fileNames, lineFix, namesOf, outputName, targetName, whoNeeds } from './wording.ts';
+import {
+  aboutUnresolved,
+  fileNames,
+  lineFix,
+  namesOf,
+  outputName,
+  targetName,
+  whoNeeds,
+} from './wording.ts';
 
 function whyPassed(link: Link, input: LinkInput, all: Explained[]): string {
   const name = basename(input.foundAt);
@@ -44,7 +52,11 @@ export function checkOrder(input: LinkRuleInput): Draft[] {
   const [comes, them] = libraries.length > 1 ? ['come', 'them'] : ['comes', 'it'];
   return [
     {
-      ...aboutUnresolved(link, all, [...passed.keys()].map(({ path }) => path)),
+      ...aboutUnresolved(
+        link,
+        all,
+        [...passed.keys()].map(({ path }) => path),
+      ),
       identity: [outputName(link)],
       message: `${listed(libraries)} ${comes} before ${fileNames(users)}, which ${users.length > 1 ? 'need' : 'needs'} ${symbolList(namesOf(all))} from ${them}`,
       evidence: firstLines([...passed].map(([library, own]) => whyPassed(link, library, own))),

@@ -77,7 +77,9 @@ const linking = (link: Link, what: string) =>
 
 function fileProvider(link: Link, path: string): Provider {
   const isObject = path.endsWith('.o');
-  const cmake = isObject ? `add the source of ${basename(path)} to the target` : linking(link, targetName(path));
+  const cmake = isObject
+    ? `add the source of ${basename(path)} to the target`
+    : linking(link, targetName(path));
   return { name: basename(path), path, word: wordFor(link, path), cmake };
 }
 
@@ -90,10 +92,13 @@ function mpiWrapper(link: Link, language: Language): Provider | undefined {
     findProgram(machine, command.folder, each),
   );
   const isDefault = driver && findProgram(machine, '/', driver) === findProgram(machine, '/', name);
-  const evidence = 'the wrapper must be that of the MPI whose header the objects were compiled with';
+  const evidence =
+    'the wrapper must be that of the MPI whose header the objects were compiled with';
   const cmake = linking(link, 'MPI::MPI_<LANG>');
   const chosen = isDefault || language === 'fortran' ? name : driver;
-  return driver ? { name: 'MPI', path: null, word: '-lmpi', driver: chosen, cmake, evidence } : undefined;
+  return driver
+    ? { name: 'MPI', path: null, word: '-lmpi', driver: chosen, cmake, evidence }
+    : undefined;
 }
 
 function runtimeProvider(link: Link, name: string): Provider | undefined {
@@ -107,11 +112,17 @@ function runtimeProvider(link: Link, name: string): Provider | undefined {
   }
   if (driver?.family === 'gcc' && MPI_NAME.test(name)) return mpiWrapper(link, driver.language);
 
-  const library = [...COMMON_LIBRARIES.slice(0, 1), ...LANGUAGE_RUNTIMES.map(([each]) => each), ...COMMON_LIBRARIES].find(
-    (each) => wouldDefine(link, `-l${each}`, name),
-  );
+  const library = [
+    ...COMMON_LIBRARIES.slice(0, 1),
+    ...LANGUAGE_RUNTIMES.map(([each]) => each),
+    ...COMMON_LIBRARIES,
+  ].find((each) => wouldDefine(link, `-l${each}`, name));
   if (!library) return undefined;
-  const found = { name: `lib${library}`, path: filesBehind(link, `-l${library}`)[0]?.path ?? null, word: `-l${library}` };
+  const found = {
+    name: `lib${library}`,
+    path: filesBehind(link, `-l${library}`)[0]?.path ?? null,
+    word: `-l${library}`,
+  };
   const [, language, cmakeName] = LANGUAGE_RUNTIMES.find(([each]) => each === library) ?? [];
   if (!language) return { ...found, cmake: linking(link, library) };
   return {
@@ -149,8 +160,12 @@ function filesIn(link: Link, folders: string[], pattern: RegExp): string[] {
 /** The user's -L folders, and those that hold the line's own files. */
 export const nearbyFolders = perObject((link: Link) => {
   const { settings, command } = link;
-  const given = settings.folders.filter(({ isUsers }) => isUsers).map(({ path }) => under(command.folder, path));
-  const own = usersInputs(link).filter(({ spelling, script }) => !script && !spelling.startsWith('-l'));
+  const given = settings.folders
+    .filter(({ isUsers }) => isUsers)
+    .map(({ path }) => under(command.folder, path));
+  const own = usersInputs(link).filter(
+    ({ spelling, script }) => !script && !spelling.startsWith('-l'),
+  );
   return [...given, ...own.map(({ foundAt }) => dirname(foundAt)), command.folder];
 });
 
@@ -178,8 +193,13 @@ export function nearbyProvider(link: Link, { name }: LinkSymbol): Provider | und
 }
 
 /** The index, and then every library that `-l` could find. */
-export function distantProvider({ link, catalog }: LinkRuleInput, { name }: LinkSymbol): Provider | undefined {
-  const known = catalog.definersOf(name).toSorted((a, b) => Number(isInStubsFolder(a)) - Number(isInStubsFolder(b)));
+export function distantProvider(
+  { link, catalog }: LinkRuleInput,
+  { name }: LinkSymbol,
+): Provider | undefined {
+  const known = catalog
+    .definersOf(name)
+    .toSorted((a, b) => Number(isInStubsFolder(a)) - Number(isInStubsFolder(b)));
   const fits = (path: string) => path !== link.settings.output && wouldDefine(link, path, name);
   const path = known.find(fits) ?? systemFiles(link).find(fits);
   return path === undefined ? undefined : fileProvider(link, path);

@@ -19,7 +19,8 @@ function needsAmongPieces(link: Link): Needs {
     const definer = definition?.file;
     const to = definer?.input?.piece ?? null;
     if (!definer || to === null) continue;
-    const isThereAnyway = definer.kind === 'library' ? kept.has(definer.name) : definer.demand === null;
+    const isThereAnyway =
+      definer.kind === 'library' ? kept.has(definer.name) : definer.demand === null;
     if (isThereAnyway) continue;
     const isMet = link.symbols.get(name)?.definition?.file.input?.piece === to;
     for (const { file } of references.filter(isStrong)) {
@@ -42,7 +43,9 @@ function circlesOf(needs: Needs): number[][] {
   }
   const circles = [...reach]
     .sort(([a, fromA], [b, fromB]) => fromB.size - fromA.size || b - a)
-    .map(([start, reached]) => [...reached].filter((piece) => reach.get(piece)?.has(start)).sort((a, b) => a - b));
+    .map(([start, reached]) =>
+      [...reached].filter((piece) => reach.get(piece)?.has(start)).sort((a, b) => a - b),
+    );
   return [...new Map(circles.map((circle) => [circle[0], circle])).values()];
 }
 
@@ -60,7 +63,9 @@ export function reordered(link: Link): Reordering {
   const modeOf = (piece: number | undefined) => inputAt(link, piece ?? -1)?.mode;
 
   for (const circle of circlesOf(needs)) {
-    const needers = [...needs].filter(([, needed]) => circle.some((each) => needed.has(each))).map(([piece]) => piece);
+    const needers = [...needs]
+      .filter(([, needed]) => circle.some((each) => needed.has(each)))
+      .map(([piece]) => piece);
     const last = order.findLast((piece) => needers.includes(piece) || circle.includes(piece)) ?? 0;
     if (circle.length === 1 && last === circle[0]) continue;
     let place = order.indexOf(last) + 1;
@@ -72,15 +77,24 @@ export function reordered(link: Link): Reordering {
       const [piece, input] = [pieces[number], inputAt(link, number)];
       if (!piece || !input) continue;
       // -Bstatic may not hold at the new place, where -l would then find another file.
-      const mayChange = !link.settings.isStatic && (input.mode.staticOnly || modeOf(last)?.staticOnly);
-      const own = mayChange && piece.linkerWords.length === 1 ? [spelled(link, input.script ?? input.foundAt)] : piece.words;
+      const mayChange =
+        !link.settings.isStatic && (input.mode.staticOnly || modeOf(last)?.staticOnly);
+      const own =
+        mayChange && piece.linkerWords.length === 1
+          ? [spelled(link, input.script ?? input.foundAt)]
+          : piece.words;
       const opening = circle.length > 1 && at === 0 ? forLinker(link, '--start-group') : [];
       const closing = at > 0 && at === circle.length - 1 ? forLinker(link, '--end-group') : [];
       piece.words = [...opening, ...own, ...closing];
     }
     const names = listed(circle.map((piece) => pieceText(link, piece)));
-    steps.push(circle.length > 1 ? `put ${names} in a group` : `move ${names} after ${pieceText(link, last)}`);
-    if (circle.length > 1) circles.push(circle.flatMap((piece) => inputAt(link, piece)?.foundAt ?? []));
+    steps.push(
+      circle.length > 1
+        ? `put ${names} in a group`
+        : `move ${names} after ${pieceText(link, last)}`,
+    );
+    if (circle.length > 1)
+      circles.push(circle.flatMap((piece) => inputAt(link, piece)?.foundAt ?? []));
   }
   return { words: wordsOf(order.flatMap((piece) => pieces[piece] ?? [])), steps, circles };
 }

@@ -13,7 +13,15 @@ import { appended, forLinker, replaced, spelled } from './edits.ts';
 import type { LinkRuleInput } from './input.ts';
 import { misnamedDrafts } from './misnamed.ts';
 import { nearbyFolders } from './providers.ts';
-import { aboutUnresolved, fileNames, lineFix, namesOf, outputName, targetName, whoNeeds } from './wording.ts';
+import {
+  aboutUnresolved,
+  fileNames,
+  lineFix,
+  namesOf,
+  outputName,
+  targetName,
+  whoNeeds,
+} from './wording.ts';
 
 const needing = (all: Explained[]) => `${whoNeeds(all)} ${symbolList(namesOf(all))}`;
 
@@ -24,11 +32,20 @@ function missingLibraries(input: LinkRuleInput, all: Explained<'library'>[]): Dr
   const cmake = `In CMake: ${distinct(providers.map((each) => each.cmake)).join('; ')}.`;
   const names = listed([...byName.keys()]);
   return {
-    ...aboutUnresolved(link, all, providers.flatMap(({ path }) => (path ? link.machine.locate(path).path : []))),
+    ...aboutUnresolved(
+      link,
+      all,
+      providers.flatMap(({ path }) => (path ? link.machine.locate(path).path : [])),
+    ),
     identity: [outputName(link), 'library'],
     message: `${needing(all)} from ${names}, which the line does not have`,
     evidence: [
-      ...firstLines([...byName].map(([name, own]) => `${own[0]?.cause.provider.path ?? name} defines ${symbolList(namesOf(own))}`)),
+      ...firstLines(
+        [...byName].map(
+          ([name, own]) =>
+            `${own[0]?.cause.provider.path ?? name} defines ${symbolList(namesOf(own))}`,
+        ),
+      ),
       ...distinct(providers.flatMap(({ evidence }) => evidence ?? [])),
     ],
     fix: `Add ${listed(distinct(providers.map(({ word }) => word)))}. ${cmake}`,
@@ -36,12 +53,17 @@ function missingLibraries(input: LinkRuleInput, all: Explained<'library'>[]): Dr
   };
 }
 
-function otherCopy(input: LinkRuleInput, all: Explained<'other-copy'>[], { cause }: Explained<'other-copy'>): Draft {
+function otherCopy(
+  input: LinkRuleInput,
+  all: Explained<'other-copy'>[],
+  { cause }: Explained<'other-copy'>,
+): Draft {
   const { link } = input;
   const { input: taken, path } = cause;
   const spelling = link.pieces[taken.piece ?? 0]?.linkerWords.join(' ') ?? taken.spelling;
   const reason = taken.passedOver.find((each) => each.path === path)?.reason;
-  const cmake = 'In CMake, link an imported target or the full path from find_library, which no -L can redirect.';
+  const cmake =
+    'In CMake, link an imported target or the full path from find_library, which no -L can redirect.';
   const step = `name ${spelled(link, path)} in place of ${spelling}`;
   return {
     ...aboutUnresolved(link, all, [taken.path, link.machine.locate(path).path]),
@@ -56,7 +78,11 @@ function otherCopy(input: LinkRuleInput, all: Explained<'other-copy'>[], { cause
   };
 }
 
-function needNotFound(input: LinkRuleInput, all: Explained<'need-not-found'>[], { cause }: Explained<'need-not-found'>): Draft {
+function needNotFound(
+  input: LinkRuleInput,
+  all: Explained<'need-not-found'>[],
+  { cause }: Explained<'need-not-found'>,
+): Draft {
   const { link, catalog } = input;
   const { name, neededBy } = cause.need;
   const lasting = `ld.so must find it too: the lasting fix is a run path in ${neededBy.name}. In CMake, list it in the IMPORTED_LINK_DEPENDENT_LIBRARIES of ${targetName(neededBy.name)}.`;
@@ -70,10 +96,22 @@ function needNotFound(input: LinkRuleInput, all: Explained<'need-not-found'>[], 
     ],
     fix: `Give the folder of ${name} with -Wl,-rpath-link,DIR. ${lasting}`,
     *fixes() {
-      const folders = [dirname(neededBy.foundAt), ...nearbyFolders(link), ...catalog.filesNamed(name).map((path) => dirname(path))];
+      const folders = [
+        dirname(neededBy.foundAt),
+        ...nearbyFolders(link),
+        ...catalog.filesNamed(name).map((path) => dirname(path)),
+      ];
       for (const folder of folders.filter((each) => isFile(link.machine, `${each}/${name}`))) {
-        const flag = forLinker(link, '-rpath-link', spelled(link, link.machine.locate(folder).path));
-        yield lineFix(link, completed(input, { words: appended(link, flag), steps: [`add ${flag.join(' ')}`] }), lasting);
+        const flag = forLinker(
+          link,
+          '-rpath-link',
+          spelled(link, link.machine.locate(folder).path),
+        );
+        yield lineFix(
+          link,
+          completed(input, { words: appended(link, flag), steps: [`add ${flag.join(' ')}`] }),
+          lasting,
+        );
       }
     },
   };
@@ -94,7 +132,11 @@ function notExported(link: Link, all: Explained[]): Draft {
 function declaredHidden(link: Link, all: Explained<'declared-hidden'>[]): Draft {
   const libraries = distinct(all.map(({ cause }) => cause.input));
   return {
-    ...aboutUnresolved(link, all, libraries.map(({ path }) => path)),
+    ...aboutUnresolved(
+      link,
+      all,
+      libraries.map(({ path }) => path),
+    ),
     identity: [outputName(link), 'declared hidden'],
     message: `${needing(all)} as a hidden symbol, which no shared library can give`,
     evidence: [`${listed(libraries.map(({ foundAt }) => basename(foundAt)))} exports it`],
@@ -103,15 +145,29 @@ function declaredHidden(link: Link, all: Explained<'declared-hidden'>[]): Draft 
 }
 
 const HINTS: [RegExp, string][] = [
-  [/^main$/, 'No input has a main program: add its object, or link with -shared if a library is meant.'],
-  [/^_ZT[VI]/, "A class's vtable and typeinfo are compiled with its first virtual function that is not inline: define that function, or link its object."],
-  [/^_ZN.*\d[A-Za-z_]\w*E$/, 'A static data member needs one definition outside its class, or must be declared inline.'],
-  [/^_Z.*I.+E/, 'A template must be defined in its header, or be instantiated explicitly where it is defined.'],
+  [
+    /^main$/,
+    'No input has a main program: add its object, or link with -shared if a library is meant.',
+  ],
+  [
+    /^_ZT[VI]/,
+    "A class's vtable and typeinfo are compiled with its first virtual function that is not inline: define that function, or link its object.",
+  ],
+  [
+    /^_ZN.*\d[A-Za-z_]\w*E$/,
+    'A static data member needs one definition outside its class, or must be declared inline.',
+  ],
+  [
+    /^_Z.*I.+E/,
+    'A template must be defined in its header, or be instantiated explicitly where it is defined.',
+  ],
 ];
 
 function unexplained(link: Link, all: Explained[]): Draft {
   const about = aboutUnresolved(link, all);
-  const hints = distinct(about.symbols.flatMap((name) => HINTS.find(([pattern]) => pattern.test(name))?.[1] ?? []));
+  const hints = distinct(
+    about.symbols.flatMap((name) => HINTS.find(([pattern]) => pattern.test(name))?.[1] ?? []),
+  );
   const general = `Add the object or library that defines it; in CMake, with target_sources or target_link_libraries on ${targetName(outputName(link))}. \`linkscope scan DIR\` lets this check name the definers.`;
   const isFatal = about.severity === 'error';
   const forPlugIn = 'That is right for a plug-in, whose host defines them. Otherwise:';
@@ -121,15 +177,23 @@ function unexplained(link: Link, all: Explained[]): Draft {
     identity: [outputName(link), 'unknown'],
     message: `${needing(all)}, which nothing on the line defines`,
     evidence: firstLines(
-      [...groupBy(all, ({ users }) => fileNames(users)).values()].map(needing).filter((line) => line !== needing(all)),
+      [...groupBy(all, ({ users }) => fileNames(users)).values()]
+        .map(needing)
+        .filter((line) => line !== needing(all)),
     ),
     fix: [...(isFatal ? [] : [forPlugIn]), ...hints, general].join(' '),
   };
 }
 
 /** A draft for each group that has any. */
-function each<T>(all: T[], keyOf: (item: T) => unknown, describe: (group: T[], first: T) => Draft): Draft[] {
-  return [...groupBy(all, keyOf).values()].flatMap((group) => (group[0] ? describe(group, group[0]) : []));
+function each<T>(
+  all: T[],
+  keyOf: (item: T) => unknown,
+  describe: (group: T[], first: T) => Draft,
+): Draft[] {
+  return [...groupBy(all, keyOf).values()].flatMap((group) =>
+    group[0] ? describe(group, group[0]) : [],
+  );
 }
 
 export function checkUndefined(input: LinkRuleInput): Draft[] {
@@ -137,12 +201,24 @@ export function checkUndefined(input: LinkRuleInput): Draft[] {
   const together = () => null;
   return [
     ...each(causedBy(input, 'library'), together, (all) => missingLibraries(input, all)),
-    ...each(causedBy(input, 'other-copy'), ({ cause }) => cause.path, (all, first) => otherCopy(input, all, first)),
-    ...each(causedBy(input, 'need-not-found'), ({ cause }) => cause.need, (all, first) => needNotFound(input, all, first)),
+    ...each(
+      causedBy(input, 'other-copy'),
+      ({ cause }) => cause.path,
+      (all, first) => otherCopy(input, all, first),
+    ),
+    ...each(
+      causedBy(input, 'need-not-found'),
+      ({ cause }) => cause.need,
+      (all, first) => needNotFound(input, all, first),
+    ),
     ...misnamedDrafts(input),
     ...each(causedBy(input, 'not-exported'), together, (all) => notExported(link, all)),
     ...each(causedBy(input, 'declared-hidden'), together, (all) => declaredHidden(link, all)),
     // An input that could not be read may define them.
-    ...each(link.hasUnknownSymbols ? [] : causedBy(input, 'unknown'), ({ isFatal }) => isFatal, (all) => unexplained(link, all)),
+    ...each(
+      link.hasUnknownSymbols ? [] : causedBy(input, 'unknown'),
+      ({ isFatal }) => isFatal,
+      (all) => unexplained(link, all),
+    ),
   ];
 }

@@ -3,7 +3,13 @@ import { distinct } from '../../base/collections.ts';
 import { listed, shellWord } from '../../base/text.ts';
 import { withoutVersion } from '../../formats/linkable/global-symbol.ts';
 import type { Fix } from '../../model/fix.ts';
-import { LINKER_NAMES, pathOf, type Link, type LinkedFile, type Unresolved } from '../../model/link.ts';
+import {
+  LINKER_NAMES,
+  pathOf,
+  type Link,
+  type LinkedFile,
+  type Unresolved,
+} from '../../model/link.ts';
 import { withResponseFilesKept } from '../../sources/link/command/response-files.ts';
 import type { Draft } from '../rule.ts';
 import { shortName } from '../shared/wording.ts';
@@ -14,7 +20,8 @@ export const capitalised = (text: string) => text.charAt(0).toUpperCase() + text
 export const outputName = ({ settings }: Link) => basename(settings.output);
 
 /** The name that a CMake target for this file would have. */
-export const targetName = (path: string) => basename(path).replace(/^lib(.+?)\.(a|so)(\.\d+)*$/, '$1');
+export const targetName = (path: string) =>
+  basename(path).replace(/^lib(.+?)\.(a|so)(\.\d+)*$/, '$1');
 
 export const fileNames = (files: LinkedFile[]) => listed(distinct(files.map(({ name }) => name)));
 
@@ -37,7 +44,8 @@ function symptomOf(link: Link, { symbol, isFatal }: Unresolved): string {
   if (!isFatal) {
     return `The link succeeds. Whatever loads ${outputName(link)} then stops with "undefined symbol: ${name}", unless it brings a definition of its own.`;
   }
-  const message = linker === 'bfd' || linker === 'gold' ? 'undefined reference to' : 'undefined symbol:';
+  const message =
+    linker === 'bfd' || linker === 'gold' ? 'undefined reference to' : 'undefined symbol:';
   return `${LINKER_NAMES[linker]} stops: "${message} ${shortName(name)}".`;
 }
 
@@ -56,7 +64,8 @@ export function aboutUnresolved(link: Link, all: Unresolved[], others: string[] 
   } satisfies Partial<Draft>;
 }
 
-export const namesOf = (all: Unresolved[]) => distinct(all.map(({ symbol }) => withoutVersion(symbol.name)));
+export const namesOf = (all: Unresolved[]) =>
+  distinct(all.map(({ symbol }) => withoutVersion(symbol.name)));
 
 /** "main.o needs", "a.o and b.o need". */
 export function whoNeeds(all: Unresolved[]): string {

@@ -26,18 +26,26 @@ export function exposures(
     if (definition?.file.kind !== 'object') return INTERNAL;
     const { member, input, file } = definition.file;
     const isExcluded =
-      member !== null && ['ALL', basename(input.foundAt)].some((each) => excludedArchives.includes(each));
+      member !== null &&
+      ['ALL', basename(input.foundAt)].some((each) => excludedArchives.includes(each));
     const { isGlobal = true, version = null } = scripted(name) ?? {};
-    if (isExcluded || !isGlobal || (visibility !== 0 && visibility !== STV.PROTECTED)) return INTERNAL;
+    if (isExcluded || !isGlobal || (visibility !== 0 && visibility !== STV.PROTECTED))
+      return INTERNAL;
     const isAskedFor = listed(name) !== undefined || patterns.some((matches) => matches(name));
     if (kind !== 'shared') {
       // A program exports only what a library of the link mentions.
-      const isShared = mentioned.has(name) || libraries.some((library) => library.file.definition(name));
+      const isShared =
+        mentioned.has(name) || libraries.some((library) => library.file.definition(name));
       return { isExported: exportsAll || isAskedFor || isShared, isInterposable: false, version };
     }
     const isFunction = file.table?.type(definition.entry.index) === STT.FUNC;
-    const isBound = symbolic === 'all' || dynamicLists.length > 0 || (symbolic !== null && isFunction);
-    return { isExported: true, isInterposable: visibility === 0 && (isAskedFor || !isBound), version };
+    const isBound =
+      symbolic === 'all' || dynamicLists.length > 0 || (symbolic !== null && isFunction);
+    return {
+      isExported: true,
+      isInterposable: visibility === 0 && (isAskedFor || !isBound),
+      version,
+    };
   }
 
   const known = new Map<LinkSymbol, Exposure>();

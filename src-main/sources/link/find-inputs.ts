@@ -6,7 +6,13 @@ import type { ElfHeader } from '../../formats/elf/header.ts';
 import type { LibraryScript } from '../../formats/linkable/scripts.ts';
 import { isWithin, type Machine } from '../../machine/machine.ts';
 import type { LinkCommand } from '../../model/link-command.ts';
-import type { InputContent, InputTree, LinkInput, LinkSettings, PassedOver } from '../../model/link.ts';
+import type {
+  InputContent,
+  InputTree,
+  LinkInput,
+  LinkSettings,
+  PassedOver,
+} from '../../model/link.ts';
 import type { NamedInput, NamedTree } from './command/linker-line.ts';
 import { isSource } from './command/pieces.ts';
 import { contentOf, headerOf, isFile, isFolder, isSameMachine, tidyPath, under } from './files.ts';
@@ -16,7 +22,10 @@ const NOT_BUILT = 'is not built yet';
 
 /** The folders that a linker searches by itself, after those of `-L`. lld and mold have none. */
 export function builtInFolders(machine: Machine, { linker, sysroot }: LinkSettings): string[] {
-  const processor = machine.cpu().architecture.replace('x86-64', 'x86_64').replace('ppc', 'powerpc');
+  const processor = machine
+    .cpu()
+    .architecture.replace('x86-64', 'x86_64')
+    .replace('ppc', 'powerpc');
   const gnu = [`lib/${processor}-linux-gnu`, 'lib64', 'lib'].flatMap((place) =>
     ['/usr/local', '', '/usr'].map((prefix) => `${prefix}/${place}`),
   );
@@ -48,7 +57,10 @@ export class InputFinder {
     this.#command = command;
     this.#settings = settings;
     const given = settings.folders.map(({ path }) =>
-      under(command.folder, path.replace(/^(=|\$SYSROOT)/, () => settings.sysroot)),
+      under(
+        command.folder,
+        path.replace(/^(=|\$SYSROOT)/, () => settings.sysroot),
+      ),
     );
     const all = [...given, ...builtInFolders(machine, settings)];
     this.folders = distinct(
@@ -57,7 +69,9 @@ export class InputFinder {
   }
 
   findAll(tree: NamedTree): InputTree {
-    return tree.flatMap((item) => (Array.isArray(item) ? [this.findAll(item)] : this.#find(item, null)));
+    return tree.flatMap((item) =>
+      Array.isArray(item) ? [this.findAll(item)] : this.#find(item, null),
+    );
   }
 
   #find(named: NamedInput, script: string | null): InputTree {
@@ -68,13 +82,22 @@ export class InputFinder {
       : { path: this.#place(spelling, script), passedOver: [] };
     const foundAt = path === null ? spelling : tidyPath(machine, path);
     const isThere = path !== null && isFile(machine, path);
-    const input = { ...named, script, foundAt, path: isThere ? machine.locate(path).path : foundAt, passedOver };
+    const input = {
+      ...named,
+      script,
+      foundAt,
+      path: isThere ? machine.locate(path).path : foundAt,
+      passedOver,
+    };
     const content = path === null ? { kind: 'missing' as const } : this.#open(named, foundAt);
     if (content.kind !== 'script') return [{ ...input, content }];
     return this.#followScript(content, input);
   }
 
-  #followScript({ lists, otherCommand }: LibraryScript, input: Omit<LinkInput, 'content'>): InputTree {
+  #followScript(
+    { lists, otherCommand }: LibraryScript,
+    input: Omit<LinkInput, 'content'>,
+  ): InputTree {
     if (++this.#scriptsRead > MOST_SCRIPTS) {
       return [{ ...input, content: { kind: 'unusable', reason: 'is a script that names itself' } }];
     }
@@ -94,9 +117,13 @@ export class InputFinder {
 
   #open({ spelling, mode }: NamedInput, path: string): InputContent | LibraryScript {
     const content = contentOf(this.#machine, path);
-    if (content.kind === 'missing' && this.#isProduct(path)) return { kind: 'unknown', reason: NOT_BUILT };
+    if (content.kind === 'missing' && this.#isProduct(path))
+      return { kind: 'unknown', reason: NOT_BUILT };
     if (spelling === '-' || (isSource(spelling) && content.kind !== 'missing')) {
-      return { kind: 'unknown', reason: 'is a source file, whose symbols exist only once it is compiled' };
+      return {
+        kind: 'unknown',
+        reason: 'is a source file, whose symbols exist only once it is compiled',
+      };
     }
     const header = headerOf(content);
     if (content.kind === 'object') this.#target ??= header;
@@ -132,7 +159,10 @@ export class InputFinder {
       return root && isWithin(root, script) ? root + spelling : spelling;
     }
     const places = [dirname(script), this.#command.folder, ...this.folders];
-    return places.map((place) => under(place, spelling)).find((path) => isFile(this.#machine, path)) ?? here;
+    return (
+      places.map((place) => under(place, spelling)).find((path) => isFile(this.#machine, path)) ??
+      here
+    );
   }
 
   /** Folder by folder; in each, the shared library before the archive. */
@@ -149,7 +179,9 @@ export class InputFinder {
       if (seen.has(real)) continue;
       seen.add(real);
       const reason: PassedOver['reason'] | null = found
-        ? dirname(found) === dirname(path) ? 'the shared library is preferred' : 'comes later'
+        ? dirname(found) === dirname(path)
+          ? 'the shared library is preferred'
+          : 'comes later'
         : this.#reasonToSkip(path, mode.staticOnly && !spelling.startsWith('-l:'));
       if (reason) passedOver.push({ path, reason });
       else found = path;
@@ -161,6 +193,8 @@ export class InputFinder {
     if (staticOnly && path.endsWith('.so')) return '-Bstatic is on';
     // lld takes a file for another machine, and then stops at it.
     if (this.#settings.linker === 'lld') return null;
-    return isSameMachine(headerOf(contentOf(this.#machine, path)), this.#target) ? null : 'other machine';
+    return isSameMachine(headerOf(contentOf(this.#machine, path)), this.#target)
+      ? null
+      : 'other machine';
   }
 }

@@ -35,7 +35,8 @@ export function fixedAddressesIn(
     const isRelative = type in types.relative;
     if (!isRelative && !isPatchedCode && !(type in types.narrow)) return undefined;
     const symbol = targetOf(state, object, use);
-    if (isRelative) return symbol && isReadOnly && mayLieElsewhere(symbol) ? types.relative[type] : undefined;
+    if (isRelative)
+      return symbol && isReadOnly && mayLieElsewhere(symbol) ? types.relative[type] : undefined;
     const { file, entry } = symbol?.definition ?? { file: object, entry: { index: use.symbol } };
     const isNumber = file.file.table?.section(entry.index) === SHN.ABS;
     return isNumber ? undefined : (types.narrow[type] ?? types.pointer[type]);

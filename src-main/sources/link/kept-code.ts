@@ -60,14 +60,17 @@ function reachedSections(state: LinkState, exposureOf: Link['exposureOf']): Kept
     const uses = [...(file.uses().get(section) ?? []), ...(unwindingUses(file).get(section) ?? [])];
     if (section.name !== '.eh_frame') kept.push({ object, section, uses });
   };
-  const all = state.objects.flatMap((object) => loadedSections(object).map((section) => ({ object, section })));
+  const all = state.objects.flatMap((object) =>
+    loadedSections(object).map((section) => ({ object, section })),
+  );
   const byName = groupBy(all, ({ section }) => section.name);
   const keepDefinition = ({ name, definition }: LinkSymbol) => {
     if (definition?.file.kind === 'object') {
       return keep(definition.file, definition.file.file.sectionOf(definition.entry.index));
     }
     const bounded = /^__(?:start|stop)_(\w+)$/.exec(name)?.[1] ?? '';
-    for (const { object, section } of bounded ? (byName.get(bounded) ?? []) : []) keep(object, section);
+    for (const { object, section } of bounded ? (byName.get(bounded) ?? []) : [])
+      keep(object, section);
   };
 
   for (const { object, section } of all) {
@@ -79,7 +82,8 @@ function reachedSections(state: LinkState, exposureOf: Link['exposureOf']): Kept
   // The list grows as it is walked.
   for (const { object, section, uses } of kept) {
     const { file } = object;
-    for (const index of groupsBySection(file).get(section.index) ?? []) keep(object, file.elf.sections[index]);
+    for (const index of groupsBySection(file).get(section.index) ?? [])
+      keep(object, file.elf.sections[index]);
     for (const use of uses) {
       const symbol = targetOf(state, object, use);
       if (symbol) keepDefinition(symbol);

@@ -27,7 +27,9 @@ function attributesOf({ file, entry }: Mention) {
 }
 
 function lookups(used: number[], { calls, dynamic }: RelocationTypes): ImageSymbol['relocations'] {
-  const types = new Set(used.map((type) => (calls.includes(type) ? dynamic.call : dynamic.address)));
+  const types = new Set(
+    used.map((type) => (calls.includes(type) ? dynamic.call : dynamic.address)),
+  );
   return [...types].map((type) => ({ type, isLookup: true }));
 }
 
@@ -35,10 +37,18 @@ function placeOf({ file }: LinkedObject, index: number): ImageSymbol['place'] {
   const section = file.sectionOf(index);
   if (!section) return 'variables';
   if (section.flags & SHF.EXECINSTR) return 'code';
-  return section.flags & SHF_WRITE && !section.name.startsWith('.data.rel.ro') ? 'variables' : 'constants';
+  return section.flags & SHF_WRITE && !section.name.startsWith('.data.rel.ro')
+    ? 'variables'
+    : 'constants';
 }
 
-function ownSymbol(link: Link, symbol: LinkSymbol, definition: Mention, place: ImageSymbol['place'], types: RelocationTypes): ImageSymbol {
+function ownSymbol(
+  link: Link,
+  symbol: LinkSymbol,
+  definition: Mention,
+  place: ImageSymbol['place'],
+  types: RelocationTypes,
+): ImageSymbol {
   const { isExported, isInterposable, version } = link.exposureOf(symbol);
   const used = [...(link.uses.get(symbol)?.types ?? [])];
   const direct = used.length > 0 ? [{ type: types.dynamic.own, isLookup: false }] : [];
@@ -55,11 +65,21 @@ function ownSymbol(link: Link, symbol: LinkSymbol, definition: Mention, place: I
   };
 }
 
-function importedSymbol(link: Link, symbol: LinkSymbol, library: LinkedLibrary | null, types: RelocationTypes): ImageSymbol {
+function importedSymbol(
+  link: Link,
+  symbol: LinkSymbol,
+  library: LinkedLibrary | null,
+  types: RelocationTypes,
+): ImageSymbol {
   const { definition, references } = symbol;
   const used = [...(link.uses.get(symbol)?.types ?? [])];
-  const attributes = definition ? attributesOf(definition) : { binding: STB.GLOBAL, type: STT.NOTYPE, size: 0 };
-  const version = library && definition && link.needs.includes(library) ? library.file.versionOf(definition.entry) : null;
+  const attributes = definition
+    ? attributesOf(definition)
+    : { binding: STB.GLOBAL, type: STT.NOTYPE, size: 0 };
+  const version =
+    library && definition && link.needs.includes(library)
+      ? library.file.versionOf(definition.entry)
+      : null;
   const imported: ImageSymbol = {
     name: withoutVersion(symbol.name),
     binding: references.filter(isFromObject).some(isStrong) ? STB.GLOBAL : STB.WEAK,
@@ -73,8 +93,14 @@ function importedSymbol(link: Link, symbol: LinkSymbol, library: LinkedLibrary |
   };
   // A program that reaches a library's variable directly gets a copy of it.
   const isDirect = used.some((type) => type in types.relative || type in types.narrow);
-  if (!isDirect || attributes.type !== STT.OBJECT || link.settings.kind === 'shared') return imported;
-  return { ...imported, ...attributes, place: 'variables', relocations: [{ type: types.dynamic.copy, isLookup: true }] };
+  if (!isDirect || attributes.type !== STT.OBJECT || link.settings.kind === 'shared')
+    return imported;
+  return {
+    ...imported,
+    ...attributes,
+    place: 'variables',
+    relocations: [{ type: types.dynamic.copy, isLookup: true }],
+  };
 }
 
 function imageSymbols(link: Link, types: RelocationTypes): ImageSymbol[] {
@@ -85,7 +111,12 @@ function imageSymbols(link: Link, types: RelocationTypes): ImageSymbol[] {
       return name.includes('@') ? [] : ownSymbol(link, symbol, definition, place, types);
     }
     if (isProvided || visibility !== 0 || !link.uses.has(symbol)) return [];
-    return importedSymbol(link, symbol, definition?.file.kind === 'library' ? definition.file : null, types);
+    return importedSymbol(
+      link,
+      symbol,
+      definition?.file.kind === 'library' ? definition.file : null,
+      types,
+    );
   });
 }
 
@@ -97,7 +128,10 @@ function imageOf(link: Link, header: ElfHeader, types: RelocationTypes): Image {
     interpreter: kind === 'shared' ? null : loader,
     soname,
     needs: link.needs.map(({ name }) => name),
-    runPath: runPath.length > 0 ? { tag: usesRunpathTag ? DT.RUNPATH : DT.RPATH, text: runPath.join(':') } : null,
+    runPath:
+      runPath.length > 0
+        ? { tag: usesRunpathTag ? DT.RUNPATH : DT.RPATH, text: runPath.join(':') }
+        : null,
     isSymbolic: symbolic === 'all',
     bindsNow,
     symbols: imageSymbols(link, types),
@@ -124,7 +158,8 @@ export function outputProcess(link: Link, environment: Environment): Process | n
   const { output, kind, isStatic } = link.settings;
   const header = link.objects[0]?.file.elf.header;
   const types = relocationTypesOf(header);
-  const isLoaded = kind === 'shared' || (kind !== 'relocatable' && !isStatic && link.needs.length > 0);
+  const isLoaded =
+    kind === 'shared' || (kind !== 'relocatable' && !isStatic && link.needs.length > 0);
   if (!header || !types || !isLoaded) return null;
   const binary = new Binary(bufferSource(output, writeImage(imageOf(link, header, types))));
   return loadProcess(withFile(link, binary), output, environment);

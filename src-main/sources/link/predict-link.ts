@@ -37,7 +37,11 @@ function resolve(state: LinkState, tree: InputTree): void {
 }
 
 /** gold and lld drop an --as-needed library at the end, if no object file uses it. */
-function neededLibraries(state: LinkState, inputs: LinkInput[], uses: Link['uses']): LinkedLibrary[] {
+function neededLibraries(
+  state: LinkState,
+  inputs: LinkInput[],
+  uses: Link['uses'],
+): LinkedLibrary[] {
   const { linker, collectsSections } = state.settings;
   if (linker === 'bfd' || linker === 'mold') return [...state.libraries];
   for (const symbol of state.symbols.values()) {
@@ -47,7 +51,9 @@ function neededLibraries(state: LinkState, inputs: LinkInput[], uses: Link['uses
     const isDropped = linker === 'lld' && collectsSections && !uses.has(symbol);
     if (user && !isDropped) library.demand = { symbol: symbol.name, by: user.file };
   }
-  const insisted = new Set(inputs.filter(({ mode }) => !mode.asNeeded).map(({ content }) => content));
+  const insisted = new Set(
+    inputs.filter(({ mode }) => !mode.asNeeded).map(({ content }) => content),
+  );
   return state.libraries.filter(({ demand, file }) => demand || insisted.has(file));
 }
 
@@ -65,7 +71,11 @@ function unknownInputs(inputs: LinkInput[], { unread }: LinkState): string[] {
   });
 }
 
-export function predictLink(machine: Machine, command: LinkCommand, options: LinkOptions = {}): Link {
+export function predictLink(
+  machine: Machine,
+  command: LinkCommand,
+  options: LinkOptions = {},
+): Link {
   const { libraryPath = [], ignoresOrder = false, hasDeviceLink = false } = options;
   const line = readCommand(machine, command);
   const { settings } = line;
@@ -77,11 +87,14 @@ export function predictLink(machine: Machine, command: LinkCommand, options: Lin
   const state = new LinkState(settings);
   resolve(state, ignoresOrder ? [tree] : tree);
   for (const { input, name, reason, isDamaged } of state.unread) {
-    if (isDamaged) input.content = { kind: 'unusable', reason: `has a bad member, ${name}: ${reason}` };
+    if (isDamaged)
+      input.content = { kind: 'unusable', reason: `has a bad member, ${name}: ${reason}` };
   }
   const search = { machine, command, settings, inputs, libraryPath };
   const direct = [...state.libraries];
-  const opensNeeds = settings.linker === 'bfd' && !(settings.allowsUndefinedInLibraries ?? settings.kind === 'shared');
+  const opensNeeds =
+    settings.linker === 'bfd' &&
+    !(settings.allowsUndefinedInLibraries ?? settings.kind === 'shared');
   const indirectNeeds = opensNeeds ? indirectNeedsOf(search, direct) : [];
   for (const { library } of indirectNeeds) if (library) state.addLibrary(library);
   const family = driverNamed(command.words[0] ?? '')?.family;
@@ -108,11 +121,15 @@ export function predictLink(machine: Machine, command: LinkCommand, options: Lin
     ...unknownInputs(inputs, state),
     ...line.unknownAdditions.map((what) => `${what} is not modelled.`),
     ...distinct(line.unknown).map((option) => `The linker option ${option} is not modelled.`),
-    ...(command.unexpanded ?? []).map((word) => `Only a shell can expand ${word}, so it is left out.`),
+    ...(command.unexpanded ?? []).map(
+      (word) => `Only a shell can expand ${word}, so it is left out.`,
+    ),
   ];
   const incomplete = [
     ...unknownSymbols,
-    ...(header && !types ? ['Position independence and the output are checked on x86-64 and aarch64 only.'] : []),
+    ...(header && !types
+      ? ['Position independence and the output are checked on x86-64 and aarch64 only.']
+      : []),
   ];
   const hasUnknownSymbols = unknownSymbols.length > 0;
   const fails =

@@ -23,7 +23,11 @@ export function markProvided(state: LinkState, makesDeviceLink: boolean): void {
   }
 }
 
-function ofObjects({ settings }: LinkState, symbol: LinkSymbol, uses: Link['uses']): Unresolved | null {
+function ofObjects(
+  { settings }: LinkState,
+  symbol: LinkSymbol,
+  uses: Link['uses'],
+): Unresolved | null {
   const { linker, kind, allowsUndefined, forced } = settings;
   const { definition, references, visibility } = symbol;
   const own = references.filter(isFromObject);
@@ -31,7 +35,9 @@ function ofObjects({ settings }: LinkState, symbol: LinkSymbol, uses: Link['uses
   if (definition) {
     // GNU ld will not let an object use a library that only another library names.
     const isIndirect = definition.file.kind === 'library' && definition.file.input === null;
-    return isIndirect && strongUsers.length > 0 ? { symbol, users: strongUsers, isFatal: true } : null;
+    return isIndirect && strongUsers.length > 0
+      ? { symbol, users: strongUsers, isFatal: true }
+      : null;
   }
   const isRequired = forced.some(({ name, isRequired }) => isRequired && name === symbol.name);
   const isAliased = [...settings.aliases.values()].includes(symbol.name);
@@ -62,12 +68,17 @@ function isMetForLibraries(state: LinkState, symbol: LinkSymbol, exposureOf: Lin
   const own = references.filter(isFromObject);
   if (linker === 'lld') return own.length > 0 && !own.some(isStrong);
   if (own.length > 0 && (linker === 'gold' || !collectsSections)) return true;
-  if (name.includes('@')) return state.symbols.get(withoutVersion(name))?.definition?.file.kind === 'object';
+  if (name.includes('@'))
+    return state.symbols.get(withoutVersion(name))?.definition?.file.kind === 'object';
   // ld.so would let a reference with no version take a library's oldest one, though it is hidden.
   return state.libraries.some(({ file }) => file.hasOldestVersion(name));
 }
 
-export function unresolvedIn(state: LinkState, uses: Link['uses'], exposureOf: Link['exposureOf']): Unresolved[] {
+export function unresolvedIn(
+  state: LinkState,
+  uses: Link['uses'],
+  exposureOf: Link['exposureOf'],
+): Unresolved[] {
   if (state.settings.kind === 'relocatable') return [];
   const checked = checkedLibraries(state);
   const unresolved: Unresolved[] = [];
@@ -78,7 +89,11 @@ export function unresolvedIn(state: LinkState, uses: Link['uses'], exposureOf: L
       .filter(({ file, entry }) => file.kind === 'library' && !entry.weak && checked.has(file))
       .map(({ file }) => file);
     if (libraries.length > 0 && !isMetForLibraries(state, symbol, exposureOf)) {
-      unresolved.push({ symbol, users: distinct([...(own?.users ?? []), ...libraries]), isFatal: true });
+      unresolved.push({
+        symbol,
+        users: distinct([...(own?.users ?? []), ...libraries]),
+        isFatal: true,
+      });
     } else if (own) {
       unresolved.push(own);
     }

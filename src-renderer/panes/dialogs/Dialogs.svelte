@@ -1,6 +1,7 @@
 <script lang="ts">
   import { layout } from '../../state/layout.svelte.ts';
   import { messages } from '../../state/messages.svelte.ts';
+  import RunDialog from '../runs/RunDialog.svelte';
   import FolderPicker from './FolderPicker.svelte';
   import Help from './Help.svelte';
   import SkippedFiles from './SkippedFiles.svelte';
@@ -13,6 +14,8 @@
   <Help />
 {:else if layout.dialog === 'skipped'}
   <SkippedFiles />
+{:else if layout.dialog === 'explain' || layout.dialog === 'pid'}
+  <RunDialog kind={layout.dialog} />
 {:else if layout.dialog === 'open' || layout.dialog === 'add'}
   <FolderPicker add={layout.dialog === 'add'} />
 {/if}

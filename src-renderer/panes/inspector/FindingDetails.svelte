@@ -34,7 +34,7 @@
   {#each isTried ? [] : finding.trial.rejected as { label, reason }, index (index)}
     <p class="evidence muted">{label}: {reason}</p>
   {/each}
-  {#if finding.tryFix}<div><TryFix {finding} /></div>{/if}
+  {#if finding.tryFix || finding.correctedLine}<div><TryFix {finding} /></div>{/if}
 </Section>
 <Section title="Evidence">
   <Some items={finding.evidence} most={6}>

@@ -1,10 +1,13 @@
 <script lang="ts">
   import { inspection } from '../../state/inspection.svelte.ts';
   import { install } from '../../state/install.svelte.ts';
+  import { links } from '../../state/links.svelte.ts';
   import { place } from '../../state/place.svelte.ts';
   import { clearSelection, showOverview } from '../../state/select.ts';
   import IconButton from '../../widgets/IconButton.svelte';
   import InstallFindingDetails from '../install/InstallFindingDetails.svelte';
+  import LinkDetails from '../link/LinkDetails.svelte';
+  import LinkOverview from '../link/LinkOverview.svelte';
   import FileDetails from './FileDetails.svelte';
   import FindingDetails from './FindingDetails.svelte';
   import KernelDetails from './KernelDetails.svelte';
@@ -19,7 +22,8 @@
   const kernel = $derived(inspection.selected('kernel'));
   const name = $derived(inspection.selected('name'));
   const title = $derived.by(() => {
-    if (finding || install.finding) return 'Finding';
+    if (finding || install.finding || links.finding) return 'Finding';
+    if (links.traced !== null) return 'Trace';
     if (library || missing) return library?.role === 'program' ? 'Program' : 'Library';
     if (file !== null) return 'File';
     if (kernel !== null) return 'Kernel';
@@ -62,6 +66,8 @@
     {#if traced !== null}<Trace heading="Trace" />{/if}
   {:else if install.finding}
     <InstallFindingDetails finding={install.finding} />
+  {:else if links.finding || links.traced !== null}
+    <LinkDetails />
   {:else if library}
     <LibraryDetails object={library} />
   {:else if missing}
@@ -74,6 +80,8 @@
     <NameDetails {name} />
   {:else if title === 'Trace'}
     <Trace />
+  {:else if links.isShown}
+    <LinkOverview />
   {:else}
     <Overview />
   {/if}

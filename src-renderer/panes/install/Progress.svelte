@@ -17,7 +17,7 @@
 {#if query.failure}
   <Empty title="There is no answer" detail={query.failure.message} />
 {:else if query.progress}
-  {@const { filesDone, filesTotal } = query.progress}
+  {const { filesDone, filesTotal } = $derived(query.progress)}
   <Empty {title} detail="{filesDone.toLocaleString('en-US')} of {counted(filesTotal, 'file')}">
     <progress aria-label={title} value={filesDone} max={filesTotal}></progress>
   </Empty>

@@ -38,7 +38,7 @@
       </thead>
       <tbody>
         {#each BOUND_KINDS as kind (kind)}
-          {@const bound = result.bounds[kind]}
+          {const bound = $derived(result.bounds[kind])}
           {#if bound}
             <tr>
               <th>{BOUND_NAMES[kind]}</th>

@@ -66,7 +66,7 @@
       <section aria-label={file}>
         <h2><PathText path={file} /></h2>
         {#each groupBy(users, ({ without }) => fateSentence(without)) as [fate, alike] (fate)}
-          {@const tone = TONES[alike[0]?.without.outcome ?? 'fails']}
+          {const tone = $derived(TONES[alike[0]?.without.outcome ?? 'fails'])}
           <p class="fate row tone-{tone}"><Icon name={tone} size={14} /><span>{fate}</span></p>
           <div class="users">
             <Some items={alike} most={8}>

@@ -1,8 +1,13 @@
 <script lang="ts">
   import { inWindowWords } from '../../state/format.ts';
   import { inspection } from '../../state/inspection.svelte.ts';
+  import { links } from '../../state/links.svelte.ts';
   import { workspace } from '../../state/workspace.svelte.ts';
   import InstallBanner from '../install/InstallBanner.svelte';
+  import LinkBanner from '../link/LinkBanner.svelte';
+  import UnlinkedStrip from '../link/UnlinkedStrip.svelte';
+  import RunStrip from '../runs/RunStrip.svelte';
+  import TicketStrip from '../runs/TicketStrip.svelte';
   import EditStrip from './EditStrip.svelte';
   import FailureStrip from './FailureStrip.svelte';
   import FindingsBanner from './FindingsBanner.svelte';
@@ -25,10 +30,14 @@
   {#if workspace.opening !== null}
     <Strip label="Opening" tone="note" icon="folder">Opening {workspace.opening}…</Strip>
   {/if}
+  <TicketStrip />
+  {#if process?.run}<RunStrip run={process.run} />{/if}
   <RebuiltStrip />
   <EditStrip />
   {#if trial && inspection.program !== null}<TrialStrip label={trial.label} />{/if}
-  {#if inspection.program === null && workspace.roots.length > 0}<InstallBanner />{/if}
+  {#if links.isShown}<LinkBanner
+    />{:else if inspection.program === null && workspace.roots.length > 0}<InstallBanner />{/if}
+  {#if inspection.spec?.link}<UnlinkedStrip />{/if}
   {#if process}
     <InheritedStrip />
     {#each notices as notice (notice)}

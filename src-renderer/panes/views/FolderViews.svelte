@@ -6,6 +6,7 @@
   import FilePicker from '../../widgets/FilePicker.svelte';
   import InstallFindings from '../install/InstallFindings.svelte';
   import WhoNeeds from '../install/WhoNeeds.svelte';
+  import LinkLine from '../link/LinkLine.svelte';
   import FolderDevices from './FolderDevices.svelte';
   import InstalledSdks from './InstalledSdks.svelte';
   import SharedNames from './SharedNames.svelte';
@@ -22,6 +23,8 @@
   <SharedNames />
 {:else if view === 'findings'}
   <InstallFindings />
+{:else if view === 'links'}
+  <LinkLine />
 {:else if view === 'users'}
   <WhoNeeds />
 {:else if view === 'device'}

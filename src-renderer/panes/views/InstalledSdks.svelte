@@ -11,7 +11,7 @@
     {#each sdks.value as { product, release, processor, root, cudaVersions } (root)}
       <strong>{product} {release}</strong>
       <span class="muted">{processor ?? ''}</span>
-      <span class:muted={cudaVersions.length === 0}>
+      <span class={{ muted: cudaVersions.length === 0 }}>
         {cudaVersions.length > 0 ? `CUDA ${listed(cudaVersions, Infinity)}` : 'no CUDA folder'}
       </span>
       <PathText path={root} />

@@ -2,6 +2,7 @@
   import { inspection } from '../../state/inspection.svelte.ts';
   import { layout } from '../../state/layout.svelte.ts';
   import { place, type View } from '../../state/place.svelte.ts';
+  import { workspace } from '../../state/workspace.svelte.ts';
   import IconButton from '../../widgets/IconButton.svelte';
   import Tabs from '../../widgets/Tabs.svelte';
   import Requires from '../install/Requires.svelte';
@@ -17,6 +18,9 @@
     ...(program === null ? [{ id: 'findings', title: 'Findings' } as const] : []),
     { id: 'requires', title: 'Requires' },
     ...(program === null ? [{ id: 'users', title: 'Who needs' } as const] : []),
+    ...(program === null && workspace.view?.builds.length
+      ? [{ id: 'links', title: 'Link lines' } as const]
+      : []),
     ...(compareWith === null ? [] : [{ id: 'compare', title: 'Comparison' } as const]),
   ]);
 </script>
@@ -49,7 +53,8 @@
         onclick={() => (layout.inspectorOpen = !layout.inspectorOpen)}
       />{/if}
   </div>
-  {#if view === 'requires'}<Requires />{:else if program === null || (inspection.isUnloadable && view === 'device')}<FolderViews
+  {#if view === 'requires'}<Requires
+    />{:else if program === null || (inspection.isUnloadable && view === 'device')}<FolderViews
       {view}
     />{:else}<ProcessViews {program} {view} />{/if}
 </section>

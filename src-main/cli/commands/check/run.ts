@@ -1,34 +1,20 @@
-import { version } from '../../../../package.json';
 import { isExtension } from '../../../analysis/install/python.ts';
 import { checked } from '../../../app/answers.ts';
 import { InputError, attempt } from '../../../base/errors.ts';
-import { LIMITS } from '../../../base/limits.ts';
-import { inputName, readText } from '../../../base/read-text.ts';
-import { againstBaseline, parseBaseline } from '../../../report/baseline.ts';
-import { sarifLog } from '../../../report/sarif.ts';
 import { diagnosticLines } from '../../../report/text/diagnostics.ts';
 import { markdownInstallReport, markdownReport } from '../../../report/text/markdown-report.ts';
-import { withAlikeAsEvidence, type Checked } from '../../../report/text/report-text.ts';
+import type { Checked } from '../../../report/text/report-text.ts';
+import { printFindings, readBaseline, type FindingOptions } from '../../findings.ts';
 import { installPaths, withProgress } from '../../install.ts';
 import type { ProcessOptions } from '../../options.ts';
-import { printJson, printLines, printText } from '../../output.ts';
+import { proseWidth } from '../../output.ts';
 import { openSession, requireTyped, specOf, type CommandSession } from '../../session.ts';
-
-interface CheckOptions extends ProcessOptions {
-  ignore?: string[];
-  baseline?: string;
-  failOn: 'error' | 'warning';
-  format: 'text' | 'markdown' | 'sarif';
-}
 
 interface Answer {
   report: Checked;
   /** `shown` is the report less what a baseline knew. */
   markdown(shown: Checked): string;
 }
-
-const WIDEST = 110;
-const FAILING = { error: ['error'], warning: ['error', 'warning'] };
 
 function checkOneProcess(given: CommandSession, typed: string | undefined, ignore: string[]) {
   const spec = specOf(given, typed);
@@ -72,24 +58,13 @@ function answerFor(given: CommandSession, paths: string[], ignore: string[]) {
   return isOne ? checkOneProcess(given, first, ignore) : checkWholeInstall(given, paths, ignore);
 }
 
-export async function run(paths: string[], options: CheckOptions) {
-  const { baseline: file, format } = options;
-  const baseline = file && parseBaseline(readText(file, LIMITS.tableBytes), inputName(file));
+export async function run(paths: string[], options: ProcessOptions & FindingOptions) {
+  const baseline = readBaseline(options);
   const given = await openSession(options);
-  const { report: whole, markdown }: Answer = await answerFor(given, paths, options.ignore ?? []);
-  const report = baseline ? { ...whole, ...againstBaseline(baseline, whole.findings) } : whole;
-  const failing = FAILING[options.failOn];
-  if (report.findings.some(({ severity }) => failing.includes(severity))) process.exitCode = 1;
-
-  // Text for a file or a pipe is not wrapped, so that grep finds whole sentences.
-  const width = process.stdout.isTTY
-    ? Math.min(process.stdout.columns || WIDEST, WIDEST)
-    : Infinity;
-  const prose = withAlikeAsEvidence(report);
-  if (format === 'sarif') {
-    const log = sarifLog(prose, { version, cwd: given.session.machine.cwd });
-    printText(`${JSON.stringify(log, null, 2)}\n`);
-  } else if (options.json) printJson(report);
-  else if (format === 'markdown') printText(markdown(prose));
-  else printLines(diagnosticLines(prose, width));
+  const { report, markdown }: Answer = await answerFor(given, paths, options.ignore ?? []);
+  printFindings(report, baseline, options, {
+    cwd: given.session.machine.cwd,
+    text: (shown) => diagnosticLines(shown, proseWidth()),
+    markdown,
+  });
 }

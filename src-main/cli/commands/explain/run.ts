@@ -4,6 +4,8 @@ import { explain, type Scene } from '../../../app/explain.ts';
 import { InputError, attempt } from '../../../base/errors.ts';
 import { readText } from '../../../base/read-text.ts';
 import { explanationLines } from '../../../report/text/explanation-text.ts';
+import { holdsLinks } from '../../../sources/link/builds/is-build.ts';
+import { withProgress } from '../../install.ts';
 import type { ProcessOptions } from '../../options.ts';
 import { printJson, printLines, proseWidth } from '../../output.ts';
 import {
@@ -13,7 +15,6 @@ import {
   withRunNamed,
   type CommandSession,
 } from '../../session.ts';
-import { withProgress } from '../../steps.ts';
 
 const MOST_LOG_BYTES = 256 << 20;
 
@@ -36,7 +37,8 @@ function sceneOf(given: CommandSession, typed: string[]): Scene | null {
   const paths = typed.map((path) => requireTyped(session.machine, path));
   const isProgram =
     paths.length === 1 && paths[0]?.kind === 'file' && !isExtensionAt(given, paths[0].path);
-  if (isProgram) return { kind: 'process', spec: specOf(given, first) };
+  if (isProgram && !holdsLinks(session.machine, paths[0]?.path ?? first))
+    return { kind: 'process', spec: specOf(given, first) };
   return { kind: 'install', paths: paths.map(({ path }) => path), environment, target };
 }
 

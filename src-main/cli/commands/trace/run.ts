@@ -4,6 +4,8 @@ import type { Process } from '../../../model/process.ts';
 import type { TraceGroup, TraceStep, TraceView } from '../../../report/data/process.ts';
 import { columns } from '../../../report/text/columns.ts';
 import { traceTyped } from '../../../report/views/typed-trace.ts';
+import { holdsLinks } from '../../../sources/link/builds/is-build.ts';
+import { linkCommandsAt } from '../../../sources/link/builds/read-build.ts';
 import type { ProcessOptions } from '../../options.ts';
 import { printJson, printLines, remark } from '../../output.ts';
 import { openSession, specOf } from '../../session.ts';
@@ -82,6 +84,12 @@ export async function run(
   const [program, symbol] =
     given.source && second === undefined ? [undefined, first] : [first, second];
   if (symbol === undefined) throw new InputError('SYMBOL', 'missing; give PROGRAM, then SYMBOL');
+  const { machine, catalog } = given.session;
+  if (program !== undefined && !given.source && holdsLinks(machine, program)) {
+    const { printLinkTraces } = await import('../../link-trace.ts');
+    const setting = { machine, catalog, environment: given.environment };
+    return printLinkTraces(setting, linkCommandsAt(machine, program), symbol, options.json);
+  }
   const spec = specOf(given, program);
   const { process, report } = checked(given.session, spec);
   const trace = traceTyped(process, spec, report, symbol);

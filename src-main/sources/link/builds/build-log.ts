@@ -2,7 +2,8 @@
 import type { Machine } from '../../../machine/machine.ts';
 import { mayBuild, readShellLine, type Build } from './shell-links.ts';
 
-const CHANGES_FOLDER = /^\w*(?:make|ninja)(?:\[\d+\])?: (Entering|Leaving) directory [`'‘"](.*)['’"]$/;
+const CHANGES_FOLDER =
+  /^\w*(?:make|ninja)(?:\[\d+\])?: (Entering|Leaving) directory [`'‘"](.*)['’"]$/;
 /** A CI's time stamp, Ninja's count, libtool's and `set -x`'s marks, and a prompt. */
 const PREFIX = /^(\d{4}-[\d-]+T\S+ )?\s*(\[ *\d+\/\d+\] |libtool: \w+: |\++ |\$ )?/;
 

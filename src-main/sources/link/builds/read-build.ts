@@ -15,7 +15,9 @@ const TARGET_LIST = 'CMakeFiles/TargetDirectories.txt';
 function ninjaBuild(machine: Machine, file: string): Build {
   const folder = dirname(file);
   const build: Build = { links: [], products: [] };
-  for (const { outputs, command } of ninjaSteps(file, (path) => textOf(machine, under(folder, path)))) {
+  for (const { outputs, command } of ninjaSteps(file, (path) =>
+    textOf(machine, under(folder, path)),
+  )) {
     build.products.push(...outputs.map((path) => tidyPath(machine, under(folder, path))));
     if (!outputs[0]?.endsWith('.o')) readShellLine(machine, folder, command(), build);
   }
@@ -26,15 +28,23 @@ function ninjaBuild(machine: Machine, file: string): Build {
 function linkScript(machine: Machine, file: string): Build {
   const folder = /^(.*)\/CMakeFiles\/.+\.dir\/[^/]+$/.exec(file)?.[1] ?? dirname(file);
   const { links, products } = readBuildLog(machine, folder, textOf(machine, file));
-  const objects = links.flatMap(({ words }) => words.filter((word) => /CMakeFiles\/.*\.o$/.test(word)));
-  return { links, products: [...products, ...objects.map((path) => tidyPath(machine, under(folder, path)))] };
+  const objects = links.flatMap(({ words }) =>
+    words.filter((word) => /CMakeFiles\/.*\.o$/.test(word)),
+  );
+  return {
+    links,
+    products: [...products, ...objects.map((path) => tidyPath(machine, under(folder, path)))],
+  };
 }
 
 /** Every link.txt of the CMake build that `folder` lies in; null if it lies in none. */
 function scriptsOfBuild(machine: Machine, folder: string): string[] | null {
   const list = `${folder}/${TARGET_LIST}`;
-  if (!isFile(machine, list)) return folder === '/' ? null : scriptsOfBuild(machine, dirname(folder));
-  const scripts = textOf(machine, list).split('\n').map((target) => machine.locate(`${target}/link.txt`));
+  if (!isFile(machine, list))
+    return folder === '/' ? null : scriptsOfBuild(machine, dirname(folder));
+  const scripts = textOf(machine, list)
+    .split('\n')
+    .map((target) => machine.locate(`${target}/link.txt`));
   return scripts.filter(({ kind }) => kind === 'file').map(({ path }) => path);
 }
 
@@ -58,12 +68,17 @@ function buildAt(machine: Machine, typed: string): Build {
   const { kind, path } = machine.requireListable(typed);
   if (kind === 'directory') {
     const ninja = `${path}/build.ninja`;
-    return isFile(machine, ninja) ? ninjaBuild(machine, ninja) : makefileBuild(machine, path, scriptsUnder(machine, path));
+    return isFile(machine, ninja)
+      ? ninjaBuild(machine, ninja)
+      : makefileBuild(machine, path, scriptsUnder(machine, path));
   }
   if (path.endsWith('.ninja')) return ninjaBuild(machine, path);
   if (basename(path) === 'link.txt') return makefileBuild(machine, dirname(path), [path]);
   if (['elf', 'archive'].includes(machine.open(path).format)) {
-    throw new InputError(typed, 'is already built; give its link command, as in `linkscope link -- cc main.o -lm`');
+    throw new InputError(
+      typed,
+      'is already built; give its link command, as in `linkscope link -- cc main.o -lm`',
+    );
   }
   return readBuildLog(machine, dirname(path), textOf(machine, path));
 }

@@ -16,7 +16,9 @@ export interface Build {
 
 /** As in a shell, a pattern that matches nothing stays as it is. */
 function globbed(machine: Machine, folder: string, pattern: string): string[] {
-  const names = namesIn(machine, under(folder, dirname(pattern))).filter(globMatcher(basename(pattern)));
+  const names = namesIn(machine, under(folder, dirname(pattern))).filter(
+    globMatcher(basename(pattern)),
+  );
   const prefix = pattern.slice(0, pattern.lastIndexOf('/') + 1);
   return names.length > 0 ? names.map((name) => prefix + name) : [pattern];
 }
@@ -26,7 +28,9 @@ function expanded(machine: Machine, folder: string, command: ShellWord[]) {
     if (typeof value !== 'string') return [];
     return isGlob ? globbed(machine, folder, value) : value;
   });
-  const unexpanded = command.filter(({ value }) => typeof value !== 'string').map(({ text }) => text);
+  const unexpanded = command
+    .filter(({ value }) => typeof value !== 'string')
+    .map(({ text }) => text);
   return { words: withoutLauncher(words), unexpanded };
 }
 
@@ -35,9 +39,14 @@ function productOf([program = '', ...words]: string[]): string | undefined {
   return words.includes('-o') ? words[words.indexOf('-o') + 1] : undefined;
 }
 
+/** The output, as the command spells it. */
+export const outputOf = ({ words }: LinkCommand) => productOf(words) ?? 'a.out';
+
 /** A quick look, since most lines of a log are no command of a compiler's or of `ar`. */
 export function mayBuild(line: string): boolean {
-  return line.split(/[\s;&"']+/).some((word) => driverNamed(word) || /(^|[/-])ar(-\d+)?$/.test(word));
+  return line
+    .split(/[\s;&"']+/)
+    .some((word) => driverNamed(word) || /(^|[/-])ar(-\d+)?$/.test(word));
 }
 
 /** Adds what one line does to `build`. A `cd` holds for the rest of the line. */

@@ -47,7 +47,9 @@ export function askDriver(machine: Machine, typed: string[]): DriverReport | nul
   if (error) throw new InputError(program, `could not be asked how it links: ${reasonOf(error)}`);
 
   const lines = stderr.split('\n');
-  const refusal = lines.find((line) => /error: (unrecognized|unknown|unsupported|invalid)/.test(line));
+  const refusal = lines.find((line) =>
+    /error: (unrecognized|unknown|unsupported|invalid)/.test(line),
+  );
   if (refusal) throw new InputError(program, refusal.replace(/^.*?error: /, ''));
   const [linker, ...all] = splitWords(lines.findLast((line) => /^ ["/]/.test(line)) ?? '');
   const given = pieces.flatMap(({ linkerWords }) => linkerWords);

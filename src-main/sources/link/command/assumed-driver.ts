@@ -17,8 +17,10 @@ export interface Surroundings extends Omit<DriverReport, 'words'> {
 
 const MODELLED =
   /^-(o|L|u|z|e|T|r$|s$|rpath$|shared|static|no-pie$|pie$|rdynamic$|pthread$|nostd|nostartfiles$|nodefaultlibs$|stdlib=|-?coverage$|-ld-path=)/;
-const COMPILER_ONLY = /^-([OgWwfmDUIJMxv]|std|i(nclude|system|quote)|pipe|pedantic|ansi|cpp|-param)/;
-const ADDS_RUNTIME = /^-(fsanitize=|fprofile-instr|foffload|fopenmp-targets|fcoarray=lib|fsycl|mx?32)/;
+const COMPILER_ONLY =
+  /^-([OgWwfmDUIJMxv]|std|i(nclude|system|quote)|pipe|pedantic|ansi|cpp|-param)/;
+const ADDS_RUNTIME =
+  /^-(fsanitize=|fprofile-instr|foffload|fopenmp-targets|fcoarray=lib|fsycl|mx?32)/;
 
 const SANITIZERS = new Map([
   ['-fsanitize=address', '-lasan'],
@@ -30,14 +32,27 @@ type Has = (...flags: string[]) => boolean;
 
 function startFiles(has: Has, isPie: boolean): [before: string[], after: string[]] {
   if (has('-nostdlib', '-nostartfiles', '-r')) return [[], []];
-  if (has('-shared')) return [['crti.o', 'crtbeginS.o'], ['crtendS.o', 'crtn.o']];
-  if (isPie) return [['Scrt1.o', 'crti.o', 'crtbeginS.o'], ['crtendS.o', 'crtn.o']];
-  return [['crt1.o', 'crti.o', has('-static') ? 'crtbeginT.o' : 'crtbegin.o'], ['crtend.o', 'crtn.o']];
+  if (has('-shared'))
+    return [
+      ['crti.o', 'crtbeginS.o'],
+      ['crtendS.o', 'crtn.o'],
+    ];
+  if (isPie)
+    return [
+      ['Scrt1.o', 'crti.o', 'crtbeginS.o'],
+      ['crtendS.o', 'crtn.o'],
+    ];
+  return [
+    ['crt1.o', 'crti.o', has('-static') ? 'crtbeginT.o' : 'crtbegin.o'],
+    ['crtend.o', 'crtn.o'],
+  ];
 }
 
 function languageLibraries({ language, family }: Driver, has: Has): string[] {
   const runtime = (name: string) =>
-    has(`-static-lib${name}`) && !has('-static') ? ['-Bstatic', `-l${name}`, '-Bdynamic'] : [`-l${name}`];
+    has(`-static-lib${name}`) && !has('-static')
+      ? ['-Bstatic', `-l${name}`, '-Bdynamic']
+      : [`-l${name}`];
   const isGfortran = family === 'gcc' || family === 'mpi';
   if (language === 'fortran') return [...(isGfortran ? runtime('gfortran') : []), '-lm'];
   return language === 'c++' ? [...runtime(has('-stdlib=libc++') ? 'c++' : 'stdc++'), '-lm'] : [];
@@ -46,7 +61,9 @@ function languageLibraries({ language, family }: Driver, has: Has): string[] {
 function supportLibraries({ language }: Driver, has: Has, hasQuadmath: boolean): string[] {
   const isStatic = has('-static', '-static-pie');
   const shared =
-    language === 'c' ? ['-lgcc', '--push-state', '--as-needed', '-lgcc_s', '--pop-state'] : ['-lgcc_s', '-lgcc'];
+    language === 'c'
+      ? ['-lgcc', '--push-state', '--as-needed', '-lgcc_s', '--pop-state']
+      : ['-lgcc_s', '-lgcc'];
   const libgcc = isStatic || has('-static-libgcc') ? ['-lgcc', '-lgcc_eh'] : shared;
   const all = [
     ...(has('--coverage', '-coverage', '-fprofile-arcs', '-fprofile-generate') ? ['-lgcov'] : []),
@@ -77,7 +94,11 @@ function gccBehind(machine: Machine, folder: string, program: string | null): In
   return path === null ? null : installedGcc(machine, path);
 }
 
-export function assumedSurroundings(machine: Machine, folder: string, pieces: Piece[]): Surroundings {
+export function assumedSurroundings(
+  machine: Machine,
+  folder: string,
+  pieces: Piece[],
+): Surroundings {
   const name = pieces[0]?.words[0] ?? '';
   const program = findProgram(machine, folder, name);
   const named = driverNamed(name) ?? { family: 'other', language: 'c' };
@@ -86,7 +107,8 @@ export function assumedSurroundings(machine: Machine, folder: string, pieces: Pi
   const driver: Driver = isClang ? { ...named, family: 'clang' } : named;
   const flags = driverOptions(pieces).map(({ words: [word = ''] }) => word);
   const has: Has = (...wanted) => wanted.some((flag) => flags.includes(flag));
-  const linker = valuesOf(pieces, '--ld-path').at(-1) ?? valuesOf(pieces, '-fuse-ld').at(-1) ?? 'ld';
+  const linker =
+    valuesOf(pieces, '--ld-path').at(-1) ?? valuesOf(pieces, '-fuse-ld').at(-1) ?? 'ld';
 
   const gcc = gccBehind(machine, folder, program);
   const folders = gcc?.folders ?? [];
@@ -94,7 +116,8 @@ export function assumedSurroundings(machine: Machine, folder: string, pieces: Pi
     folders.map((each) => `${each}/${file}`).find((path) => isFile(machine, path)) ?? [];
   const usesGcc = ['gcc', 'mpi', 'nvcc'].includes(driver.family);
   const isPieByDefault = usesGcc ? gcc?.makesPie === true : driver.family === 'clang';
-  const isPie = has('-pie', '-static-pie') || (isPieByDefault && !has('-no-pie', '-shared', '-static', '-r'));
+  const isPie =
+    has('-pie', '-static-pie') || (isPieByDefault && !has('-no-pie', '-shared', '-static', '-r'));
   const [first, last] = startFiles(has, isPie);
   const vendor = vendorWords(machine, { ...driver, program, flags, pieces, folders });
   const libraries = [
@@ -105,7 +128,8 @@ export function assumedSurroundings(machine: Machine, folder: string, pieces: Pi
   ];
   const sanitizers = usesGcc ? flags.flatMap((flag) => SANITIZERS.get(flag) ?? []) : [];
   const isUnknown = (flag: string) =>
-    (ADDS_RUNTIME.test(flag) && !(usesGcc && SANITIZERS.has(flag))) || !(MODELLED.test(flag) || COMPILER_ONLY.test(flag) || vendor.knows(flag));
+    (ADDS_RUNTIME.test(flag) && !(usesGcc && SANITIZERS.has(flag))) ||
+    !(MODELLED.test(flag) || COMPILER_ONLY.test(flag) || vendor.knows(flag));
   const isInstalled = gcc !== null && (program !== null || !name.includes('/'));
   return {
     linker,
@@ -118,7 +142,10 @@ export function assumedSurroundings(machine: Machine, folder: string, pieces: Pi
       ...vendor.before,
       ...folders.map((each) => `-L${each}`),
     ],
-    after: [...(gcc && !has('-nostdlib', '-nodefaultlibs', '-r') ? libraries : []), ...last.flatMap(located)],
+    after: [
+      ...(gcc && !has('-nostdlib', '-nodefaultlibs', '-r') ? libraries : []),
+      ...last.flatMap(located),
+    ],
     unknown: [
       ...(isInstalled ? [] : [`${name} is not installed here, so what it adds`]),
       ...(vendor.isComplete ? [] : [`All that ${basename(name)} adds to a link`]),

@@ -30,7 +30,10 @@ const LANGUAGES: Language[] = ['c', 'c++', 'fortran'];
 const DRIVERS = new Map(
   NAMES.flatMap(([family, ...lists]) =>
     LANGUAGES.flatMap((language, at) =>
-      (lists[at]?.match(/\S+/g) ?? []).map((name): [string, Driver] => [name, { family, language }]),
+      (lists[at]?.match(/\S+/g) ?? []).map((name): [string, Driver] => [
+        name,
+        { family, language },
+      ]),
     ),
   ),
 );

@@ -59,7 +59,13 @@ function examine(machine: Machine, program: string): InstalledGcc | null {
     `${sysroot}/${place}`,
     `${sysroot}/usr/${place}`,
   ]);
-  const folders = [ownFolder, `${prefix}/${target}/lib`, `${prefix}/lib64`, ...system, `${prefix}/lib`];
+  const folders = [
+    ownFolder,
+    `${prefix}/${target}/lib`,
+    `${prefix}/lib64`,
+    ...system,
+    `${prefix}/lib`,
+  ];
   // The driver holds its link rules and its configure line as plain text.
   const { source } = machine.open(program);
   const { buffer } = readBytes(source, 0, source.size, 'compiler driver');

@@ -111,7 +111,8 @@ const hasValue = (name: string) =>
   WITH_VALUE.has(name) || INERT_WITH_VALUE.has(name) || OTHERS_WITH_VALUE.has(name);
 
 /** Whether the next word is this option's value. */
-export const takesValue = (word: string) => word.startsWith('-') && hasValue(word.replace(/^--?/, ''));
+export const takesValue = (word: string) =>
+  word.startsWith('-') && hasValue(word.replace(/^--?/, ''));
 
 /** An option's name and the value joined to it: `--soname=x`, `-lm`, `-O1`. */
 export function splitOption(word: string): [name: string, value: string | undefined] {

@@ -10,8 +10,10 @@ const DRIVER_OPTIONS_WITH_VALUE = new Set(
   --cudart --generate-code --gpu-architecture --compiler-bindir --compiler-options -rdc -maxrregcount
   --linker-options --output-file --default-stream -wrapper`.split(/\s+/),
 );
-const NO_LINK = /^(-[cSE]|-MM?|-fsyntax-only|--version|--help|-dump\w+|-print-.*|--?showme.*|-show)$/;
-const NO_HOST_LINK = /^(-dc|-dw|-dlink|--device-link|--device-c|-lib|-ptx|-cubin|-fatbin|--compile)$/;
+const NO_LINK =
+  /^(-[cSE]|-MM?|-fsyntax-only|--version|--help|-dump\w+|-print-.*|--?showme.*|-show)$/;
+const NO_HOST_LINK =
+  /^(-dc|-dw|-dlink|--device-link|--device-c|-lib|-ptx|-cubin|-fatbin|--compile)$/;
 
 export const isSource = (word: string) =>
   /\.(c|cc|cp|cpp|cxx|c\+\+|C|cu|cuf|hip|i|ii|s|S|m|mm|[fF](or|pp|tn|77|9[05]|0[38])?)$/.test(word);

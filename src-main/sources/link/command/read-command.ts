@@ -31,7 +31,12 @@ function reported(machine: Machine, { driver, folder }: LinkCommand, pieces: Pie
   const usersFolders = valuesOf(asked, '-L').map((path) => `-L${path}`);
   const before = driver.before.filter((word) => !usersFolders.includes(word));
   const linker = valuesOf(pieces, '-fuse-ld').at(-1) ?? basename(driver.linker);
-  return { linker: linker === 'collect2' ? 'ld' : linker, before, after: driver.after, unknown: [] };
+  return {
+    linker: linker === 'collect2' ? 'ld' : linker,
+    before,
+    after: driver.after,
+    unknown: [],
+  };
 }
 
 /** g++ moves the first `-lm` behind its own library, and gfortran puts its own ahead of it. */
@@ -60,10 +65,19 @@ export function readCommand(machine: Machine, command: LinkCommand): ReadCommand
   const given = pieces.flatMap(({ linkerWords }, piece) =>
     withResponseFiles(machine, folder, linkerWords).map((text) => ({ text, piece })),
   );
-  const words = [...folders, ...before.map(added), ...withMathMoved(program, given), ...after.map(added)];
+  const words = [
+    ...folders,
+    ...before.map(added),
+    ...withMathMoved(program, given),
+    ...after.map(added),
+  ];
   // Plain `ld` is a link to whichever linker the system prefers.
   const realLinker = basename(linker) === 'ld' ? findProgram(machine, folder, linker) : null;
-  const { settings, inputs, unknown: options } = readLinkerLine(linkerNamed(realLinker ?? linker), words);
+  const {
+    settings,
+    inputs,
+    unknown: options,
+  } = readLinkerLine(linkerNamed(realLinker ?? linker), words);
   const assumption = `${basename(program)} was not run: the libraries that it adds are assumed from its name.`;
   return {
     pieces,

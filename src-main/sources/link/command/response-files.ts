@@ -21,7 +21,8 @@ export function withResponseFiles(machine: Machine, folder: string, words: strin
   const expand = (word: string): string[] => {
     const path = word.startsWith('@') && under(folder, word.slice(1));
     if (!path || !isFile(machine, path)) return [word];
-    if (++opened > MOST_RESPONSE_FILES) throw new InputError(path, 'response files name each other');
+    if (++opened > MOST_RESPONSE_FILES)
+      throw new InputError(path, 'response files name each other');
     return splitWords(textOf(machine, path)).flatMap(expand);
   };
   return words.flatMap(expand);

@@ -28,15 +28,24 @@ interface VendorWords {
 const NOTHING: VendorWords = { before: [], after: [], isComplete: true, knows: () => false };
 const UNKNOWN: VendorWords = { ...NOTHING, isComplete: false, knows: () => true };
 
-const OPEN_MPI = { c: '', 'c++': 'mpi_cxx', fortran: 'mpi_usempif08 mpi_usempi_ignore_tkr mpi_mpifh' };
+const OPEN_MPI = {
+  c: '',
+  'c++': 'mpi_cxx',
+  fortran: 'mpi_usempif08 mpi_usempi_ignore_tkr mpi_mpifh',
+};
 const MPICH = { c: '', 'c++': 'mpicxx', fortran: 'mpifort' };
 const DEBIAN_MPICH = { c: '', 'c++': 'mpichcxx', fortran: 'mpichfort' };
 
 /** `-l` for each of these names that one of the folders holds. */
 function present(machine: Machine, folders: string[], names: string): string[] {
   const isThere = (name: string) =>
-    folders.some((folder) => ['so', 'a'].some((end) => isFile(machine, `${folder}/lib${name}.${end}`)));
-  return names.split(' ').filter(isThere).map((name) => `-l${name}`);
+    folders.some((folder) =>
+      ['so', 'a'].some((end) => isFile(machine, `${folder}/lib${name}.${end}`)),
+    );
+  return names
+    .split(' ')
+    .filter(isThere)
+    .map((name) => `-l${name}`);
 }
 
 /** A private install is put on the run path, as these drivers do. */
@@ -54,18 +63,28 @@ function mpi(machine: Machine, program: string, { language, folders }: Question)
 }
 
 function nvcc(machine: Machine, program: string, { pieces }: Question): VendorWords {
-  const folder = [`${prefixOf(program)}/lib64`, `${prefixOf(program)}/lib`, '/usr/local/cuda/lib64'].find(
-    (each) => isFile(machine, `${each}/libcudadevrt.a`),
-  );
+  const folder = [
+    `${prefixOf(program)}/lib64`,
+    `${prefixOf(program)}/lib`,
+    '/usr/local/cuda/lib64',
+  ].find((each) => isFile(machine, `${each}/libcudadevrt.a`));
   if (!folder) return UNKNOWN;
   const [choice = 'static'] = ['-cudart', '--cudart'].flatMap((option) => valuesOf(pieces, option));
   const runtime = { static: 'cudart_static rt pthread dl', shared: 'cudart' }[choice] ?? '';
   return {
     before: [`-L${folder}/stubs`, `-L${folder}`, '--start-group'],
-    after: [...`cudadevrt ${runtime}`.trim().split(' ').map((name) => `-l${name}`), '--end-group'],
+    after: [
+      ...`cudadevrt ${runtime}`
+        .trim()
+        .split(' ')
+        .map((name) => `-l${name}`),
+      '--end-group',
+    ],
     isComplete: true,
     knows: (flag) =>
-      /^--?(arch|code|gencode|generate-code|gpu-arch|rdc|relocatable|cudart|ccbin|X[cpn]|G$|expt)/.test(flag),
+      /^--?(arch|code|gencode|generate-code|gpu-arch|rdc|relocatable|cudart|ccbin|X[cpn]|G$|expt)/.test(
+        flag,
+      ),
   };
 }
 
@@ -79,7 +98,11 @@ function nvhpc(machine: Machine, program: string, { language, flags }: Question)
     language === 'fortran' ? 'nvf' : '',
     'nvomp nvcpumath nvc',
   ];
-  return { ...UNKNOWN, before: ownFolder(folder), after: present(machine, [folder], names.join(' ')) };
+  return {
+    ...UNKNOWN,
+    before: ownFolder(folder),
+    after: present(machine, [folder], names.join(' ')),
+  };
 }
 
 function clang(machine: Machine, program: string, { flags }: Question): VendorWords {

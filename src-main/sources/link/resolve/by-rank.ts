@@ -40,7 +40,10 @@ class Candidates {
   }
 
   /** Of an archive, those of the given members. */
-  of(input: LinkInput, members: (archive: LinkInput['content'] & { kind: 'archive' }) => ArchiveMember[]) {
+  of(
+    input: LinkInput,
+    members: (archive: LinkInput['content'] & { kind: 'archive' }) => ArchiveMember[],
+  ) {
     const { content, mode } = input;
     const made = cached(this.#made, input, () => new Map<ArchiveMember | null, Candidate>());
     if (content.kind === 'object' || content.kind === 'shared') {
@@ -91,7 +94,8 @@ export function resolveByRank(state: LinkState, named: LinkInput[]): void {
   const reached = new Map<Candidate, string | null>();
   const reach = (name: string, accepts: (offer: Offer) => boolean = () => true) => {
     const offer = candidates.best(name);
-    if (offer && !reached.has(offer.candidate) && accepts(offer)) reached.set(offer.candidate, name);
+    if (offer && !reached.has(offer.candidate) && accepts(offer))
+      reached.set(offer.candidate, name);
   };
   for (const candidate of given) if (!candidate.isOptional) reached.set(candidate, null);
   for (const { name, isForced } of state.symbols.values()) if (isForced) reach(name);
@@ -108,14 +112,16 @@ export function resolveByRank(state: LinkState, named: LinkInput[]): void {
 
   const inLineOrder = [...reached].sort(
     ([a], [b]) =>
-      inputs.indexOf(a.input) - inputs.indexOf(b.input) || (a.member?.offset ?? 0) - (b.member?.offset ?? 0),
+      inputs.indexOf(a.input) - inputs.indexOf(b.input) ||
+      (a.member?.offset ?? 0) - (b.member?.offset ?? 0),
   );
   for (const [{ input, member }, symbol] of inLineOrder) {
     const { content } = input;
     const demand = symbol === null ? null : { symbol, by: null };
     if (content.kind === 'object') state.addObject(input, content);
     else if (content.kind === 'shared') state.addLibrary({ ...libraryOf(input, content), demand });
-    else if (content.kind === 'archive' && member) state.addMember({ input, archive: content, member }, demand);
+    else if (content.kind === 'archive' && member)
+      state.addMember({ input, archive: content, member }, demand);
   }
   for (const { demand } of [...state.objects, ...state.libraries]) {
     if (demand) demand.by = state.symbols.get(demand.symbol)?.references[0]?.file ?? null;

@@ -5,16 +5,28 @@ import { STT } from '../../../formats/elf/constants.ts';
 import { ObjectFile } from '../../../formats/linkable/object-file.ts';
 import type { StaticLibrary } from '../../../formats/linkable/static-library.ts';
 import type { Demand, InputTree, LinkInput, LinkedLibrary } from '../../../model/link.ts';
-import { demandFor, isFromObject, isStrong, libraryOf, type LinkState, type Member } from './link-state.ts';
+import {
+  demandFor,
+  isFromObject,
+  isStrong,
+  libraryOf,
+  type LinkState,
+  type Member,
+} from './link-state.ts';
 
 /** GNU ld also pulls in a member that gives a COMMON block its values, as BLOCK DATA does. */
-function demandForCommon(state: LinkState, name: string, { archive, member }: Member): Demand | null {
+function demandForCommon(
+  state: LinkState,
+  name: string,
+  { archive, member }: Member,
+): Demand | null {
   const common = state.symbols.get(name)?.definition;
   if (state.settings.linker !== 'bfd' || common?.entry.kind !== 'common') return null;
   const file = archive.open(member);
   if (!(file instanceof ObjectFile)) return null;
   const entry = file.named(name);
-  const isData = entry?.kind === 'defined' && !entry.weak && file.table?.type(entry.index) !== STT.FUNC;
+  const isData =
+    entry?.kind === 'defined' && !entry.weak && file.table?.type(entry.index) !== STT.FUNC;
   return isData ? { symbol: name, by: common.file } : null;
 }
 
@@ -37,7 +49,8 @@ function demandForLibrary(state: LinkState, library: LinkedLibrary): Demand | nu
   for (const symbol of state.open) {
     if (!state.offerOf(library, symbol)) continue;
     const strong = symbol.references.filter(isStrong);
-    const user = strong.find(isFromObject) ?? symbol.definition ?? (isBroughtAlong ? null : strong[0]);
+    const user =
+      strong.find(isFromObject) ?? symbol.definition ?? (isBroughtAlong ? null : strong[0]);
     if (user) return { symbol: symbol.name, by: user.file };
   }
   return null;

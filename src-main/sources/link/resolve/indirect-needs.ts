@@ -29,28 +29,47 @@ const configuredFolders = perObject((machine: Machine) =>
   foldersListedIn(machine, '/etc/ld.so.conf', new Set()),
 );
 
-function foldersFor({ machine, settings, libraryPath }: Search, requester: LinkedLibrary): string[] {
+function foldersFor(
+  { machine, settings, libraryPath }: Search,
+  requester: LinkedLibrary,
+): string[] {
   const { runpath, rpath } = requester.file.elf.dynamic ?? {};
   const { runPathForLink, runPath, sysroot } = settings;
   const own = (runpath ?? rpath)?.split(':') ?? [];
   const system = sysroot ? [] : configuredFolders(machine);
-  return [...runPathForLink, ...runPath, ...libraryPath, ...own, ...system, ...builtInFolders(machine, settings)].map(
-    (folder) => folder.replace(/\$ORIGIN\b|\$\{ORIGIN\}/g, () => dirname(requester.foundAt)),
-  );
+  return [
+    ...runPathForLink,
+    ...runPath,
+    ...libraryPath,
+    ...own,
+    ...system,
+    ...builtInFolders(machine, settings),
+  ].map((folder) => folder.replace(/\$ORIGIN\b|\$\{ORIGIN\}/g, () => dirname(requester.foundAt)));
 }
 
 function find(search: Search, name: string, requester: LinkedLibrary): LinkedLibrary | null {
   const { machine, command, inputs } = search;
   // A library on the line serves, even one that --as-needed has dropped.
   const onLine = inputs.filter(
-    ({ content, foundAt }) => content.kind === 'shared' && [content.soname, basename(foundAt)].includes(name),
+    ({ content, foundAt }) =>
+      content.kind === 'shared' && [content.soname, basename(foundAt)].includes(name),
   );
-  const searched = name.includes('/') ? [name] : foldersFor(search, requester).map((folder) => `${folder}/${name}`);
+  const searched = name.includes('/')
+    ? [name]
+    : foldersFor(search, requester).map((folder) => `${folder}/${name}`);
   for (const path of [...onLine.map(({ foundAt }) => foundAt), ...searched]) {
     const foundAt = under(command.folder, path);
     const file = contentOf(machine, foundAt);
-    if (file.kind !== 'shared' || !isSameMachine(file.elf.header, requester.file.elf.header)) continue;
-    return { kind: 'library', name, input: null, foundAt: tidyPath(machine, foundAt), file, demand: null };
+    if (file.kind !== 'shared' || !isSameMachine(file.elf.header, requester.file.elf.header))
+      continue;
+    return {
+      kind: 'library',
+      name,
+      input: null,
+      foundAt: tidyPath(machine, foundAt),
+      file,
+      demand: null,
+    };
   }
   return null;
 }

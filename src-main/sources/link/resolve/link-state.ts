@@ -103,7 +103,12 @@ export class LinkState {
     return this.#taken.get(input)?.has(member) === true;
   }
 
-  addObject(input: LinkInput, file: ObjectFile, member: string | null = null, demand: Demand | null = null): void {
+  addObject(
+    input: LinkInput,
+    file: ObjectFile,
+    member: string | null = null,
+    demand: Demand | null = null,
+  ): void {
     const name = basename(input.foundAt) + (member === null ? '' : `(${member})`);
     const discarded = this.#repeatedSections(file);
     const object: LinkedObject = { kind: 'object', name, input, member, file, demand, discarded };
@@ -112,7 +117,8 @@ export class LinkState {
     for (const entry of file.globals) {
       const symbol = this.#symbol(this.targetOf(entry));
       this.#restrict(symbol, file.table?.visibility(entry.index) ?? 0);
-      const isDropped = discarded.size > 0 && discarded.has(file.sectionOf(entry.index)?.index ?? 0);
+      const isDropped =
+        discarded.size > 0 && discarded.has(file.sectionOf(entry.index)?.index ?? 0);
       if (entry.kind === 'undefined' || isDropped) references.push([symbol, entry]);
       else this.#define(symbol, { file: object, entry });
     }
@@ -147,7 +153,8 @@ export class LinkState {
       symbol.definition = { file: library, entry };
       this.open.delete(symbol);
     }
-    for (const entry of library.file.references()) this.#refer(this.#symbol(entry.name), library, entry);
+    for (const entry of library.file.references())
+      this.#refer(this.#symbol(entry.name), library, entry);
   }
 
   /** The library's definition, if it would be taken for the symbol as things stand. */
@@ -155,7 +162,9 @@ export class LinkState {
     if (symbol.visibility !== 0 || symbol.isProvided) return null;
     const entry = file.definition(symbol.name);
     if (!entry || !symbol.definition) return entry;
-    return symbol.definition.entry.kind === 'common' && this.#beatsCommon(file, entry) ? entry : null;
+    return symbol.definition.entry.kind === 'common' && this.#beatsCommon(file, entry)
+      ? entry
+      : null;
   }
 
   /** Under GNU ld, a library's initialised variable takes the place of a common symbol. */
@@ -168,7 +177,14 @@ export class LinkState {
   #symbol(name: string): LinkSymbol {
     let symbol = this.symbols.get(name);
     if (!symbol) {
-      symbol = { name, definition: null, references: [], isForced: false, isProvided: false, visibility: 0 };
+      symbol = {
+        name,
+        definition: null,
+        references: [],
+        isForced: false,
+        isProvided: false,
+        visibility: 0,
+      };
       this.symbols.set(name, symbol);
       this.open.add(symbol);
     }

@@ -1,0 +1,72 @@
+import { basename } from 'node:path';
+import { checkLinks, linksReport, type LinkSetting } from '../../../app/links.ts';
+import { InputError } from '../../../base/errors.ts';
+import { listed } from '../../../base/text.ts';
+import type { Machine } from '../../../machine/machine.ts';
+import type { LinkCommand } from '../../../model/link-command.ts';
+import { linksLines } from '../../../report/text/link-text.ts';
+import { outputOf } from '../../../sources/link/builds/shell-links.ts';
+import { linkCommandsAt } from '../../../sources/link/builds/read-build.ts';
+import { askDriver } from '../../../sources/link/command/ask-driver.ts';
+import { driverNamed, withoutLauncher } from '../../../sources/link/command/drivers.ts';
+import { isLinking, piecesOf } from '../../../sources/link/command/pieces.ts';
+import { withResponseFiles } from '../../../sources/link/command/response-files.ts';
+import { printFindings, readBaseline, type FindingOptions } from '../../findings.ts';
+import { withProgress } from '../../install.ts';
+import { printLinkTraces } from '../../link-trace.ts';
+import type { ProcessOptions } from '../../options.ts';
+import { proseWidth } from '../../output.ts';
+import { openSession } from '../../session.ts';
+
+interface LinkOptions extends ProcessOptions, FindingOptions {
+  only?: string;
+  trace?: string;
+  all?: boolean;
+}
+
+function typedCommand(machine: Machine, typed: string[]): LinkCommand {
+  const words = withoutLauncher(typed);
+  const [program = ''] = words;
+  if (!isLinking(piecesOf(withResponseFiles(machine, machine.cwd, words)))) {
+    throw new InputError(program || 'COMMAND', 'this command links nothing');
+  }
+  return { words, folder: machine.cwd, driver: askDriver(machine, words) };
+}
+
+/** Only what stands after `--` is a command. One word there is a path, which may begin with a dash. */
+function commandsFor(machine: Machine, words: string[]): LinkCommand[] {
+  const [first = ''] = words;
+  const isAfterDashes = process.argv.at(-words.length - 1) === '--';
+  if (isAfterDashes && (words.length > 1 || driverNamed(first))) {
+    return [typedCommand(machine, words)];
+  }
+  if (driverNamed(first) && words.length > 1) {
+    throw new InputError(first, 'a command goes after `--`, as in `linkscope link -- cc main.o`');
+  }
+  if (words.includes('')) throw new InputError('FILE', 'is an empty path');
+  return words.flatMap((path) => linkCommandsAt(machine, path));
+}
+
+function onlyMaking(output: string, commands: LinkCommand[]): LinkCommand[] {
+  const chosen = commands.filter((command) => `/${outputOf(command)}`.endsWith(`/${output}`));
+  if (chosen.length > 0) return chosen;
+  const names = commands.map((command) => basename(outputOf(command)));
+  throw new InputError(`--only ${output}`, `no link makes that, only ${listed(names, 12)}`);
+}
+
+export async function run(words: string[], options: LinkOptions) {
+  const baseline = readBaseline(options);
+  const { session, environment } = await openSession(options);
+  const { machine, catalog } = session;
+  const all = commandsFor(machine, words);
+  const commands = options.only === undefined ? all : onlyMaking(options.only, all);
+  const setting: LinkSetting = { machine, catalog, environment, ignore: options.ignore };
+  if (options.trace !== undefined) {
+    return printLinkTraces(setting, commands, options.trace, options.json);
+  }
+  const report = linksReport(await withProgress('Checking', checkLinks(setting, commands)));
+  printFindings(report, baseline, options, {
+    cwd: machine.cwd,
+    text: (shown) => linksLines(report.links, shown, proseWidth(), options.all ?? false),
+  });
+}

@@ -1,0 +1,49 @@
+// What the commands that report findings share: the baseline, the exit code and the formats.
+import { version } from '../../package.json';
+import { LIMITS } from '../base/limits.ts';
+import { inputName, readText } from '../base/read-text.ts';
+import { againstBaseline, parseBaseline } from '../report/baseline.ts';
+import { sarifLog } from '../report/sarif.ts';
+import { withAlikeAsEvidence, type Checked } from '../report/text/report-text.ts';
+import { printJson, printLines, printText } from './output.ts';
+
+export interface FindingOptions {
+  ignore?: string[];
+  baseline?: string;
+  failOn: 'error' | 'warning';
+  format: 'text' | 'markdown' | 'sarif';
+  json?: boolean;
+}
+
+/** Each gets the report less what a baseline knew. */
+interface Forms {
+  /** SARIF's paths start from here. */
+  cwd: string;
+  text(shown: Checked): string[];
+  markdown?(shown: Checked): string;
+}
+
+const FAILING = { error: ['error'], warning: ['error', 'warning'] };
+
+/** Call it before the work, so that a wrong file is refused at once. */
+export function readBaseline({ baseline: file }: FindingOptions) {
+  return file ? parseBaseline(readText(file, LIMITS.tableBytes), inputName(file)) : null;
+}
+
+export function printFindings(
+  whole: Checked,
+  baseline: ReturnType<typeof readBaseline>,
+  { failOn, format, json }: FindingOptions,
+  { cwd, text, markdown }: Forms,
+): void {
+  const report = baseline ? { ...whole, ...againstBaseline(baseline, whole.findings) } : whole;
+  const fails = report.findings.some(({ severity }) => FAILING[failOn].includes(severity));
+  if (fails) process.exitCode = 1;
+
+  const prose = withAlikeAsEvidence(report);
+  if (format === 'sarif')
+    printText(`${JSON.stringify(sarifLog(prose, { version, cwd }), null, 2)}\n`);
+  else if (json) printJson(report);
+  else if (format === 'markdown' && markdown) printText(markdown(prose));
+  else printLines(text(prose));
+}

@@ -1,0 +1,32 @@
+<script lang="ts">
+  import { shellWord } from '../../../src-main/base/text.ts';
+  import { inWindowWords } from '../../state/format.ts';
+  import { links } from '../../state/links.svelte.ts';
+  import Command from '../../widgets/Command.svelte';
+  import PathText from '../../widgets/PathText.svelte';
+  import Section from '../../widgets/Section.svelte';
+
+  const { view } = $derived(links);
+</script>
+
+{#if view}
+  <Section>
+    <p><strong>{view.verdict}</strong></p>
+    <p class="muted">{view.checked}</p>
+    {#each view.incomplete as reason (reason)}<p class="tone-warning">
+        Incomplete: {reason}
+      </p>{/each}
+    {#each view.notices as notice (notice)}<p class="muted">{inWindowWords(notice)}</p>{/each}
+  </Section>
+  <Section title="The line">
+    <Command text={view.command.map(shellWord).join(' ')} />
+    <p class="row muted">in <PathText path={view.folder} /></p>
+  </Section>
+  {#if view.outcome === 'succeeds' && view.needs.length > 0}
+    <Section title="It will need">
+      <ol>
+        {#each view.needs as name (name)}<li class="mono">{name}</li>{/each}
+      </ol>
+    </Section>
+  {/if}
+{/if}
