@@ -59,6 +59,10 @@ export interface LinkSettings {
   allowsUndefinedInLibraries: boolean | null;
   allowsTextRelocations: boolean | null;
   allowsDuplicates: boolean;
+  /** lld 12 to 14, as far as its path tells. */
+  isOldLld: boolean;
+  /** Whether a COMMON block pulls in the archive member that gives it values. */
+  pullsForCommon: boolean;
 }
 
 export type InputContent =
@@ -168,6 +172,8 @@ export interface FixedAddress {
   section: Section;
   relocation: string;
   target: string;
+  /** False where lld 14 or older links it all the same, and leaves the address wrong. */
+  isFatal: boolean;
 }
 
 /** How the output treats one of its own global symbols. */

@@ -55,11 +55,6 @@ export function diagnose(
   return { ...verdictsOn(outcome.all, bench, ignore, RULE_IDS), incomplete: outcome.incomplete };
 }
 
-/** Superseded by `diagnose`. */
-export function runRules(input: RuleInput): Pick<CheckReport, 'findings' | 'incomplete'> {
-  return checkProcess(input);
-}
-
 /** `ignore` holds `RULE[:GLOB]` entries; an unknown rule is an InputError. */
 export function checkProcess(
   input: RuleInput,

@@ -45,8 +45,6 @@ export interface Draft extends Omit<
    * failure of its own: `--ignore` of one then leaves the others.
    */
   narrowedTo?(names: string[]): Draft;
-  /** A single candidate, which `fix` describes. Superseded by `fixes`. */
-  tryFix?: Finding['tryFix'];
 }
 
 /** A finding whose fixes are not tried yet, with the draft that holds them. */

@@ -64,8 +64,8 @@ test('the -lnvc example opens on the acc_* lens, with its environment and findin
   expect(rows.slice(0, 4)).toEqual([
     '0 saxpy-broken',
     '1 libnvc.so wins 22',
-    '2 libacchost.so shadowed 1',
-    '3 libaccdevice.so shadowed 21',
+    '2 libacchost.so shadowed 22',
+    '3 libaccdevice.so',
   ]);
   expect(caption).toMatch(/Environment as linked Lens acc_\* .* Error .*acc-runtime-shadowed/);
   expect(legend).toEqual(expect.arrayContaining(['wins', 'shadowed', 'error']));
@@ -79,7 +79,11 @@ test('a link order given by hand changes the winner and is called hypothetical',
     'acc_init',
     ...order,
   );
-  expect(rows.slice(2, 4)).toEqual(['2 libaccdevice.so wins', '3 libnvc.so shadowed']);
+  expect(rows.slice(1, 4)).toEqual([
+    '1 libacchost.so wins',
+    '2 libaccdevice.so',
+    '3 libnvc.so shadowed',
+  ]);
   expect(caption).toContain('(hypothetical)');
 });
 

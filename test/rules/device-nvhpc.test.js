@@ -65,7 +65,9 @@ describe('the device link is found, with and without symbols', () => {
     const library = nvhpcTwin({ kind: 'library', sources: {} });
     expect(imagesOf(binaryAt(library))).toMatchObject([{ linkStub: true }]);
     expect(verdict(library, 'V100')).toBeNull();
-    expect(deviceFindings(library, { gpu: 'V100' })).toEqual([]);
+    expect(deviceFindings(library, { gpu: 'V100' })).toMatchObject([
+      { rule: 'acc-not-offloaded', severity: 'note' },
+    ]);
   });
 
   test('a link that was overwritten is unknown, and listed as damaged', () => {

@@ -25,7 +25,8 @@ export function loggedBindings(log, program) {
   for (const line of text.split('\n')) {
     const [, from, to, symbol] =
       /binding file (.*) \[0\] to (.*) \[0\]: \w+ symbol `(.*)'/.exec(line) ?? [];
-    if (!from && /\t./.test(line)) relocating = /relocation processing: (.*)/.exec(line)?.[1];
+    const isOtherTopic = !from && /\t./.test(line) && !line.endsWith('(relocation dependency)');
+    if (isOtherTopic) relocating = /relocation processing: (.*)/.exec(line)?.[1];
     if (!from || from !== relocating || (from === invokedAs && LOADERS_OWN.test(symbol))) continue;
     bindings.add(`${real(from)} ${real(to)} ${symbol}`);
   }

@@ -8,6 +8,10 @@ import type { Checked } from './report-text.ts';
 
 const MOST_MEMBERS_SHOWN = 8;
 const LONGEST_SYMBOL = 80;
+const LONGEST_PATH = 48;
+
+/** One long path would push every summary off the screen. */
+const shortened = (path: string) => (path.length > LONGEST_PATH ? `.../${basename(path)}` : path);
 
 function memberLine({ name, readable, by }: PulledMember): string {
   const symbol =
@@ -44,7 +48,7 @@ function inputLines({ inputs, folder, pieces }: LinkView, showsAll: boolean): st
       const written = script ? (pieces[piece ?? -1]?.join(' ') ?? basename(script)) : spelling;
       const isSearched = script !== null || spelling.startsWith('-l');
       return [
-        `  ${isSearched ? written : shown(path ?? spelling)}`,
+        `  ${isSearched ? written : shortened(shown(path ?? spelling))}`,
         `${isSearched && path ? `${shown(path)}: ` : ''}${summary}`,
       ];
     }),

@@ -77,7 +77,9 @@ export function checkPositionIndependence(input: LinkRuleInput): Draft[] {
       certainty: 'certain',
       identity: [outputName(link)],
       message: `${fileNames(all.map(({ object }) => object))} ${all.length > 1 ? 'are' : 'is'} not position independent, and cannot go into ${isShared ? 'a shared library' : 'a PIE'}`,
-      symptom: `${LINKER_NAMES[settings.linker]} stops at a relocation: "recompile with ${isShared ? '-fPIC' : '-fPIE'}".`,
+      symptom: all.some(({ isFatal }) => isFatal)
+        ? `${LINKER_NAMES[settings.linker]} stops at a relocation: "recompile with ${isShared ? '-fPIC' : '-fPIE'}".`
+        : 'This release of lld links it without a word, and the program crashes when it calls through that address. Later releases refuse it.',
       evidence: firstLines(all.map(evidenceFor)),
       fix: advice,
       commands: ['-fPIC'],

@@ -94,6 +94,12 @@ function rebuildOfOutput(
   return { ...own, needsFirst: distinct([...(own.needsFirst ?? []), ...linkOrder]) };
 }
 
+function inCmake({ runPathAdded = [], runPathDropped = [] }: Rebuild): string {
+  return runPathAdded.length + runPathDropped.length > 0
+    ? "In CMake, the run path is the target's BUILD_RPATH, and its INSTALL_RPATH once installed."
+    : 'In CMake, the line follows the order of target_link_libraries.';
+}
+
 /** The draft with the fixes that a line can make put first, since the link is still to be made. */
 export function withLineFixes(input: LinkRuleInput, process: Process, draft: Draft): Draft {
   function* fixes(): Generator<Fix> {
@@ -110,7 +116,7 @@ export function withLineFixes(input: LinkRuleInput, process: Process, draft: Dra
         ...line,
         evidence: fix.evidence,
         untried: fix.untried,
-        fix: candidates.includes(fix) ? fix.fix : line.fix,
+        fix: `${candidates.includes(fix) ? fix.fix : line.fix} ${inCmake(rebuild)}`,
       };
     }
     yield* candidates;

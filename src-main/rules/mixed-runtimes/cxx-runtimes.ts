@@ -29,7 +29,7 @@ const STREAMS_AND_LOCALE =
 const FACET_ID = /^_ZNSt.*E2idE$/;
 
 export const isCxxRuntimeName = (name: string) =>
-  /^(__cxa_|__gxx_|__dynamic_cast$|_Unwind_|_ZG?T?[VISTCt]?N?K?(S[tsiodab]|9__gnu_|1[04]__(cxxabiv1|gnu_internal)))/.test(
+  /^(__cxa_|__gxx_|__dynamic_cast$|_Unwind_|__(de)?register_frame|_ZG?T?[VISTCt]?N?K?(S[tsiodab]|9__gnu_|1[04]__(cxxabiv1|gnu_internal)))/.test(
     name,
   );
 

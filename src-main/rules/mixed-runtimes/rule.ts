@@ -6,7 +6,7 @@ import { releaseText } from '../../analysis/runtimes/releases.ts';
 import { listed } from '../../base/text.ts';
 import type { Process } from '../../model/process.ts';
 import type { Draft, Rule } from '../rule.ts';
-import { LIBGOMP_ERROR_TEXTS, LIBGOMP_PROBES, libgompConflict } from '../acc-libgomp/conflict.ts';
+import { LIBGOMP_ERROR_TEXTS, LIBGOMP_PROBES, libgompConflict } from './libgomp.ts';
 import { contestedLens } from '../shared/declarations.ts';
 import { whoGetsWhat } from '../shared/who-gets-what.ts';
 import { firstLines } from '../shared/wording.ts';

@@ -68,7 +68,12 @@ function overridesOf(library: LoadedObject, overrider: LoadedObject): Override[]
       const index = own.boundFunctionNamed(elf, name);
       if (index === undefined) return [];
       const isOffered = table.binding(index) === STB.WEAK || REPLACEABLE_OPERATOR.test(name.name);
-      return [{ name: name.name, index, isOffered }];
+      // One object file in both, as two device links have, gives two definitions that are alike.
+      const isAlike = symbols
+        .named(name)
+        .some((at) => symbols.table.size(at) === table.size(index));
+      const isMeant = isOffered || !isAlike || elf.dynamic?.isSymbolic;
+      return isMeant ? [{ name: name.name, index, isOffered }] : [];
     });
   // Only a program or a preload replaces a strong definition on purpose.
   if (!standsFirst(overrider)) return among(weakDefaults(elf).filter(definesStrongly));

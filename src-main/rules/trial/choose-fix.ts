@@ -155,13 +155,8 @@ function choose(bench: Bench, cause: Cause, candidates: Iterable<Fix>): Finding 
 export function withChosenFix(bench: Bench, cause: Cause): Finding {
   const { finding, draft } = cause;
   if (!isLoud(finding)) return finding;
-  const { tryFix, fix, commands } = draft;
   try {
-    return choose(
-      bench,
-      cause,
-      draft.fixes?.() ?? (tryFix ? [{ fix, commands, environment: tryFix }] : []),
-    );
+    return choose(bench, cause, draft.fixes?.() ?? []);
   } catch (error) {
     const rejected = [{ label: 'The search for a fix', reason: reasonOf(error) }];
     return { ...finding, trial: { outcome: 'failed', label: null, rejected } };

@@ -20,7 +20,7 @@ export function drafted({ id: rule, subject, lens }: Declaration, drafts: Draft[
   const taken = new Set<string>();
   return drafts.map((draft) => {
     const [symbol] = draft.symbols;
-    const outcome = draft.fixes || draft.tryFix ? 'skipped' : 'impossible';
+    const outcome = draft.fixes ? 'skipped' : 'impossible';
     const finding: Finding = {
       id: idOf(rule, draft, taken),
       rule,

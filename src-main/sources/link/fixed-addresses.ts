@@ -42,15 +42,26 @@ export function fixedAddressesIn(
     return isNumber ? undefined : (types.narrow[type] ?? types.pointer[type]);
   }
 
+  function slipsThrough({ object }: KeptSection, use: SymbolUse): boolean {
+    if (!state.settings.isOldLld || kind !== 'pie') return false;
+    const { file, entry } = targetOf(state, object, use)?.definition ?? {
+      file: object,
+      entry: { index: use.symbol },
+    };
+    return file.file.table?.type(entry.index) === STT.FUNC;
+  }
+
   const found = new Map<KeptSection['object'], FixedAddress>();
   for (const each of kept) {
     const { object, section, uses } = each;
-    if (found.has(object) || section.name === '.eh_frame') continue;
+    if (found.get(object)?.isFatal || section.name === '.eh_frame') continue;
     for (const use of uses) {
       const relocation = refused(each, use);
       if (!relocation) continue;
-      found.set(object, { object, section, relocation, target: object.file.nameOf(use.symbol) });
-      break;
+      const [target, isFatal] = [object.file.nameOf(use.symbol), !slipsThrough(each, use)];
+      if (isFatal || !found.has(object))
+        found.set(object, { object, section, relocation, target, isFatal });
+      if (isFatal) break;
     }
   }
   return [...found.values()];

@@ -43,11 +43,16 @@ function neededLibraries(
   uses: Link['uses'],
 ): LinkedLibrary[] {
   const { linker, collectsSections } = state.settings;
-  if (linker === 'bfd' || linker === 'mold') return [...state.libraries];
+  // In a group, GNU ld may take a library on its second round. It keeps its place on the line.
+  const placeOf = ({ input }: LinkedLibrary) => (input ? inputs.indexOf(input) : Infinity);
+  if (linker === 'bfd' || linker === 'mold')
+    return state.libraries.toSorted((a, b) => placeOf(a) - placeOf(b));
   for (const symbol of state.symbols.values()) {
     const library = symbol.definition?.file;
     if (library?.kind !== 'library' || library.demand) continue;
-    const user = symbol.references.filter(isFromObject).find(isStrong);
+    const user = symbol.references
+      .filter(isFromObject)
+      .find((each) => isStrong(each) || (symbol.isForced && linker === 'lld'));
     const isDropped = linker === 'lld' && collectsSections && !uses.has(symbol);
     if (user && !isDropped) library.demand = { symbol: symbol.name, by: user.file };
   }
@@ -134,7 +139,8 @@ export function predictLink(
   const hasUnknownSymbols = unknownSymbols.length > 0;
   const fails =
     inputs.some(({ content }) => content.kind === 'missing' || content.kind === 'unusable') ||
-    duplicates.length + fixedAddresses.length > 0 ||
+    duplicates.length > 0 ||
+    fixedAddresses.some(({ isFatal }) => isFatal) ||
     (!hasUnknownSymbols && unresolved.some(({ isFatal }) => isFatal));
   const otherwise = incomplete.length > 0 ? 'unknown' : 'succeeds';
   return {

@@ -2,7 +2,7 @@
 import { distinct } from '../../base/collections.ts';
 import { withoutVersion } from '../../formats/linkable/global-symbol.ts';
 import type { Link, LinkSymbol, LinkedFile, LinkedLibrary, Unresolved } from '../../model/link.ts';
-import { isFromObject, isStrong, type LinkState } from './resolve/link-state.ts';
+import { isFromObject, isStrong, isStrongAsOne, type LinkState } from './resolve/link-state.ts';
 
 const SET_BY_LINKER =
   /^(_GLOBAL_OFFSET_TABLE_|_DYNAMIC|_TLS_MODULE_BASE_|\.TOC\.|_{0,2}(etext|edata|end)|__bss_(start|end)_*|__(ehdr|executable|tdata)_start|__((pre)?init|fini)_array_(start|end)|__rela?_iplt_(start|end)|__GNU_EH_FRAME_HDR|__dso_handle)$/;
@@ -42,7 +42,8 @@ function ofObjects(
   const isRequired = forced.some(({ name, isRequired }) => isRequired && name === symbol.name);
   const isAliased = [...settings.aliases.values()].includes(symbol.name);
   if (isRequired || isAliased) return { symbol, users: strongUsers, isFatal: true };
-  const isWanted = (linker === 'bfd' ? references : own).some(isStrong);
+  const isWanted =
+    (symbol.isForced && linker !== 'gold') || (linker === 'bfd' ? references : own).some(isStrong);
   let users: LinkedFile[] = [...(uses.get(symbol)?.objects ?? [])];
   // mold judges each reference by itself, and the others the symbol as a whole.
   if (linker === 'mold') users = users.filter((user) => strongUsers.includes(user));
@@ -66,7 +67,7 @@ function isMetForLibraries(state: LinkState, symbol: LinkSymbol, exposureOf: Lin
   if (definition?.file.kind === 'object') return linker !== 'bfd' || exposureOf(symbol).isExported;
   if (definition) return true;
   const own = references.filter(isFromObject);
-  if (linker === 'lld') return own.length > 0 && !own.some(isStrong);
+  if (linker === 'lld' || (linker === 'gold' && own.length === 0)) return !isStrongAsOne(symbol);
   if (own.length > 0 && (linker === 'gold' || !collectsSections)) return true;
   if (name.includes('@'))
     return state.symbols.get(withoutVersion(name))?.definition?.file.kind === 'object';

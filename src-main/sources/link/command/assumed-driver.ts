@@ -16,7 +16,7 @@ export interface Surroundings extends Omit<DriverReport, 'words'> {
 }
 
 const MODELLED =
-  /^-(o|L|u|z|e|T|r$|s$|rpath$|shared|static|no-pie$|pie$|rdynamic$|pthread$|nostd|nostartfiles$|nodefaultlibs$|stdlib=|-?coverage$|-ld-path=)/;
+  /^-(o|L|B|u|z|e|T|r$|s$|rpath$|shared|static|no-pie$|pie$|rdynamic$|pthread$|nostd|nostartfiles$|nodefaultlibs$|stdlib=|-?coverage$|-ld-path=)/;
 const COMPILER_ONLY =
   /^-([OgWwfmDUIJMxv]|std|i(nclude|system|quote)|pipe|pedantic|ansi|cpp|-param)/;
 const ADDS_RUNTIME =

@@ -1,5 +1,6 @@
 // Reads the linker's own arguments: its settings, and its inputs with the mode that each is under.
 import type { InputMode, Linker, LinkSettings } from '../../../model/link.ts';
+import { linkerNamed } from './drivers.ts';
 import * as options from './linker-options.ts';
 
 /** A word that the linker gets, and the piece of the command that it comes from, if any. */
@@ -32,7 +33,7 @@ const MODE_SWITCHES = new Map<string, Partial<InputMode>>([
   ...['Bdynamic', 'dy', 'call_shared'].map((name) => [name, { staticOnly: false }] as const),
 ]);
 
-function defaults(linker: Linker): LinkSettings {
+function defaults(linker: Linker, isOldLld: boolean): LinkSettings {
   return {
     linker,
     output: 'a.out',
@@ -61,6 +62,8 @@ function defaults(linker: Linker): LinkSettings {
     allowsUndefinedInLibraries: null,
     allowsTextRelocations: null,
     allowsDuplicates: false,
+    isOldLld,
+    pullsForCommon: linker === 'bfd' || isOldLld,
   };
 }
 
@@ -72,8 +75,8 @@ class LineReader implements LinkerLine {
   readonly #savedModes: InputMode[] = [];
   readonly #openGroups: NamedTree[] = [];
 
-  constructor(linker: Linker) {
-    this.settings = defaults(linker);
+  constructor(settings: LinkSettings) {
+    this.settings = settings;
   }
 
   addInput(spelling: string, piece: number | null): void {
@@ -122,8 +125,11 @@ class LineReader implements LinkerLine {
   }
 }
 
-export function readLinkerLine(linker: Linker, words: LinkerWord[]): LinkerLine {
-  const reader = new LineReader(linker);
+/** `program` is the linker's name, or its real path where that is known. */
+export function readLinkerLine(program: string, words: LinkerWord[]): LinkerLine {
+  const linker = linkerNamed(program);
+  const isOldLld = linker === 'lld' && /(llvm|lld)-1[234]\b/.test(program);
+  const reader = new LineReader(defaults(linker, isOldLld));
   const rest = words.values();
   for (const { text, piece } of rest) {
     if (!text.startsWith('-') || text === '-') {

@@ -70,6 +70,8 @@ export const FLAGS = table({
   'allow-shlib-undefined': set({ allowsUndefinedInLibraries: true }),
   'no-allow-shlib-undefined': set({ allowsUndefinedInLibraries: false }),
   'warn-unresolved-symbols': set({ allowsUndefined: true, allowsUndefinedInLibraries: true }),
+  'fortran-common': set({ pullsForCommon: true }),
+  'no-fortran-common': set({ pullsForCommon: false }),
   'allow-multiple-definition': set({ allowsDuplicates: true }),
 });
 

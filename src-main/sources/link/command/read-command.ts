@@ -48,6 +48,15 @@ function withMathMoved(program: string, words: LinkerWord[]): LinkerWord[] {
   return words.toSpliced(at, 0, { text: '-lgfortran', piece: null });
 }
 
+/** Plain `ld` is a link to whichever linker the system prefers, and `ld.lld` to one release. */
+function realLinker(machine: Machine, folder: string, pieces: Piece[], linker: string): string {
+  const name = linker.replace(/^lld/, 'ld.lld');
+  if (basename(name) !== 'ld' && linkerNamed(name) !== 'lld') return linker;
+  const preferred = valuesOf(pieces, '-B').map((prefix) => `${prefix}/${name}`);
+  const found = [...preferred, name].map((each) => findProgram(machine, folder, each));
+  return found.find((path) => path !== null) ?? linker;
+}
+
 export function readCommand(machine: Machine, command: LinkCommand): ReadCommand {
   const { folder } = command;
   const pieces = piecesOf(withResponseFiles(machine, folder, command.words));
@@ -71,13 +80,11 @@ export function readCommand(machine: Machine, command: LinkCommand): ReadCommand
     ...withMathMoved(program, given),
     ...after.map(added),
   ];
-  // Plain `ld` is a link to whichever linker the system prefers.
-  const realLinker = basename(linker) === 'ld' ? findProgram(machine, folder, linker) : null;
   const {
     settings,
     inputs,
     unknown: options,
-  } = readLinkerLine(linkerNamed(realLinker ?? linker), words);
+  } = readLinkerLine(realLinker(machine, folder, pieces, linker), words);
   const assumption = `${basename(program)} was not run: the libraries that it adds are assumed from its name.`;
   return {
     pieces,

@@ -75,6 +75,9 @@ class Candidates {
   }
 }
 
+/** A library's reference brings in an archive member, but no other library. */
+const isMember = ({ candidate }: Offer) => candidate.member !== null;
+
 /** mold reads a library once, however often it is named. */
 function withoutRepeats(inputs: LinkInput[]): LinkInput[] {
   const seen = new Set<string>();
@@ -101,7 +104,7 @@ export function resolveByRank(state: LinkState, named: LinkInput[]): void {
   for (const { name, isForced } of state.symbols.values()) if (isForced) reach(name);
   for (const { file } of reached.keys()) {
     if (file?.kind === 'shared') {
-      for (const { name } of file.references()) reach(withoutVersion(name));
+      for (const { name } of file.references()) reach(withoutVersion(name), isMember);
       continue;
     }
     for (const entry of file?.globals ?? []) {

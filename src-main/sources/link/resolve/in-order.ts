@@ -9,19 +9,20 @@ import {
   demandFor,
   isFromObject,
   isStrong,
+  isStrongAsOne,
   libraryOf,
   type LinkState,
   type Member,
 } from './link-state.ts';
 
-/** GNU ld also pulls in a member that gives a COMMON block its values, as BLOCK DATA does. */
-function demandForCommon(
+/** Some linkers also pull in a member that gives a COMMON block its values, as BLOCK DATA does. */
+export function demandForCommon(
   state: LinkState,
   name: string,
   { archive, member }: Member,
 ): Demand | null {
   const common = state.symbols.get(name)?.definition;
-  if (state.settings.linker !== 'bfd' || common?.entry.kind !== 'common') return null;
+  if (!state.settings.pullsForCommon || common?.entry.kind !== 'common') return null;
   const file = archive.open(member);
   if (!(file instanceof ObjectFile)) return null;
   const entry = file.named(name);
@@ -35,7 +36,7 @@ function searchArchive(state: LinkState, input: LinkInput, archive: StaticLibrar
     before = state.wantedCount;
     for (const { name, member } of archive.index) {
       const symbol = state.symbols.get(name);
-      if (!symbol) continue;
+      if (!symbol || (state.settings.linker === 'gold' && !isStrongAsOne(symbol))) continue;
       const candidate = { input, archive, member };
       const demand = demandFor(symbol) ?? demandForCommon(state, name, candidate);
       if (demand) state.addMember(candidate, demand);
@@ -45,7 +46,10 @@ function searchArchive(state: LinkState, input: LinkInput, archive: StaticLibrar
 
 /** A library's reference does not count if some library will bring this one along anyway. */
 function demandForLibrary(state: LinkState, library: LinkedLibrary): Demand | null {
-  const isBroughtAlong = state.libraries.some(({ file }) => file.needs.includes(library.name));
+  const broughtAlong = new Set(state.libraries.flatMap(({ file }) => file.needs));
+  for (const name of broughtAlong)
+    state.dropped.get(name)?.needs.forEach((need) => broughtAlong.add(need));
+  const isBroughtAlong = broughtAlong.has(library.name);
   for (const symbol of state.open) {
     if (!state.offerOf(library, symbol)) continue;
     const strong = symbol.references.filter(isStrong);
@@ -69,6 +73,7 @@ function readInput(state: LinkState, input: LinkInput, isFirstTime: boolean): vo
     const isOnTrial = state.settings.linker === 'bfd' && mode.asNeeded;
     if (isOnTrial) library.demand = demandForLibrary(state, library);
     if (library.demand || !isOnTrial) state.addLibrary(library);
+    else state.dropped.set(library.name, content);
   }
 }
 

@@ -1,7 +1,8 @@
 // lld remembers what every archive could give, and pulls a member in whenever a reference to it
 // turns up, before or after the archive. Groups therefore mean nothing to it.
 import type { LinkInput, LinkSymbol } from '../../../model/link.ts';
-import { demandFor, libraryOf, type LinkState, type Member } from './link-state.ts';
+import { demandForCommon } from './in-order.ts';
+import { demandFor, isStrongAsOne, libraryOf, type LinkState, type Member } from './link-state.ts';
 
 export function resolveLazily(state: LinkState, inputs: LinkInput[]): void {
   const offers = new Map<string, Member>();
@@ -23,8 +24,12 @@ export function resolveLazily(state: LinkState, inputs: LinkInput[]): void {
       state.addWholeArchive(input, content);
     } else if (content.kind === 'archive') {
       for (const { name, member } of content.index) {
-        if (!offers.has(name)) offers.set(name, { input, archive: content, member });
-        pull(state.symbols.get(name));
+        const offer = { input, archive: content, member };
+        const symbol = state.symbols.get(name);
+        const forCommon = demandForCommon(state, name, offer);
+        if (!offers.has(name)) offers.set(name, offer);
+        if (forCommon) state.addMember(offer, forCommon);
+        else if (symbol && isStrongAsOne(symbol)) pull(symbol);
       }
     }
   }

@@ -44,6 +44,12 @@ function rankOf({ file, entry }: Mention): number {
 export const isStrong = ({ entry }: Mention) => !entry.weak;
 export const isFromObject = ({ file }: Mention) => file.kind === 'object';
 
+/** lld and gold keep one binding for a name: that of the object files, or else of the first library to ask. */
+export function isStrongAsOne({ references, isForced }: LinkSymbol): boolean {
+  const own = references.filter(isFromObject);
+  return isForced || (own.length > 0 ? own : references.slice(0, 1)).some(isStrong);
+}
+
 /** Who would have an archive member pulled in for this symbol. A weak reference pulls nothing. */
 export function demandFor(symbol: LinkSymbol | undefined): Demand | null {
   if (!symbol || symbol.definition || symbol.isProvided) return null;
@@ -64,6 +70,8 @@ export class LinkState {
   readonly objects: LinkedObject[] = [];
   /** Those whose symbols count, which is not yet those that the output needs. */
   readonly libraries: LinkedLibrary[] = [];
+  /** Those that GNU ld has read and forgotten under --as-needed, by name. */
+  readonly dropped = new Map<string, SharedLibrary>();
   readonly duplicates: Duplicate[] = [];
   /** Members that were pulled in and could not be read. */
   readonly unread: { input: LinkInput; name: string; reason: string; isDamaged: boolean }[] = [];
@@ -145,16 +153,21 @@ export class LinkState {
     for (const member of archive.members) this.addMember({ input, archive, member }, null);
   }
 
+  /** lld meets a library's references first, and what they pull in does not see its definitions yet. */
   addLibrary(library: LinkedLibrary): void {
+    const refersFirst = this.settings.linker === 'lld';
+    const refer = () =>
+      library.file
+        .references()
+        .forEach((entry) => this.#refer(this.#symbol(entry.name), library, entry));
+    if (refersFirst) refer();
     this.libraries.push(library);
     for (const symbol of this.open) {
       const entry = this.offerOf(library, symbol);
       if (!entry) continue;
-      symbol.definition = { file: library, entry };
-      this.open.delete(symbol);
+      this.#takeFrom(library, symbol, entry);
     }
-    for (const entry of library.file.references())
-      this.#refer(this.#symbol(entry.name), library, entry);
+    if (!refersFirst) refer();
   }
 
   /** The library's definition, if it would be taken for the symbol as things stand. */
@@ -208,13 +221,24 @@ export class LinkState {
     return repeated;
   }
 
+  #takeFrom(library: LinkedLibrary, symbol: LinkSymbol, entry: GlobalSymbol): void {
+    symbol.definition = { file: library, entry };
+    this.open.delete(symbol);
+    this.#noteUse(symbol);
+  }
+
+  /** gold keeps a library that served an object file, even if another object defines the name later. */
+  #noteUse({ name, definition, references }: LinkSymbol): void {
+    if (this.settings.linker !== 'gold' || definition?.file.kind !== 'library') return;
+    const user = references.find((each) => isFromObject(each) && isStrong(each));
+    if (user) definition.file.demand ??= { symbol: name, by: user.file };
+  }
+
   #lookInLibraries(symbol: LinkSymbol): void {
     for (const library of this.open.has(symbol) ? this.libraries : []) {
       const entry = this.offerOf(library, symbol);
       if (!entry) continue;
-      symbol.definition = { file: library, entry };
-      this.open.delete(symbol);
-      return;
+      return this.#takeFrom(library, symbol, entry);
     }
   }
 
@@ -238,6 +262,7 @@ export class LinkState {
     if (symbol.references.length === 0 && !symbol.definition) this.#lookInLibraries(symbol);
     if (!symbol.definition && !entry.weak && !demandFor(symbol)) this.wantedCount++;
     symbol.references.push({ file, entry });
+    this.#noteUse(symbol);
     if (!entry.weak) this.onReference(symbol);
   }
 }

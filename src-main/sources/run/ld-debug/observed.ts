@@ -139,7 +139,7 @@ export function observedProcess(
       program: around.program !== null || invokedAs.startsWith('/'),
       order: topics.has('files'),
       calls: topics.has('files'),
-      flags: topics.has('scopes') || logged.calls.length === 0,
+      flags: topics.has('scopes') || (topics.has('files') && logged.calls.length === 0),
       laziness: topics.has('reloc'),
     },
     remarks: logged.hasOtherNamespaces
