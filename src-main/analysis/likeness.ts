@@ -76,9 +76,20 @@ export const functionDigests: Probe<[number, string][]> = {
   },
 };
 
-function digestsOf(binary: Binary): Map<number, string> {
+const digestsOf = perObject((binary: Binary): Map<number, string> => {
   const digests = attempt(() => binary.probe(functionDigests));
   return new Map(digests instanceof Error ? [] : digests);
+});
+
+const sizeIn = ({ elf }: Binary, index: number) => elf.dynamicSymbols?.table.size(index);
+
+/** Whether two definitions, by their `.dynsym` indices, can be seen to differ. */
+export function differ(one: Binary, a: number, other: Binary, b: number): boolean {
+  const [mine, theirs] = [digestsOf(one).get(a), digestsOf(other).get(b)];
+  return (
+    sizeIn(one, a) !== sizeIn(other, b) ||
+    (mine !== undefined && theirs !== undefined && mine !== theirs)
+  );
 }
 
 /** The indices of each strong definition of `one` and of its namesake in `other`. */
@@ -101,14 +112,9 @@ function compare(one: Binary, other: Binary): Likeness {
   ];
   const [small, large] = counts[0] <= counts[1] ? [one, other] : [other, one];
   const pairs = namesakes(small.elf, large.elf);
-  const sizeIn = ({ elf }: Binary, index: number) => elf.dynamicSymbols?.table.size(index);
   const [mine, theirs] = [digestsOf(small), digestsOf(large)];
   const isDigested = ([a, b]: [number, number]) => mine.has(a) && theirs.has(b);
-  const differing = pairs.filter(
-    ([a, b]) =>
-      sizeIn(small, a) !== sizeIn(large, b) ||
-      (isDigested([a, b]) && mine.get(a) !== theirs.get(b)),
-  ).length;
+  const differing = pairs.filter(([a, b]) => differ(small, a, large, b)).length;
   const isTelling =
     pairs.some(isDigested) ||
     pairs.length < Math.min(...counts) ||

@@ -37,6 +37,18 @@ export interface Region {
   architectures: string[];
 }
 
+export interface RegionRow extends Region {
+  readable: string;
+}
+
+export interface KernelTotals {
+  kernels: number;
+  /** Whether any kernel's place in the source is worth showing. */
+  hasSource: boolean;
+  /** Why the kernels of some images are not among them. */
+  unread: string[];
+}
+
 /** A kernel that a compiler made of a loop, or one whose Fortran source is known. */
 export const isOffloaded = ({ line, source }: Region) =>
   line !== null || (source !== null && !/\.(cu|hip)$/.test(source));

@@ -14,7 +14,10 @@ const WORDS: Record<string, string | undefined> = {
   'process.trace': 'Tracing',
   'process.diff': 'Comparing',
   'process.svg': 'Drawing',
+  'device.totals': 'Reading the kernels',
   'index.search': 'Searching',
+  'link.view': 'Working out the link',
+  'run.explain': 'Looking for the cause',
 };
 
 /** The requests that are under way. They are answered in order, so the oldest is the one at work. */

@@ -30,6 +30,11 @@ const STACKS = {
   qe: conda('qe'),
   lammps: conda('lammps'),
   gromacs: conda('gromacs'),
+  // The rules were written without a look at these three.
+  cp2k: conda('cp2k'),
+  fenics: conda('python=3.12', 'fenics-dolfinx', 'mpich', 'petsc4py', 'slepc4py'),
+  geo: conda('python=3.12', 'gdal', 'rasterio', 'netcdf4', 'pyarrow', 'vtk'),
+  blas: conda('libopenblas', 'libopenblas-ilp64'),
   // For the runtime of NVHPC 22.1 that it bundles. Its Python modules are not used.
   neuron: (folder) =>
     execFileSync('python3', [

@@ -16,6 +16,8 @@ export interface WorkspaceView extends OpenedPaths {
   /** Remembered for this folder, given on the command line, or that of the run in `source`. */
   environment: Environment;
   target: Target;
+  /** The target's architecture, such as sm_80 for an A100. */
+  targetArch: string | null;
   /** Why the last change to those two could not be saved. It is in force all the same. */
   unsaved: string | null;
   /** Replies and events travel apart, so an older view may arrive after a newer one. */

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { platformOf } from '../../analysis/device/launch/target.ts';
 import { KNOWN_GPUS } from '../../analysis/device/summary.ts';
 import { distinct } from '../../base/collections.ts';
 import { InputError, attempt } from '../../base/errors.ts';
@@ -76,6 +77,7 @@ export class OpenedFiles {
     const { libraryPath = [], preload = [] } = this.#startup.inherited;
     const totals =
       roots.length > 0 ? attempt(() => site.index().totals(this.indexed)) : NOTHING_INDEXED;
+    const platform = attempt(() => platformOf(settings.current().target));
     const isElsewhere = site.snapshot !== null || this.opened.source !== undefined;
     return {
       ...this.paths,
@@ -85,6 +87,7 @@ export class OpenedFiles {
       sysroot: machine.root || null,
       isExample,
       ...settings.current(),
+      targetArch: platform instanceof InputError ? null : (platform?.gpu.arch ?? null),
       unsaved: settings.unsaved,
       madeAt: performance.timeOrigin + performance.now(),
       reading: this.#reading,

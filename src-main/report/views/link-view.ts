@@ -27,6 +27,7 @@ function fateOf(link: Link, input: LinkInput, pulled: number): Fate {
     case 'object':
       return ['linked', 'linked'];
     case 'archive': {
+      if (content.members.length === 0) return ['unused', 'an empty archive'];
       const all = counted(content.members.length, 'member');
       if (mode.wholeArchive) return ['linked', `all ${all}, by --whole-archive`];
       return [pulled > 0 ? 'linked' : 'unused', `${pulled || 'none'} of ${all}`];

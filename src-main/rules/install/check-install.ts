@@ -1,6 +1,6 @@
 // Checks everything under some paths. Each file is loaded as it is in real use and meets every rule;
 // the processes share one machine, so no file is read twice, and each is dropped once it is judged.
-import { basename } from 'node:path';
+import { basename, dirname } from 'node:path';
 import { lostFiles } from '../../analysis/install/absences.ts';
 import {
   inLoadingOrder,
@@ -163,10 +163,10 @@ class InstallCheck {
     const { member, process, held } = load;
     const { target, catalog } = this.#input;
     const user = { member, spec: specOfLoad(load, target) };
+    const isStandIn = load.host !== undefined && load.host.member.kind !== 'program';
+    const answeredFor = liveObjects(process).filter(({ dlopen }) => dlopen || !isStandIn);
     const installed = new Set(
-      [member, ...liveObjects(process)].flatMap(({ path }) =>
-        this.#pending.delete(path) ? path : [],
-      ),
+      [member, ...answeredFor].flatMap(({ path }) => (this.#pending.delete(path) ? path : [])),
     );
     const { judged, gaps, silencedCauses, incomplete } = judge(this.#setting, load, {
       process,
@@ -180,13 +180,14 @@ class InstallCheck {
     this.#gaps.push(...gaps.map((gap) => ({ ...gap, user })));
     this.#held.push(...held.map((library) => ({ ...library, user })));
     const draft = underlinkedDraft(load);
-    if (draft) this.#addDrafts('unresolved-symbol', [{ draft, users: [user] }]);
+    const cause = `left to others in ${dirname(member.path)}`;
+    if (draft) this.#addDrafts('unresolved-symbol', [{ draft, users: [user] }], cause);
   }
 
-  #addDrafts(rule: RuleId, all: InstallDraft[]): void {
+  #addDrafts(rule: RuleId, all: InstallDraft[], commonCause?: string): void {
     for (const { draft, users } of all) {
       for (const { finding } of drafted(ruleOf({ rule }), [draft])) {
-        const cause = `${finding.id} ${finding.objects[0]}`;
+        const cause = commonCause ?? `${finding.id} ${finding.objects[0]}`;
         if (this.#isIgnored(finding) === 'whole') this.#silenced.add(cause);
         else this.#causes.add(cause, finding, users);
       }

@@ -43,7 +43,9 @@ function weighed({ install }: Setting, load: Load, finding: Finding): Finding | 
   if (rule === 'unresolved-symbol') return withInstallsVerdict(install, load, finding);
   // Open MPI and UCX bring a plug-in for each kind of device, and pass over those without a driver.
   const isPassedOver =
-    rule === 'missing-library' && severity === 'warning' && load.member.kind === 'plug-in';
+    rule === 'missing-library' &&
+    severity === 'warning' &&
+    ['plug-in', 'library'].includes(load.member.kind);
   return isPassedOver ? { ...finding, severity: 'note' } : finding;
 }
 

@@ -87,6 +87,8 @@ export function withInstallsVerdict(install: Survey, load: Load, finding: Findin
   const [referrer = member.path] = finding.objects;
   const isAtStartUp = process.objects.some(({ path, dlopen }) => path === referrer && !dlopen);
   if (isAtStartUp && !lacksProgram(process)) return finding;
+  // A library that only stands in for the host is judged in a process of its own.
+  if (isAtStartUp && host && referrer !== member.path) return null;
 
   const hasInterpreter = member.kind === 'extension' && !lacksProgram(process);
   const open = finding.symbols.filter((name) => hasInterpreter || !isInterpreters(name));

@@ -1,7 +1,8 @@
 // Most crossings are meant: a program overrides a default, a profiler wraps a call, ScaLAPACK
 // repeats a few routines of the LAPACK that it links. This tells those from the accidents.
-import { likenessOf, type Likeness } from '../../analysis/likeness.ts';
+import { differ, likenessOf, type Likeness } from '../../analysis/likeness.ts';
 import {
+  exportsName,
   importedNames,
   liveObjects,
   needsDirectly,
@@ -14,8 +15,8 @@ import { membersOf, mixturesOf } from '../../analysis/runtimes/mixtures.ts';
 import { accParts } from '../../analysis/runtimes/openacc.ts';
 import { groupBy } from '../../base/collections.ts';
 import type { Severity } from '../../model/finding.ts';
-import type { LoadedObject, Process } from '../../model/process.ts';
-import { isGlibcPart } from '../shared/provenance.ts';
+import type { Binding, LoadedObject, Process } from '../../model/process.ts';
+import { isClosedLibrary, isGlibcPart } from '../shared/provenance.ts';
 import { crossingsFrom, type Crossing } from './crossings.ts';
 
 /**
@@ -37,6 +38,9 @@ export interface Clash {
 const NAMES_OF_A_COPY = 20;
 /** A program that replaces fewer does so on purpose. */
 const NAMES_OF_A_COPY_IN_PROGRAM = 3;
+
+/** Among fewer definitions, equal sizes may be chance. */
+const NAMES_TO_JUDGE_BY = 8;
 
 /** Plain words that glibc happens to export. A library that defines one means something else. */
 const EVERYDAY_WORD =
@@ -63,12 +67,32 @@ function relationOf({ shared, counts }: Likeness): Relation {
   return shared * 3 >= Math.min(...counts) || shared >= NAMES_OF_A_COPY ? 'embedded' : 'namesakes';
 }
 
+/** Whether `user` gets from `library` what it does not have itself: they are parts of one whole. */
+function reliesOn(user: LoadedObject, library: LoadedObject): boolean {
+  const takes = ({ to, reference }: Binding) =>
+    to === library && !reference.weak && !user.symbols?.table.isDefined(reference.index);
+  const isMeantElsewhere = ({ reference }: Binding) =>
+    user.needs.some(({ object }) => exportsName(object?.symbols ?? null, reference));
+  return user.bindings.some((each) => takes(each) && !isMeantElsewhere(each));
+}
+
+/** One object file that went into both libraries gives definitions that are all alike. */
+function areAlike({ winner, intended, crossings }: Omit<Clash, 'severity'>): boolean {
+  const differs = ({ binding, index }: Crossing) =>
+    differ(winner.binary, binding.definition, intended.binary, index);
+  return (
+    new Set(crossings.map(({ name }) => name)).size >= NAMES_TO_JUDGE_BY && !crossings.some(differs)
+  );
+}
+
 function isOnPurpose(winner: LoadedObject, intended: LoadedObject, crossings: Crossing[]): boolean {
   if (winner.role === 'preload' || winner.role === 'filter' || isGlibcPart(intended.name))
     return true;
   if (isGlibcPart(winner.name)) return false;
   if (isBlasSwitch(winner)) return true;
   if (needsDirectly(winner, intended) || needsDirectly(intended, winner)) return true;
+  if (winner.role !== 'program' && (reliesOn(winner, intended) || reliesOn(intended, winner)))
+    return true;
   return winner.role !== 'program' && isWrapper(winner, new Set(crossings.map(({ name }) => name)));
 }
 
@@ -80,6 +104,8 @@ function severityOf(clash: Omit<Clash, 'severity'>): Severity | null {
     return crossings.some(({ name }) => EVERYDAY_WORD.test(name)) ? 'warning' : null;
   }
   if (likeness.isSameCode) return null;
+  const isVendorsOwn = isClosedLibrary(winner.path) && isClosedLibrary(intended.path);
+  if (relation !== 'twins' && (isVendorsOwn || areAlike(clash))) return null;
   if (winner.role === 'program') {
     return relation !== 'namesakes' && likeness.shared >= NAMES_OF_A_COPY_IN_PROGRAM
       ? 'warning'

@@ -31,13 +31,14 @@ export interface Split {
 }
 
 /** Libraries that keep so many statics from each other were written to, or they would not work. */
-const STATICS_OF_A_HABIT = 40;
+const STATICS_OF_A_HABIT = 20;
 
 /** Registries of types. Their libraries fail if there are two, whatever the user intends. */
 export const TYPE_REGISTRY = /^_Z(GV)?Z?N(6cereal|5boost13serialization)/;
 
 /** A library's own plumbing, or a variable that says by its name that a second copy is harmless. */
-const PLUMBING = /^_Z(GV)?Z?NK?.*(\d_*(detail|internal|impl)s?(?![a-z])|[Cc]ache|once|[Ww]arn)/;
+const PLUMBING =
+  /^_Z(GV)?Z?NK?.*(\d_*(detail|internal|impl)s?(?![a-z])|[Cc]ache|once|[Ww]arn|facet.*2idE$)/;
 
 export const usersOf = (uses: Use[]) => distinct(uses.map(({ user }) => user));
 
@@ -52,9 +53,9 @@ function mayBeConstant({ name, copies }: Duplicate): boolean {
 }
 
 function habitualHiders(duplicates: Duplicate[]): Set<LoadedObject> {
-  const hidden = duplicates.filter((each) => isHiddenByAll(each) && !isGuard(each.name));
+  const uses = duplicates.flatMap(({ name, uses }) => (isGuard(name) ? [] : uses));
   const byUser = groupBy(
-    hidden.flatMap(({ uses }) => uses),
+    uses.filter(({ route }) => route === 'hidden'),
     ({ user }) => user,
   );
   return new Set(
@@ -98,7 +99,10 @@ function splitOf(duplicate: Duplicate, habitual: Set<LoadedObject>): Split | nul
   if (hidden.length > 0) {
     if (looksPrivate(duplicate, usersOf(hidden), habitual)) return blame('private', hidden, 'note');
     // Hiding is often deliberate, so it is an error only where the others plainly share state.
-    const isSharedState = hidden.length < uses.length && !mayBeConstant(duplicate);
+    const isSharedState =
+      hidden.length < uses.length &&
+      !mayBeConstant(duplicate) &&
+      (TYPE_REGISTRY.test(name) || !PLUMBING.test(name));
     return blame('hidden', hidden, isSharedState ? 'error' : 'warning');
   }
   const opened = uses.filter(({ user }) => user.dlopen);

@@ -12,6 +12,7 @@
   import Waiting from '../../widgets/Waiting.svelte';
   import OverviewBuild from './OverviewBuild.svelte';
   import OverviewLine from './OverviewLine.svelte';
+  import OverviewRequires from './OverviewRequires.svelte';
   import OverviewRuntimes from './OverviewRuntimes.svelte';
 
   const { process, objects } = $derived(inspection);
@@ -45,6 +46,7 @@
       <p class="mono">{process.environmentSummary}</p>
       <button class="link" onclick={() => layout.editEnvironment(true)}>Edit</button>
     </OverviewLine>
+    <OverviewRequires />
     {#if withDeviceCode.length > 0}
       <OverviewLine term="Device code" value="in {counted(withDeviceCode.length, 'file')}">
         <div class="row wrap">
@@ -69,6 +71,7 @@
 {#if inspection.program === null}
   <Section title="Where to look">
     <p><strong>Files:</strong> choose a program to see its load order, winners and findings.</p>
+    <p><strong>Findings:</strong> every program, library and Python extension, checked.</p>
     <p><strong>Contested:</strong> the names that several of these libraries export.</p>
     <p><strong>Device code:</strong> which files hold code for which GPU.</p>
   </Section>

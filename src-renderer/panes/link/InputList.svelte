@@ -13,12 +13,20 @@
     view.inputs.filter(({ piece, kind }) => piece !== null && kind !== 'object'),
   );
   const added = $derived(view.inputs.filter(({ piece }) => piece === null));
+
+  /** A linker script such as libm.so stands for several files, which go by the word on the line. */
+  function labelOf({ spelling, script, piece }: InputView): string {
+    const written =
+      script && piece !== null ? (view.pieces[piece]?.join(' ') ?? spelling) : spelling;
+    return written.startsWith('-l') ? written : baseName(written);
+  }
 </script>
 
-{#snippet row({ spelling, path, state, summary, passedOver, members }: InputView)}
+{#snippet row(input: InputView)}
+  {const { path, state, summary, passedOver, members } = $derived(input)}
   <div class="input">
     <strong class="mono">
-      {printable(spelling.startsWith('-l') ? spelling : baseName(spelling))}
+      {printable(labelOf(input))}
     </strong>
     <div class="stack">
       <p class={{ 'tone-error': state === 'failed', muted: state === 'unused' }}>{summary}</p>

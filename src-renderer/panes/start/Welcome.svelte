@@ -31,13 +31,13 @@
     <div class="target stack">
       <Icon name="folder" size={32} />
       {#if bridge.desktop}
-        <h2>Drop a folder, a program, a recording or a snapshot here</h2>
+        <h2>Drop a folder, a program, a recording or a build log here</h2>
         <div class="row">
           <button class="button primary" onclick={COMMANDS['open-folder']}>Open folder…</button>
           <button class="button" onclick={COMMANDS['open-file']}>Open program…</button>
         </div>
       {:else}
-        <h2>Open a folder, a program, a recording or a snapshot on the server</h2>
+        <h2>Open a folder, a program, a recording or a build log on the server</h2>
         <form class="row" onsubmit={openTyped}>
           <input
             type="text"

@@ -2,10 +2,10 @@
   import { counted, byteSize } from '../../../src-main/base/text.ts';
   import type { DeviceImage } from '../../../src-main/model/device.ts';
   import { inspection } from '../../state/inspection.svelte.ts';
-  import { layout } from '../../state/layout.svelte.ts';
   import { rowsOf } from '../../state/pages.svelte.ts';
   import { Query } from '../../state/query.svelte.ts';
   import { select } from '../../state/select.ts';
+  import SymbolName from '../../widgets/SymbolName.svelte';
   import VirtualList from '../../widgets/VirtualList.svelte';
   import Waiting from '../../widgets/Waiting.svelte';
 
@@ -20,7 +20,7 @@
 
 <div class="halves">
   <div>
-    <p class="caption">{counted(images.length, 'image')}</p>
+    <p class="caption">Image</p>
     <VirtualList
       label="Images"
       rows={rowsOf(images)}
@@ -49,14 +49,14 @@
       <p class="hint">This image holds no kernel.</p>
     {:else}
       <VirtualList
-        label="Kernels"
+        label="Kernels of the image"
         rows={rowsOf(kernels)}
         mostRows={MOST_ROWS}
         isSelected={({ name }) => name === inspection.selected('kernel')}
         onpick={({ name }) => select('kernel', name)}
       >
-        {#snippet row(kernel)}
-          <span class="clip mono" title={kernel.readable}>{layout.spell(kernel)}</span>
+        {#snippet row(kernel, around)}
+          <span class="grow"><SymbolName symbol={kernel} among={around} /></span>
         {/snippet}
       </VirtualList>
     {/if}

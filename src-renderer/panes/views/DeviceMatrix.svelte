@@ -16,12 +16,27 @@
   const sortKey = ({ label }: ImageGroup) =>
     label.replace(/(?<=^gfx)[\da-f]+/, (hex) => String(parseInt(hex, 16)));
   const { gpu } = $derived(workspace.target);
+  const targetArch = $derived(workspace.view?.targetArch ?? '');
+
+  /** Machine code for the target, or for an earlier GPU of its generation. It comes first. */
+  function isForTarget({ arch, style }: ImageGroup): boolean {
+    const [own = 0, wanted = 0] = [arch, targetArch].map((each) =>
+      parseInt(each.slice('sm_'.length)),
+    );
+    const isEarlier =
+      /^sm_\d+f?$/.test(arch) && Math.floor(own / 10) === Math.floor(wanted / 10) && own < wanted;
+    return (
+      arch.replace(/(?<=^sm_\d+)[af]$/, '') === targetArch || (style === 'machine' && isEarlier)
+    );
+  }
+
   const columns = $derived(
     files
       .flatMap(({ chips }) => chips)
       .filter((group, index, all) => all.findIndex(({ label }) => label === group.label) === index)
       .sort(
         (a, b) =>
+          Number(isForTarget(b)) - Number(isForTarget(a)) ||
           STYLES.indexOf(a.style) - STYLES.indexOf(b.style) ||
           sortKey(a).localeCompare(sortKey(b), 'en', { numeric: true }),
       ),
@@ -29,7 +44,11 @@
 </script>
 
 <div class="hint row">
-  <span class="clip grow">Filled: machine code. Outlined: compiled by the driver.</span>
+  <span class="clip grow">
+    Filled: machine code. Outlined: compiled by the driver.{columns.some(isForTarget)
+      ? ` The columns for ${gpu} come first.`
+      : ''}
+  </span>
   {#if gpu === null}
     <button class="link" onclick={() => (layout.menu = 'target')}>Will it run on my GPU?</button>
   {/if}
@@ -41,13 +60,15 @@
         <th scope="col" class="muted">File</th>
         {#if gpu !== null}<th scope="col" class="muted verdict">On {gpu}</th>{/if}
         {#each columns as group (group.label)}
-          <th scope="col" class="size"><ImageTags chips={[group]} /></th>
+          <th scope="col" class={['size', { target: isForTarget(group) }]}>
+            <ImageTags chips={[group]} />
+          </th>
         {/each}
       </tr>
     </thead>
     <tbody>
       {#each files as { path, chips, verdict } (path)}
-        <DeviceRow {path} {chips} {verdict} {columns} />
+        <DeviceRow {path} {chips} {verdict} {columns} startsOpen={files.length === 1} />
       {/each}
     </tbody>
   </table>
@@ -60,6 +81,10 @@
 
   .verdict {
     text-align: left;
+  }
+
+  .target {
+    --row: var(--wins-tint);
   }
 
   .size {

@@ -1,4 +1,5 @@
 <script lang="ts">
+  import { untrack } from 'svelte';
   import { counted, byteSize } from '../../../src-main/base/text.ts';
   import type { ImageGroup, LaunchVerdict } from '../../../src-main/model/device.ts';
   import { inspection } from '../../state/inspection.svelte.ts';
@@ -10,7 +11,7 @@
   import PathText from '../../widgets/PathText.svelte';
   import Verdict from '../../widgets/Verdict.svelte';
   import Waiting from '../../widgets/Waiting.svelte';
-  import DeviceImages from './DeviceImages.svelte';
+  import DeviceFile from './DeviceFile.svelte';
 
   interface Props {
     path: string;
@@ -18,23 +19,20 @@
     /** Undefined where it has yet to be asked for. */
     verdict: LaunchVerdict | null | undefined;
     columns: ImageGroup[];
+    startsOpen: boolean;
   }
 
-  const { path, chips, verdict, columns }: Props = $props();
+  const { path, chips, verdict, columns, startsOpen }: Props = $props();
 
   /** All of the file's images, or those of one group. */
-  let opened = $state.raw<ImageGroup | 'all' | null>(null);
+  let opened = $state.raw<ImageGroup | 'all' | null>(untrack(() => (startsOpen ? 'all' : null)));
   const { target } = $derived(workspace);
   const needsVerdict = $derived(target.gpu !== null && verdict === undefined);
   const file = new Query('device.file', () => (opened || needsVerdict ? { path, target } : null));
   const launch = $derived(verdict ?? file.fresh?.verdict);
   const object = $derived(inspection.objectAt(path));
   const isSelected = $derived((inspection.library?.path ?? inspection.selected('file')) === path);
-  const images = $derived(
-    file.value?.images.filter(
-      ({ kind, arch }) => opened === 'all' || (kind === opened?.kind && arch === opened.arch),
-    ),
-  );
+  const images = $derived(file.value?.images);
 
   function toggle(what: ImageGroup | 'all'): void {
     opened = opened === what || (opened && what === 'all') ? null : what;
@@ -74,7 +72,11 @@
 {#if opened}
   <tr>
     <td class="opened" colspan={columns.length + (target.gpu === null ? 1 : 2)}>
-      {#if images}<DeviceImages {path} {images} />{:else}<Waiting failure={file.failure} />{/if}
+      {#if images}<DeviceFile
+          {path}
+          {images}
+          group={opened === 'all' ? null : opened}
+        />{:else}<Waiting failure={file.failure} />{/if}
     </td>
   </tr>
 {/if}
