@@ -39,13 +39,21 @@ function seemsUsed({ elf }: Binary, name: string, variable: Variable): boolean {
   return variable.isMergeable || (elf.dynamic?.isSymbolic ?? false);
 }
 
+export const isGuard = (name: string) => name.startsWith('_ZGV');
+
+/** Whether it is set up at run time, under a flag that lets that happen once; or is such a flag. */
+export function isGuarded({ elf }: Binary, name: string): boolean {
+  return isGuard(name) || variablesOf(elf).named(`_ZGV${name.slice(2)}`) !== undefined;
+}
+
 function ownUse(user: LoadedObject, name: string, variable: Variable): Use | null {
   if (variable.isRelocated) return null;
   const { binary } = user;
   const route = variable.index === 0 ? 'hidden' : 'self-bound';
   const use = (isCertain: boolean): Use => ({ user, owner: user, route, isCertain });
-  // Nothing but the function that uses it brings a hidden static into a file.
-  if (route === 'hidden' && FUNCTION_STATIC.test(name)) return use(true);
+  // Nothing but the function that uses it brings a hidden static into a file, and one with a guard
+  // is set up by the file's own code. That spares reading the code, which can be 200 MB.
+  if (route === 'hidden' && (FUNCTION_STATIC.test(name) || isGuarded(binary, name))) return use(true);
   const seen = binary.probe(ownUses);
   if (seen && !variable.isThreadLocal) {
     return usedAddresses(binary).has(variable.address) ? use(true) : null;

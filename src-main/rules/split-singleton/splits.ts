@@ -2,13 +2,14 @@
 import {
   duplicatesOf,
   holdouts,
+  isGuard,
+  isGuarded,
   isSplit,
   meet,
   standsFirst,
   type Duplicate,
   type Use,
 } from '../../analysis/variables/copies.ts';
-import { variablesOf } from '../../analysis/variables/variables.ts';
 import { distinct, groupBy } from '../../base/collections.ts';
 import type { Severity } from '../../model/finding.ts';
 import type { LoadedObject, Process } from '../../model/process.ts';
@@ -42,14 +43,11 @@ const PLUMBING =
 
 export const usersOf = (uses: Use[]) => distinct(uses.map(({ user }) => user));
 
-const isGuard = (name: string) => name.startsWith('_ZGV');
 const isHiddenByAll = ({ uses }: Duplicate) => uses.every(({ route }) => route === 'hidden');
 
 /** A constant that is computed at first use is writable too, and is told by its guard alone. */
 function mayBeConstant({ name, copies }: Duplicate): boolean {
-  const guard = `_ZGV${name.slice(2)}`;
-  const hasGuard = ({ binary }: LoadedObject) => variablesOf(binary.elf).named(guard);
-  return isGuard(name) || [...copies.keys()].some(hasGuard);
+  return [...copies.keys()].some(({ binary }) => isGuarded(binary, name));
 }
 
 function habitualHiders(duplicates: Duplicate[]): Set<LoadedObject> {
