@@ -1,16 +1,21 @@
 import { writeFile } from 'node:fs/promises';
-import { basename } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { dialog, type BrowserWindow } from 'electron';
 import type { Reply } from '../app/protocol/requests.ts';
 import { reasonOf } from '../base/errors.ts';
 
+/** Given no folder, Electron 43 and later open every dialog in Downloads. */
+const lastFolders = { opened: process.cwd(), saved: process.cwd() };
+
 export async function choose(window: BrowserWindow, what: 'folder' | 'file'): Promise<string[]> {
+  const defaultPath = lastFolders.opened;
   const { filePaths } = await dialog.showOpenDialog(
     window,
     what === 'folder'
-      ? { title: 'Open Folder', properties: ['openDirectory', 'multiSelections'] }
-      : { title: 'Open Program, Library or Snapshot', properties: ['openFile'] },
+      ? { title: 'Open Folder', defaultPath, properties: ['openDirectory', 'multiSelections'] }
+      : { title: 'Open File', defaultPath, properties: ['openFile'] },
   );
+  if (filePaths[0]) lastFolders.opened = dirname(filePaths[0]);
   return filePaths;
 }
 
@@ -22,11 +27,12 @@ export async function saveSvg(
 ): Promise<Reply<string | null>> {
   const { canceled, filePath } = await dialog.showSaveDialog(window, {
     title: 'Export SVG',
-    defaultPath: basename(suggestedName),
+    defaultPath: join(lastFolders.saved, basename(suggestedName)),
     filters: [{ name: 'SVG picture', extensions: ['svg'] }],
     properties: ['showOverwriteConfirmation'],
   });
   if (canceled) return { ok: true, value: null };
+  lastFolders.saved = dirname(filePath);
   try {
     await writeFile(filePath, svg);
     return { ok: true, value: filePath };

@@ -1,5 +1,5 @@
 import type { MissingView, ObjectNumber, ObjectView } from '../../src-main/report/data/process.ts';
-import { objectsOf, type Branch, type Twig } from './forest.ts';
+import { objectsOf, type Branch, type Tree, type Twig } from './forest.ts';
 
 /** A graph of up to this many objects starts with nothing folded. */
 const SMALL_GRAPH = 40;
@@ -7,6 +7,8 @@ const SMALL_GRAPH = 40;
 const MANY_SIBLINGS = 24;
 const LEADING_SIBLINGS = 12;
 const SHORTEST_RUN = 4;
+/** A dlopen that brings more objects than this keeps a tree of its own. */
+const SMALL_CALL = 4;
 
 export interface Fold {
   /** Made of a name rather than a number, so that it outlives a change of order. */
@@ -88,8 +90,32 @@ function foldSiblings(siblings: Twig[], rules: FoldRules): Item[] {
   );
 }
 
+export type FoldedTree = Pick<Tree, 'heading'> & { roots: Item[] };
+
+/** Python opens dozens of modules. Neighbouring calls with nothing to report share one heading. */
+export function foldForest(trees: Tree[], rules: FoldRules): FoldedTree[] {
+  const isQuiet = ({ heading, roots }: Tree) =>
+    rules.objectCount > SMALL_GRAPH &&
+    heading?.failed === false &&
+    roots.every((root) => avoids(root, rules.notable) && objectsOf(root).length <= SMALL_CALL);
+  const groups: Tree[][] = [];
+  for (const tree of trees) {
+    const last = groups.at(-1);
+    if (last?.[0] && isQuiet(last[0]) && isQuiet(tree)) last.push(tree);
+    else groups.push([tree]);
+  }
+  return groups.flatMap((group): FoldedTree[] => {
+    const branches = group.flatMap(({ roots }) => roots).filter((root) => root.kind === 'object');
+    if (branches.length >= SHORTEST_RUN && group.length > 1) {
+      const heading = { text: `${group.length} calls of dlopen`, failed: false };
+      return [{ heading, roots: foldRun(branches, rules) }];
+    }
+    return group.map(({ heading, roots }) => ({ heading, roots: roots.map((root) => foldTwig(root, rules)) }));
+  });
+}
+
 /** A closed object hides those of its children that have nothing to report. */
-export function foldTwig(twig: Twig, rules: FoldRules, runId: string | null = null): Item {
+function foldTwig(twig: Twig, rules: FoldRules, runId: string | null = null): Item {
   if (twig.kind === 'missing') {
     return { kind: 'missing', key: `missing-${twig.index}`, missing: twig.missing, children: [] };
   }

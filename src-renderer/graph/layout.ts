@@ -1,8 +1,8 @@
 import { max } from 'd3';
 import { distinct, perObject } from '../../src-main/base/collections.ts';
 import type { ObjectNumber } from '../../src-main/report/data/process.ts';
-import { foldTwig, type FoldRules, type Item } from './folds.ts';
-import { forestOf, type Tree } from './forest.ts';
+import { foldForest, type FoldRules, type FoldedTree, type Item } from './folds.ts';
+import { forestOf } from './forest.ts';
 import { GUTTER, INDENT, LABEL_SIZE, ROW, textWidth, type Point, type Size } from './metrics.ts';
 import { objectsAt, shapeOf, type NodeShape } from './nodes.ts';
 import { marksOf, tracedObjects, type Marks, type Scene } from './scene.ts';
@@ -115,7 +115,6 @@ function placeColumns(nodes: GraphNode[]): number[] {
   return columns;
 }
 
-type FoldedTree = Pick<Tree, 'heading'> & { roots: Item[] };
 
 function placeAll(trees: FoldedTree[], lastColumn: number, shape: (item: Item) => NodeShape) {
   const nodes: GraphNode[] = [];
@@ -148,10 +147,7 @@ export function layOut(scene: Scene, interaction: Interaction | null = null): La
   const marks = marksOf(scene);
   const rules = foldRules(scene, marks, interaction);
   const shape = perObject((item: Item) => shapeOf(item, marks, rules.interactive));
-  const trees = forestOf(scene.process).map(({ heading, roots }) => ({
-    heading,
-    roots: roots.map((root) => foldTwig(root, rules)),
-  }));
+  const trees = foldForest(forestOf(scene.process), rules);
   const room = interaction?.width ?? WIDEST_EXPORT;
   let placed = placeAll(trees, MOST_COLUMNS, shape);
   for (let last = placed.columns.length - 3; last > 0 && placed.width > room; last--) {

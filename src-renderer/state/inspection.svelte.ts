@@ -29,7 +29,6 @@ class Inspection {
     this.realSpec && {
       ...this.realSpec,
       environment: this.environment,
-      source: this.trial?.source ?? this.realSpec.source,
     },
   );
 

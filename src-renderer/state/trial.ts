@@ -7,7 +7,6 @@
 import * as v from 'valibot';
 import {
   EnvironmentSchema,
-  RunSourceSchema,
   type Environment,
 } from '../../src-main/model/environment.ts';
 import { same } from './same.ts';
@@ -19,8 +18,6 @@ export const TrialSchema = v.object({
   /** The fields of the environment that it sets, and what yours had in them. */
   sets: v.partial(EnvironmentSchema),
   replaces: v.partial(EnvironmentSchema),
-  /** In place of the process's own, such as a link line in another order. */
-  source: v.optional(RunSourceSchema),
 });
 
 export type Trial = v.InferOutput<typeof TrialSchema>;
@@ -37,7 +34,7 @@ export function trialOf(
   const changed = fieldsOf(wanted).filter((field) => !same(wanted[field], yours[field]));
   const from = (environment: Environment) =>
     Object.fromEntries(changed.map((field) => [field, environment[field]]));
-  if (changed.length === 0 && !about.source) return null;
+  if (changed.length === 0) return null;
   return { ...about, sets: from(wanted), replaces: from(yours) };
 }
 

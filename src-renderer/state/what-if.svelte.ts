@@ -1,6 +1,6 @@
 // What changes your environment, and what begins and ends a trial. See trial.ts.
 import type { Failure } from '../../src-main/app/protocol/workspace.ts';
-import type { Environment, RunSource } from '../../src-main/model/environment.ts';
+import type { Environment } from '../../src-main/model/environment.ts';
 import type { Finding } from '../../src-main/model/finding.ts';
 import { inspection } from './inspection.svelte.ts';
 import { place } from './place.svelte.ts';
@@ -37,7 +37,6 @@ const LINK_ORDER = 'Another link order';
 
 interface Change {
   environment?: Partial<Environment>;
-  source?: RunSource;
   isFix?: boolean;
 }
 
@@ -49,7 +48,6 @@ export function tryChange(label: string, change: Change): void {
   const trial = trialOf(workspace.environment, wanted, {
     label: isRepeat ? (earlier?.label ?? label) : `${earlier.label}; then: ${label}`,
     isFix: Boolean(change.isFix || earlier?.isFix),
-    source: change.source ?? earlier?.source,
   });
   move({ trial, selection: inspection.finding ? null : place.now.selection });
 }

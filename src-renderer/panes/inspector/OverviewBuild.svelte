@@ -9,7 +9,8 @@
 
   const { program, compilers }: Pick<OverviewView, 'program' | 'compilers'> = $props();
 
-  const build = $derived(describeBuild(program));
+  // The targets have lines of their own.
+  const build = $derived(describeBuild({ ...program, accTargets: null, gpus: null }));
   const families = $derived([...new Set(compilers.map(({ name }) => name.split(' ')[0] ?? ''))]);
   const summary = $derived(
     listed(compilers.length <= 2 ? compilers.map(({ name }) => name) : families),
@@ -19,6 +20,12 @@
 <OverviewLine term="Compiler" value={build ?? 'The file does not say'} isUnknown={build === null}>
   <BuildEvidence built={program} />
 </OverviewLine>
+{#if program.accTargets?.length}
+  <OverviewLine term="OpenACC" value="for {listed(program.accTargets)}"><BuildEvidence built={program} /></OverviewLine>
+{/if}
+{#if program.gpus?.length}
+  <OverviewLine term="GPUs" value={program.gpus.join(', ')}><BuildEvidence built={program} /></OverviewLine>
+{/if}
 {#if compilers.length > 0}
   <OverviewLine
     term="Libraries"

@@ -1,9 +1,11 @@
 <script lang="ts">
+  import { printable } from '../../../src-main/base/text.ts';
   import type { MissingView, ObjectView } from '../../../src-main/report/data/process.ts';
   import { inspection } from '../../state/inspection.svelte.ts';
   import { rowsOf } from '../../state/pages.svelte.ts';
   import { select, selectObject } from '../../state/select.ts';
   import Icon from '../../widgets/Icon.svelte';
+  import NameText from '../../widgets/NameText.svelte';
   import VirtualList from '../../widgets/VirtualList.svelte';
   import LoadOrderRow from './LoadOrderRow.svelte';
 
@@ -16,6 +18,7 @@
       ...(process?.missing.filter(({ after }) => after === object.number) ?? []),
     ]),
   );
+  const missingNames = $derived(process?.missing.map(({ name }) => name));
   const selected = $derived(inspection.library ?? inspection.missing);
   const winner = $derived(objects[inspection.trace.value?.groups[0]?.winner ?? -1]);
   const revealed = $derived(selected ?? winner);
@@ -48,7 +51,7 @@
           {const unknown = $derived(entry.state === 'uncaptured')}
           <span class={['row grow missing', { 'tone-error': !unknown }]} title={entry.error}>
             <Icon name={unknown ? 'help' : 'error'} size={14} />
-            <span class="clip mono grow">{entry.name}</span>
+            <span class="grow"><NameText text={printable(entry.name)} among={missingNames} /></span>
             {unknown ? 'not in snapshot' : entry.state}
           </span>
         {/if}
