@@ -1,17 +1,26 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test } from 'vitest';
 import { panesOf } from '../support/panes.js';
 import { accessibilityFaults, eventually, textOf, textsOf } from '../support/seeing.js';
 import { launchWindow } from '../support/window.js';
 import { scratch } from '../support/workbench.js';
 
-let window, page, ui;
+let window, page, ui, start;
 
+// Every test starts from the example as it opens, so that none depends on another.
 beforeAll(async () => {
   window = await launchWindow();
   page = window.page;
   ui = panesOf(page);
+  await ui.button('Open example').click();
+  await ui.graph.waitFor({ timeout: 120_000 });
+  await ui.scanned();
+  start = page.url();
+});
+beforeEach(async () => {
+  await window.restartAt(start);
+  await ui.graph.waitFor();
 });
 afterEach(() => expect(window.errors.splice(0)).toEqual([]));
 afterAll(() => window?.close());
@@ -28,16 +37,7 @@ async function exported(action) {
   return fs.readFileSync(path, 'utf8');
 }
 
-test('the first run offers the example, and the keyboard alone gets from there to an export', async () => {
-  const example = ui.button('Open example');
-  await example.waitFor();
-  expect(await accessibilityFaults(page)).toEqual([]);
-  for (let tabs = 0; tabs < 3; tabs++) await press('Tab');
-  expect(await example.evaluate((button) => button === document.activeElement)).toBe(true);
-  await press('Enter');
-  await ui.graph.waitFor({ timeout: 120_000 });
-  await ui.scanned();
-
+test('the keyboard alone gets from the finding to a trace and an export', async () => {
   await press('ArrowDown');
   await press('ArrowRight');
   await textOf(ui.loadOrder.and(page.locator('[aria-selected=true]'))).toContain('1 libnvc.so');
@@ -53,7 +53,6 @@ test('the first run offers the example, and the keyboard alone gets from there t
 
 describe('the -lnvc example', () => {
   test('opens on the finding, with its lens and trace in every pane', async () => {
-    await ui.openProgram('saxpy-broken');
     await textOf(ui.banner).toMatch(/^Error .*libnvc\.so/);
     await textOf(ui.inspector).toContain('acc-runtime-shadowed');
     await textsOf(ui.drawer.getByRole('button', { pressed: true })).toEqual(['acc_*']);
@@ -66,7 +65,7 @@ describe('the -lnvc example', () => {
     await ui.symbols.filter({ hasText: 'acc_init' }).click();
     await textOf(ui.inspector.getByRole('heading', { level: 2 })).toBe('Trace acc_init');
     await textOf(winningStep()).toMatch(/^1 libnvc\.so wins/);
-    await textOf(ui.steps.last()).toMatch(/^3 libaccdevice\.so shadowed/);
+    await textOf(ui.steps.last()).toMatch(/^2 libacchost\.so shadowed/);
 
     const svg = await exported(() => ui.button('Export SVG').click());
     const winners = await page.evaluate((text) => {
@@ -86,6 +85,8 @@ describe('the -lnvc example', () => {
   });
 
   test('Back, Forward and a reload return to the same place', async () => {
+    await ui.symbols.filter({ hasText: 'acc_init' }).click();
+    await ui.nodes('wins').click();
     await press('Alt+ArrowLeft');
     await textOf(ui.inspector).toMatch(/^Trace acc_init/);
     await press('Alt+ArrowRight');
@@ -102,7 +103,6 @@ describe('the -lnvc example', () => {
       'Names',
       '1 libnvc.so',
       '2 libacchost.so',
-      '3 libaccdevice.so',
     ]);
     const group = ui.view
       .getByRole('row')
@@ -113,7 +113,6 @@ describe('the -lnvc example', () => {
     await ui.options('Names of the group').filter({ hasText: 'acc_create' }).click();
     await textOf(ui.inspector).toMatch(/^Trace acc_create/);
     expect(await accessibilityFaults(page)).toEqual([]);
-    await press('1');
   });
 
   test('Space folds a library, the export keeps the fold, and + zooms', async () => {
@@ -142,7 +141,7 @@ describe('the -lnvc example', () => {
     await ui.button('Try this fix', ui.banner).click();
     await textOf(ui.region('Trial')).toContain('1 finding fixed');
     await textOf(ui.banner).toMatch(/^No findings/);
-    await textOf(winningStep()).toMatch(/libaccdevice\.so wins/);
+    await textOf(winningStep()).toMatch(/libacchost\.so wins/);
     await ui.button('Changes').click();
     await textOf(ui.region('Trial')).toMatch(/Fixed error .*libnvc\.so/);
     await ui.button('Edit').click();
@@ -155,28 +154,36 @@ describe('the -lnvc example', () => {
 
   test('the link order moves by drag and by Alt+arrows', async () => {
     const order = page.getByRole('list', { name: 'Link order' }).getByRole('listitem');
-    await order.nth(2).dragTo(order.first());
-    await textOf(ui.loadOrder.nth(1)).toContain('libaccdevice.so');
-    await textOf(ui.nodes('wins')).toContain('libaccdevice.so');
+    await ui.trace('acc_init');
+    await ui.button(/^Environment/).click();
+    await order.nth(1).dragTo(order.first());
+    await textOf(ui.loadOrder.nth(1)).toContain('libacchost.so');
+    await textOf(ui.nodes('wins')).toContain('libacchost.so');
 
     await order.first().getByRole('button').first().press('Alt+ArrowDown');
-    await textOf(ui.loadOrder.nth(2)).toContain('libaccdevice.so');
+    await textOf(ui.loadOrder.nth(2)).toContain('libacchost.so');
     await textOf(ui.nodes('wins')).toContain('libnvc.so');
-    await ui.button('Reset').click();
   });
 
-  test('libaccdevice wins acc_init in the fixed build', async () => {
+  test('libacchost wins acc_init in the fixed build', async () => {
     await ui.openProgram('saxpy-fixed');
     await textOf(ui.banner).toMatch(/^No findings \w+/);
     await ui.symbols.filter({ hasText: 'acc_init' }).click();
-    await textOf(winningStep()).toMatch(/^2 libaccdevice\.so wins/);
-    await textOf(ui.nodes('wins')).toContain('libaccdevice.so');
+    await textOf(winningStep()).toMatch(/^1 libacchost\.so wins/);
+    await textOf(ui.nodes('wins')).toContain('libacchost.so');
   });
 });
 
 describe('the singleton example', () => {
+  beforeEach(() => ui.openProgram('shapes-broken'));
+
+  test('Try this fix names the stopgap that it tries, which is not the flag beside it', async () => {
+    await textOf(ui.inspector).toMatch(/Not tried: Link libB\.so with --dynamic-list-data/);
+    await ui.button('Try this fix', ui.banner).click();
+    await textOf(ui.region('Trial')).toContain('Link shapes-broken with libB.so first');
+  });
+
   test('the trace shows both copies, and that libB never looks the name up', async () => {
-    await ui.openProgram('shapes-broken');
     await textOf(ui.inspector).toMatch(/split-singleton.*No lookup From 2 libB\.so/);
     await textOf(ui.nodes('wins')).toContain('libA.so');
   });
@@ -186,7 +193,6 @@ describe('the singleton example', () => {
     await textOf(split).toContain('::');
     await press('m');
     await textOf(split).toMatch(/^_Z/);
-    await press('m');
   });
 
   test('Compare leads with the relocation that libB lost', async () => {
@@ -204,9 +210,32 @@ describe('the singleton example', () => {
 describe('the kernel example', () => {
   const solver = () => ui.view.getByRole('row').filter({ hasText: 'libsolver.so' });
 
-  test('a target marks each file, and a bad one is refused in place', async () => {
+  async function chooseGpu(name) {
+    await ui.button(/^Target/).click();
+    await ui.button(name).click();
+  }
+
+  beforeEach(async () => {
     await ui.openProgram('heat-broken');
     await ui.tab('Device code').click();
+  });
+
+  test("the target's column comes first", async () => {
+    await chooseGpu(/^H100/);
+    await textsOf(ui.view.getByRole('columnheader')).toEqual(['File', 'On H100', 'PTX 90', 'PTX 80']);
+  });
+
+  test('a rejected driver can be put right, or left out, in the same menu', async () => {
+    await ui.button(/^Target/).click();
+    await page.getByLabel('Driver').fill('latest');
+    await ui.button(/^A100/).click();
+    await textOf(page.getByRole('dialog').getByRole('alert')).toContain('latest');
+    await page.getByLabel('Driver').fill('');
+    await ui.button(/^A100/).click();
+    await textOf(solver()).toContain('no usable image');
+  });
+
+  test('a target marks each file, and a bad one is refused in place', async () => {
     await textsOf(ui.view.getByRole('columnheader')).toEqual(['File', 'PTX 80', 'PTX 90']);
 
     await ui.button('Will it run on my GPU?').click();
@@ -222,10 +251,12 @@ describe('the kernel example', () => {
     await textOf(ui.banner).toMatch(/^Error .*libsolver\.so/);
   });
 
-  test('a file opens to its sections and kernels, and a kernel to the files that hold it', async () => {
+  test('a file opens to its kernels and sections, and a kernel to the files that hold it', async () => {
     await solver().getByRole('button').first().click();
-    await textOf(ui.options('Images')).toContain('ptx sm_90 .nv_fatbin');
+    await textOf(ui.view).toMatch(/1 image 1 kernel/);
     await ui.options('Kernels').filter({ hasText: 'relax_grid' }).click();
+    await ui.tab('Images').click();
+    await textOf(ui.options('Images')).toContain('ptx sm_90 .nv_fatbin');
     await textOf(ui.inspector).toMatch(
       /1 libsolver\.so PTX 90 ?kernel\/fixed\/libsolver\.so PTX 80/,
     );
@@ -233,6 +264,8 @@ describe('the kernel example', () => {
   });
 
   test('the findings list selects a finding, and says what was checked', async () => {
+    await chooseGpu(/^A100/);
+    await textOf(ui.banner).toMatch(/^Error/);
     await ui.tab('Findings').click();
     await ui.drawer.getByRole('listitem').first().getByRole('button').first().click();
     await textOf(ui.inspector).toMatch(/^Finding error \w+ no-device-image/);
@@ -240,6 +273,7 @@ describe('the kernel example', () => {
   });
 
   test('the folder alone shows every file’s device code against the target', async () => {
+    await chooseGpu(/^A100/);
     await page.getByTitle('Choose a program or library').click();
     await ui.button('Show the whole folder').click();
     await ui.tab('Device code').click();
@@ -252,7 +286,6 @@ describe('the kernel example', () => {
 
 describe('the window', () => {
   test('a search with no match says what the lens hides, and offers the whole index', async () => {
-    await ui.openProgram('saxpy-broken');
     await ui.search.fill('printf');
     await ui.button('acc_*').click();
     await textOf(ui.drawer).toMatch(/matches “printf” The lens acc_\* hides \d+ symbols/);
@@ -294,6 +327,38 @@ describe('the window', () => {
     await eventually(() => ui.inspector.count()).toBe(0);
     await page.setViewportSize({ width: 1000, height: 700 });
     await eventually(() => ui.region('Load order').count()).toBe(0);
+  });
+
+  test('during a search the graph and the export follow the lens that the drawer shows', async () => {
+    await press('Escape');
+    await ui.search.fill('printf');
+    const pressed = await ui.drawer.getByRole('button', { pressed: true }).allTextContents();
+    const svg = await exported(() => ui.button('Export SVG').click());
+    expect(svg.includes('acc_*')).toBe(pressed.join().includes('acc_*'));
+  });
+
+  test('an export keeps the library that is selected', async () => {
+    const plain = await exported(() => ui.button('Export SVG').click());
+    await ui.loadOrder.filter({ hasText: 'libc.so.6' }).click();
+    expect(await exported(() => ui.button('Export SVG').click())).not.toBe(plain);
+  });
+
+  test.each([
+    [1024, 640],
+    [720, 450],
+    [512, 320],
+    [3840, 2160],
+  ])('at %i by %i, after a click in the graph, the graph and Export are in view', async (width, height) => {
+    await ui.nodes('wins').click();
+    await page.setViewportSize({ width, height });
+    if (width < 800) await ui.tab('View').click();
+    const isInView = async (part) => {
+      const box = await part.boundingBox();
+      return box.x >= 0 && box.x + box.width <= width && box.y >= 0 && box.y + box.height <= height;
+    };
+    await eventually(() => isInView(ui.nodes('wins').locator('rect').first())).toBe(true);
+    expect(await isInView(page.getByTitle('Export the graph as SVG'))).toBe(true);
+    await textOf(ui.nodes('shadowed')).toContain('libacchost.so');
   });
 
   test('? lists the keys, but not while typing', async () => {

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
-import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test } from 'vitest';
 import { panesOf } from '../support/panes.js';
 import { accessibilityFaults, eventually, textOf, textsOf } from '../support/seeing.js';
 import { launchWindow } from '../support/window.js';
@@ -11,7 +11,7 @@ const MARKUP = '<img src=x onerror=alert(1)>';
 
 const home = scratch();
 const index = join(home, 'cache/linkscope/index.sqlite');
-let window, page, ui, tree, modules;
+let window, page, ui, tree, modules, start;
 
 beforeAll(async () => {
   modules = build('defs far far_away | so libfar.so');
@@ -28,6 +28,11 @@ beforeAll(async () => {
   window = await launchWindow([tree], { home, env: { LD_LIBRARY_PATH: modules } });
   page = window.page;
   ui = panesOf(page);
+  await ui.scanned();
+  start = page.url();
+});
+beforeEach(async () => {
+  await window.restartAt(start);
   await ui.scanned();
 });
 afterEach(() => expect(window.errors.splice(0)).toEqual([]));
@@ -91,8 +96,14 @@ test('a static program says what is not modelled', async () => {
 describe('the environment', () => {
   const environment = () => ui.button(/^Environment/);
 
+  async function add(field, text) {
+    await page.getByLabel(field).fill(text);
+    await page.keyboard.press('Enter');
+  }
+
+  beforeEach(() => ui.openProgram('needs-module'));
+
   test('a missing library stands in its place, with the places tried', async () => {
-    await ui.openProgram('needs-module');
     await textOf(ui.nodes('missing')).toContain('libfar.so');
     await ui.loadOrder.filter({ hasText: 'libfar.so' }).click();
     await textOf(ui.inspector).toMatch(/cannot open shared object file.*Places tried/);
@@ -135,20 +146,24 @@ describe('the environment', () => {
   });
 
   test('a preload comes first and a dlopen last, each tagged', async () => {
-    await page.getByLabel('A library to preload').fill(join(tree, 'lib/libB.so'));
-    await page.keyboard.press('Enter');
-    await page.getByLabel('A plug-in').fill(join(tree, 'lib/libA.so'));
-    await page.keyboard.press('Enter');
+    await environment().click();
+    await add('A folder, or A:B', modules);
+    await add('A library to preload', join(tree, 'lib/libB.so'));
+    await add('A plug-in', join(tree, 'lib/libA.so'));
     await textOf(ui.loadOrder.nth(1)).toBe('1 libB.so preload');
     await textOf(ui.loadOrder.last()).toMatch(/libA\.so dlopen$/);
   });
 
   test('is remembered for the folder, and for no other', async () => {
+    await open(tree);
+    await environment().click();
+    await add('A folder, or A:B', modules);
+    await textOf(environment()).toBe('Environment 1 path');
     await open(modules);
     await textOf(environment()).toBe('Environment as linked');
     await page.getByTitle('Open and add folders').click();
     await page.getByRole('dialog').getByTitle(tree, { exact: true }).click();
-    await textOf(environment()).toBe('Environment 1 path, 1 preload, 1 dlopen');
+    await textOf(environment()).toBe('Environment 1 path');
     await environment().click();
     await ui.button('Clear all').click();
     await textOf(environment()).toBe('Environment as linked');
@@ -156,18 +171,21 @@ describe('the environment', () => {
 });
 
 test('a relink is noticed; Refresh keeps the trace and lists the changed winner', async () => {
-  await open(join(tree, 'app'), 'open-file');
+  const copy = build(`cp -r '${tree}/app' '${tree}/lib' .`);
+  await open(join(copy, 'app'), 'open-file');
   await ui.graph.waitFor();
   await ui.scanned();
   await ui.trace('shared');
   await textOf(ui.nodes('wins')).toContain('libA.so');
 
-  build('defs A only_a | so lib/libA.so', tree);
+  build('defs A only_a | so lib/libA.so', copy);
   await textOf(ui.region('Files changed')).toContain('libA.so was rebuilt');
-  await ui.button('Refresh').click();
+  await ui.button('Refresh').dblclick();
   await textOf(ui.nodes('wins')).toContain('libB.so');
   await textOf(ui.inspector).toMatch(/^Trace shared/);
   await textOf(ui.region('Refreshed')).toMatch(/shared.*libB\.so/);
+  await ui.openProgram('libB.so');
+  expect(await ui.region('Refreshed').count()).toBe(0);
 });
 
 test('a snapshot opens on its program, and tells uncaptured from missing', async () => {
@@ -180,9 +198,21 @@ test('a snapshot opens on its program, and tells uncaptured from missing', async
   await page.getByLabel('A folder, or A:B').fill(modules);
   await page.keyboard.press('Enter');
   await textOf(ui.loadOrder.nth(1)).toBe('libfar.so not in snapshot');
+  await ui.trace('far_away');
+  await textOf(ui.inspector).toContain(`--snapshot ${snapshot}`);
+});
+
+test('Back from the example leads to a real program, which is not called a stand-in', async () => {
+  await ui.openProgram('app');
+  await window.menu('open-example');
+  await textOf(ui.statusBar).toContain('stand-ins');
+  await page.goBack();
+  await textOf(ui.loadOrder.first()).toContain('app');
+  await textOf(ui.statusBar).not.toContain('stand-ins');
 });
 
 test('a folder that is gone is named, and what was open stays', async () => {
+  await ui.openProgram('app');
   await open(join(tree, 'gone'));
   await textOf(ui.region('Problem')).toMatch(/gone: no such file/);
   expect(await ui.graph.count()).toBe(1);
@@ -204,6 +234,7 @@ test('a folder with no binaries says so, and another can be added to it', async 
 });
 
 test('a damaged index is named in place, and Rebuild brings the search back', async () => {
+  await open(modules);
   await ui.scanned();
   fs.writeFileSync(index, 'x'.repeat(fs.statSync(index).size));
   await ui.search.fill('far_away');
@@ -214,6 +245,7 @@ test('a damaged index is named in place, and Rebuild brings the search back', as
 });
 
 test('a locked index is named in place, and Retry brings the search back', async () => {
+  await open(modules);
   await ui.scanned();
   const holder = new Sqlite(index).exec('BEGIN EXCLUSIVE');
   await ui.search.fill('far_aw');
@@ -256,4 +288,8 @@ test('a scan shows its progress, and can be cancelled', async () => {
   expect(await seen).toContain('Cancel');
   await textOf(ui.statusBar).toContain('Scan cancelled');
   await eventually(() => ui.button('Resume').count()).toBe(1);
+  await ui.search.fill('no_such_name');
+  await textOf(ui.drawer).toContain('The scan was cancelled');
+  await ui.tab('Contested').click();
+  await textOf(ui.view).toContain('The scan was cancelled');
 });

@@ -1,13 +1,10 @@
 // Real CMake projects in C, C++ and Fortran, from Debian's source packages. Each is built once,
 // into linkscope's cache.
-import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { findRuntime, installRuntime } from '../../resources/launcher/cache.js';
-
-const run = (cwd, command, ...args) =>
-  execFileSync(command, args, { cwd, stdio: 'pipe', encoding: 'utf8', maxBuffer: 1 << 28 });
+import { aptGet, run } from './debian.js';
 
 export const PROJECTS = {
   sundials: [
@@ -20,18 +17,8 @@ export const PROJECTS = {
   ],
 };
 
-/** Unpacks the upstream source. apt gets lists of its own, so that the machine's stay as they are. */
 function fetchSource(name, folder, scratch) {
-  const mirrors = run('/', 'apt-get', 'indextargets', '--format', '$(REPO_URI) $(RELEASE) main');
-  const mirror = mirrors.split('\n').find((line) => line.endsWith(' bookworm main'));
-  fs.writeFileSync(join(scratch, 'sources.list'), `deb-src ${mirror}\n`);
-  fs.mkdirSync(join(scratch, 'lists/partial'), { recursive: true });
-  const own = [
-    ...[`Etc::SourceList=${scratch}/sources.list`, 'Etc::SourceParts=/dev/null'],
-    ...[`State::Lists=${scratch}/lists`, `Cache=${scratch}`],
-  ].flatMap((setting) => ['-o', `Dir::${setting}`]);
-  run(scratch, 'apt-get', ...own, 'update');
-  run(scratch, 'apt-get', ...own, 'source', '--download-only', name);
+  aptGet(scratch, 'deb-src', 'bookworm', 'source', '--download-only', name);
   const [archive] = fs.globSync('*.orig.tar.?z', { cwd: scratch });
   fs.mkdirSync(folder, { recursive: true });
   run(scratch, 'tar', 'xf', archive, '--strip-components=1', '-C', folder);

@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
-import { beforeEach, expect, onTestFinished, test, vi } from 'vitest';
-import { Workspace } from '../../src-main/app/workspace/workspace.ts';
+import { beforeEach, expect, test, vi } from 'vitest';
 import { AS_LINKED, NO_TARGET } from '../../src-main/model/environment.ts';
 import { build, linkscopeJson, output, scratch } from '../support/workbench.js';
+import { openWorkspace as open } from '../support/workspace.js';
 
 const SOURCES = `
   defs first pick both | so libfirst.so; defs second pick both own | so libsecond.so
@@ -17,26 +17,6 @@ beforeEach(() => {
   vi.stubEnv('XDG_CONFIG_HOME', join(home, 'config'));
   settingsFile = join(home, 'config/linkscope/settings.json');
 });
-
-function open(...paths) {
-  const events = [];
-  const startup = {
-    paths,
-    confined: false,
-    environment: {},
-    target: NO_TARGET,
-    sysroot: null,
-    snapshot: null,
-    inherited: {},
-  };
-  const workspace = new Workspace(startup, (event) => events.push(event));
-  onTestFinished(() => workspace.close());
-  const ask = async (method, request = {}) => {
-    const outcome = await workspace.handle(method, request);
-    return outcome.ok ? outcome.value : outcome.failure;
-  };
-  return { ask, events };
-}
 
 const specOf = (dir) => ({ program: join(dir, 'app'), environment: AS_LINKED, target: NO_TARGET });
 

@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { _electron } from 'playwright-core';
 import { condaElectron, electronFlags } from '../../resources/launcher/electron.js';
+import { AS_LINKED, NO_TARGET } from '../../src-main/model/environment.ts';
 
 // The benchmark uses this too, so nothing here depends on the test runner.
 const REPOSITORY = resolve(import.meta.dirname, '../..');
@@ -32,7 +33,8 @@ export async function launchWindow(paths = [], options = {}) {
   const page = await app.firstWindow();
   const errors = pageErrors(page);
   await page.waitForURL('linkscope://**');
-  await page.setViewportSize(options.size ?? { width: 1280, height: 800 });
+  const size = options.size ?? { width: 1280, height: 800 };
+  await page.setViewportSize(size);
 
   return {
     app,
@@ -51,6 +53,15 @@ export async function launchWindow(paths = [], options = {}) {
         ({ Menu }, id) => Menu.getApplicationMenu().getMenuItemById(id).click(),
         command,
       ),
+    /** Loads an address afresh, with nothing left of the environment and target of its folder. */
+    async restartAt(url) {
+      const { opened } = JSON.parse(new URLSearchParams(new URL(url).hash.slice(1)).get('at'));
+      const reset = { sender: { page: 'test', opened }, environment: AS_LINKED, target: NO_TARGET };
+      await page.evaluate((request) => window.linkscope.call('workspace.remember', request), reset);
+      await page.setViewportSize(size);
+      await page.evaluate((address) => history.pushState(null, '', address), url);
+      await page.reload();
+    },
     clipboard: () => app.evaluate(({ clipboard }) => clipboard.readText()),
     async close() {
       await app.close();

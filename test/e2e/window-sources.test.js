@@ -1,0 +1,107 @@
+// The window on what users start from: a message, a recording, an install, a build log, NVHPC's output.
+import { spawn, spawnSync } from 'node:child_process';
+import { dirname, join } from 'node:path';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { nvhpcTwin } from '../support/nvhpc-twins.js';
+import { accessibilityFaults, textOf, textsOf } from '../support/seeing.js';
+import { serve } from '../support/served.js';
+import { build, linkscope } from '../support/workbench.js';
+
+const dir = build(`
+  defs gone gone | so libgone.so.1
+  calls main gone | exe install/bin/lonely libgone.so.1; rm libgone.so.1
+  defs one pick | so install/lib/libone.so
+  calls main pick | exe install/bin/picker install/lib/libone.so $RUNPATH'$ORIGIN/../lib'
+  { defs two pick; calls plugin_main pick; } | so libtwo.so
+  host host < /dev/null
+
+  calls main high | gcc -x c -c - -o main.o
+  relay high low | gcc -x c -c - -o high.o; ar rcs libhigh.a high.o
+  defs ok low | gcc -x c -c - -o low.o; ar rcs liblow.a low.o
+  echo 'gcc main.o -L. -llow -lhigh -o sim' > build.log
+`);
+
+test('a pasted message leads to its finding', async () => {
+  const tab = await serve([dir]);
+  await tab.page.getByTitle('Open and add folders').click();
+  await tab.button('Explain an error message').click();
+  const { stderr } = spawnSync(join(dir, 'install/bin/lonely'), { encoding: 'utf8' });
+  await tab.page.getByLabel('Error message or job log').fill(` 3: ${stderr}`);
+  await textOf(tab.region('Explanation')).toMatch(/missing-library.*libgone\.so\.1/);
+  await tab.button('Show in the graph').click();
+  await textOf(tab.nodes('missing')).toContain('libgone.so.1');
+});
+
+test('an install shows its findings, what it requires, and who needs a library', async () => {
+  const tab = await serve([join(dir, 'install')]);
+  await textOf(tab.region('Findings of the whole install')).toMatch(/^Error .*libgone\.so\.1/);
+  await tab.tab('Requires').click();
+  await textOf(tab.view).toMatch(/glibc 2\.34/);
+  await tab.tab('Who needs').click();
+  await tab.view.getByRole('textbox').fill('libone');
+  await tab.page.keyboard.press('Enter');
+  await textOf(tab.view).toContain('bin/picker');
+  expect(await accessibilityFaults(tab.page)).toEqual([]);
+});
+
+test('a recording shows what the run opened, and takes another import order', async () => {
+  const recording = join(dir, 'run.rec');
+  const opened = [`${dir}/install/lib/libone.so,global`, `${dir}/libtwo.so`];
+  linkscope(['record', '-o', recording, '--', join(dir, 'host'), ...opened]);
+  const tab = await serve([recording]);
+  await textOf(tab.region('Real run')).toContain('as recorded in run.rec');
+  await tab.trace('pick');
+  await textOf(tab.nodes('wins')).toContain('libone.so');
+  await tab.button('Details', tab.region('Real run')).click();
+  await tab.button(/^Move .*libtwo.* up/).click();
+  await textOf(tab.nodes('wins')).toContain('libtwo.so');
+  await textOf(tab.region('Real run')).toContain('what is shown is a prediction');
+});
+
+test('a running process is shown', async () => {
+  const sleeper = spawn('sleep', ['60']);
+  onTestFinished(() => sleeper.kill());
+  const tab = await serve(['--pid', String(sleeper.pid)]);
+  await textOf(tab.region('Real run')).toContain(`process ${sleeper.pid}, as it runs`);
+  await textOf(tab.loadOrder).toContain('libc.so.6');
+});
+
+describe('a link line', () => {
+  const piecesOf = ({ page }) => page.getByRole('list', { name: 'Link line' }).getByRole('button');
+
+  test('is a row that traces a symbol, and can be reordered by drag or keys', async () => {
+    const tab = await serve([join(dir, 'build.log')]);
+    await textOf(tab.region('Link')).toMatch(/^Error GNU ld will fail to link sim/);
+    await textsOf(piecesOf(tab)).toEqual(['main.o', '-L.', '-llow passed over', '-lhigh needs it', '-o sim']);
+    expect(await accessibilityFaults(tab.page)).toEqual([]);
+
+    await piecesOf(tab).nth(3).dragTo(piecesOf(tab).nth(2));
+    await textOf(tab.region('Link')).toContain('GNU ld will link sim');
+    await tab.button(/^low$/, tab.view).click();
+    await textOf(piecesOf(tab).nth(3)).toBe('-llow wins');
+    await piecesOf(tab).nth(3).press('Shift+ArrowLeft');
+    await textOf(tab.inspector).toContain('It stays undefined');
+  });
+
+  test('takes its corrected line, and shows the program that it would make', async () => {
+    const tab = await serve([join(dir, 'build.log')]);
+    await tab.button('Try this fix').click();
+    await tab.button('Show what it would load').click();
+    await textOf(tab.loadOrder).toMatch(/^0 sim 1 libc\.so\.6/);
+    await tab.button('Show the link line').click();
+    await tab.button('Reset').click();
+    await textOf(tab.region('Link')).toMatch(/^Error/);
+  });
+});
+
+test("an NVHPC file says what built it, and its regions can be searched", async () => {
+  const twin = nvhpcTwin({ sources: { 'solver.f90': ['solve_12_gpu'], 'halo.f90': ['swap_7_gpu'] } });
+  const tab = await serve([twin, dirname(twin)]);
+  await tab.graph.waitFor();
+  await tab.tab('Device code').click();
+  await tab.page.keyboard.press('o');
+  await textOf(tab.inspector).toMatch(/Compiler NVHPC.*OpenACC for gpu/);
+  await textOf(tab.options('Kernels')).toMatch(/^halo\.f90:7 swap swap_7_gpu .*solver\.f90:12 solve/);
+  await tab.page.getByLabel('Filter kernels').fill('solver.f90');
+  await textOf(tab.view).toContain('1 of 2 kernels');
+});
