@@ -1,5 +1,6 @@
 import { Command } from 'commander';
 import { version } from '../../package.json';
+import type { ProcessOptions } from './options.ts';
 import { remark } from './output.ts';
 import { withProcessOptions } from './usage.ts';
 import { startWaiting } from './waiting.ts';
@@ -30,6 +31,14 @@ function refuseEmptyValues(command: Command): void {
     command.error('an argument is empty');
 }
 
+/** The shell parser takes long to load, so only a command that was given such a file loads it. */
+async function withSavedEnvironments(options: ProcessOptions & { envA?: string; envB?: string }) {
+  const files = [options.env, options.envA, options.envB].filter((file) => file !== undefined);
+  if (files.length === 0) return options;
+  const { savedEnvironments } = await import('./saved-environments.ts');
+  return { ...options, saved: savedEnvironments(files, options.inheritEnv) };
+}
+
 /** Calls `run(...arguments, options)` of `commands/NAME/run.ts`. */
 function runs(command: Command, name = command.name()): Command {
   return command.action(async () => {
@@ -37,7 +46,8 @@ function runs(command: Command, name = command.name()): Command {
     const readsInput = process.argv.includes('-');
     if (!RUN_ON.includes(name) && !readsInput) startWaiting(`linkscope ${name}`);
     const module = await modules[`./commands/${name}/run.ts`]?.();
-    await module?.run(...(command.processedArgs as unknown[]), command.opts());
+    const options = await withSavedEnvironments(command.opts());
+    await module?.run(...(command.processedArgs as unknown[]), options);
   });
 }
 

@@ -1,7 +1,6 @@
 import { resolve } from 'node:path';
-import { cached, distinct } from '../base/collections.ts';
+import { distinct } from '../base/collections.ts';
 import { InputError } from '../base/errors.ts';
-import { inputName, readText } from '../base/read-text.ts';
 import { listed } from '../base/text.ts';
 import { checkHwcaps } from '../machine/cpu.ts';
 import {
@@ -20,7 +19,6 @@ import {
   splitLibraryPath,
   splitPreload,
 } from '../model/loader-variables.ts';
-import { parseSavedVariables } from '../sources/saved-environment/saved-variables.ts';
 import { remark } from './output.ts';
 
 /** The options of every command that loads a program. */
@@ -31,6 +29,8 @@ export interface ProcessOptions {
   linkOrder?: string[];
   hwcaps?: string[];
   env?: string;
+  /** What the files of `--env` and its kin hold. They are read before the command starts. */
+  saved?: Map<string, Partial<Environment>>;
   inheritEnv?: boolean;
   sysroot?: string;
   snapshot?: string;
@@ -45,33 +45,15 @@ export interface ProcessOptions {
   json?: boolean;
 }
 
-const MOST_SAVED_BYTES = 4 << 20;
-
 const commaSeparated = (lists: string[]) =>
   lists.flatMap((list) => list.split(',')).filter(Boolean);
-
-/** A pipe can be read only once, and a command may ask for its environment twice. */
-const savedFiles = new Map<string, Partial<Environment>>();
-
-/** Under `--inherit-env` a job script starts with this shell's variables, as it would under sbatch. */
-function savedEnvironment(file: string, inherits = false): Partial<Environment> {
-  return cached(savedFiles, file, () => {
-    const name = inputName(file);
-    const inherited = inherits ? process.env : undefined;
-    const text = readText(file, MOST_SAVED_BYTES);
-    const variables = parseSavedVariables(text, name, { inherited, remark });
-    if (Object.keys(variables).length === 0)
-      remark(`${name} sets neither ${LOADER_VARIABLES.join(' nor ')}`);
-    return environmentFromVariables({ ...inherited, ...variables });
-  });
-}
 
 /** Only the parts that the options set. A flag beats `--env`, which beats `--inherit-env`. */
 export function givenEnvironment(options: ProcessOptions): Partial<Environment> {
   const { libraryPath, preload, dlopen, linkOrder, hwcaps } = options;
   return {
     ...(options.inheritEnv && environmentFromVariables(process.env)),
-    ...(options.env !== undefined && savedEnvironment(options.env, options.inheritEnv)),
+    ...(options.env !== undefined && options.saved?.get(options.env)),
     ...(libraryPath && { libraryPath: libraryPath.flatMap(splitLibraryPath) }),
     ...(preload && { preload: preload.flatMap(splitPreload) }),
     ...(dlopen && { dlopen: dlopen.map(parseDlopen) }),

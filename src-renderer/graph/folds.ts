@@ -110,7 +110,10 @@ export function foldForest(trees: Tree[], rules: FoldRules): FoldedTree[] {
       const heading = { text: `${group.length} calls of dlopen`, failed: false };
       return [{ heading, roots: foldRun(branches, rules) }];
     }
-    return group.map(({ heading, roots }) => ({ heading, roots: roots.map((root) => foldTwig(root, rules)) }));
+    return group.map(({ heading, roots }) => ({
+      heading,
+      roots: roots.map((root) => foldTwig(root, rules)),
+    }));
   });
 }
 

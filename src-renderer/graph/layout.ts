@@ -115,7 +115,6 @@ function placeColumns(nodes: GraphNode[]): number[] {
   return columns;
 }
 
-
 function placeAll(trees: FoldedTree[], lastColumn: number, shape: (item: Item) => NodeShape) {
   const nodes: GraphNode[] = [];
   const headings: Heading[] = [];

@@ -5,10 +5,7 @@
 // - a *trial* on top of that, such as a fix or a link order. It lives in the page's address, so
 //   Back, reload and a copied address bring it back. It is never saved, and Reset ends it.
 import * as v from 'valibot';
-import {
-  EnvironmentSchema,
-  type Environment,
-} from '../../src-main/model/environment.ts';
+import { EnvironmentSchema, type Environment } from '../../src-main/model/environment.ts';
 import { same } from './same.ts';
 
 export const TrialSchema = v.object({

@@ -33,7 +33,10 @@ test("another glibc's folder on the library path is to be removed", () => {
 
 test('--ignore of one symbol leaves the other', () => {
   const { status, stdout } = check('lacking', '--ignore', 'unresolved-symbol:known');
-  expect([status, JSON.parse(stdout).findings.map(({ symbols }) => symbols)]).toEqual([1, [['fresh']]]);
+  expect([status, JSON.parse(stdout).findings.map(({ symbols }) => symbols)]).toEqual([
+    1,
+    [['fresh']],
+  ]);
 });
 
 test('a fix that fails its trial does not take the finding with it', () => {
@@ -62,7 +65,8 @@ describe('a folder with an awkward name', () => {
     const { commands } = inFolder(name);
     expect(commands).not.toEqual([]);
     for (const command of commands) {
-      if (!command.startsWith('export')) build(`calls main solve | exe '${name}/bin/new' moved/libsolve.so ${command}`);
+      if (!command.startsWith('export'))
+        build(`calls main solve | exe '${name}/bin/new' moved/libsolve.so ${command}`);
       const [before, program] = command.startsWith('export') ? [command, 'app'] : [':', 'new'];
       expect(runAfter(before, `${name}/bin/${program}`)).toBe('solve=ok');
     }
@@ -70,7 +74,11 @@ describe('a folder with an awkward name', () => {
 
   test('one that is not UTF-8 is refused, and its library is not called missing', () => {
     const script = `d=$(printf 'caf\\351'); cp -r moved "$d"; "$0" "$1" check app --library-path "$PWD/$d"`;
-    const { status, stderr } = spawnSync('sh', ['-c', script, process.execPath, CLI], { cwd: dir, encoding: 'utf8', env: isolatedEnv() });
+    const { status, stderr } = spawnSync('sh', ['-c', script, process.execPath, CLI], {
+      cwd: dir,
+      encoding: 'utf8',
+      env: isolatedEnv(),
+    });
     expect([status, stderr]).toEqual([2, expect.stringContaining('UTF-8')]);
   });
 });
@@ -82,7 +90,10 @@ describe('a loader with a cache of its own', () => {
   beforeAll(() => {
     const loader = fs.readFileSync('/lib64/ld-linux-x86-64.so.2', 'latin1');
     cache = `/tmp/${dir.slice(-11).replace(/\W/g, '_')}`;
-    fs.writeFileSync(join(dir, 'ld.so'), loader.replaceAll('/etc/ld.so.cache', cache), { encoding: 'latin1', mode: 0o755 });
+    fs.writeFileSync(join(dir, 'ld.so'), loader.replaceAll('/etc/ld.so.cache', cache), {
+      encoding: 'latin1',
+      mode: 0o755,
+    });
     build(`calls main solve | exe nix moved/libsolve.so -Wl,--dynamic-linker=${dir}/ld.so
       echo ${dir}/moved > ld.conf; /sbin/ldconfig -X -f ld.conf -C ${cache}`);
     return () => fs.rmSync(cache);
@@ -90,6 +101,9 @@ describe('a loader with a cache of its own', () => {
 
   test('finds what that cache lists', () => {
     expect(run('nix')).toBe('solve=ok');
-    expect(linkscopeJson(['resolve', join(dir, 'nix')]).objects[1]).toMatchObject({ name: 'libsolve.so', rule: 'cache' });
+    expect(linkscopeJson(['resolve', join(dir, 'nix')]).objects[1]).toMatchObject({
+      name: 'libsolve.so',
+      rule: 'cache',
+    });
   });
 });

@@ -19,11 +19,14 @@ beforeAll(async () => {
 });
 afterAll(() => window?.close());
 
-const run = (command, ...args) => execFileSync(command, args, { env, encoding: 'utf8', timeout: 60_000 });
+const run = (command, ...args) =>
+  execFileSync(command, args, { env, encoding: 'utf8', timeout: 60_000 });
 
 /** Types a path into the dialog of this title, again until the dialog has taken it. */
 async function answer(title, path, isDone) {
-  const dialog = run('xdotool', 'search', '--sync', '--onlyvisible', '--name', title).split('\n')[0];
+  const dialog = run('xdotool', 'search', '--sync', '--onlyvisible', '--name', title).split(
+    '\n',
+  )[0];
   const type = async () => {
     if (await isDone()) return true;
     const keys = `windowfocus ${dialog} key ctrl+l key ctrl+a type --delay 5 ${path}`;
@@ -37,7 +40,9 @@ test('the welcome screen, then real dialogs open a program and save its graph, a
   const { page } = window;
   const ui = panesOf(page);
   const dir = build("echo 'int main(void) { return 0; }' | exe app");
-  await page.getByLabel('Error message or job log').fill('ImportError: libfoo.so.1: cannot open shared object file');
+  await page
+    .getByLabel('Error message or job log')
+    .fill('ImportError: libfoo.so.1: cannot open shared object file');
   await textOf(ui.region('Explanation')).toContain('missing-library');
   expect(await accessibilityFaults(page)).toEqual([]);
 

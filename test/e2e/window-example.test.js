@@ -222,7 +222,12 @@ describe('the kernel example', () => {
 
   test("the target's column comes first", async () => {
     await chooseGpu(/^H100/);
-    await textsOf(ui.view.getByRole('columnheader')).toEqual(['File', 'On H100', 'PTX 90', 'PTX 80']);
+    await textsOf(ui.view.getByRole('columnheader')).toEqual([
+      'File',
+      'On H100',
+      'PTX 90',
+      'PTX 80',
+    ]);
   });
 
   test('a rejected driver can be put right, or left out, in the same menu', async () => {
@@ -348,18 +353,23 @@ describe('the window', () => {
     [720, 450],
     [512, 320],
     [3840, 2160],
-  ])('at %i by %i, after a click in the graph, the graph and Export are in view', async (width, height) => {
-    await ui.nodes('wins').click();
-    await page.setViewportSize({ width, height });
-    if (width < 800) await ui.tab('View').click();
-    const isInView = async (part) => {
-      const box = await part.boundingBox();
-      return box.x >= 0 && box.x + box.width <= width && box.y >= 0 && box.y + box.height <= height;
-    };
-    await eventually(() => isInView(ui.nodes('wins').locator('rect').first())).toBe(true);
-    expect(await isInView(page.getByTitle('Export the graph as SVG'))).toBe(true);
-    await textOf(ui.nodes('shadowed')).toContain('libacchost.so');
-  });
+  ])(
+    'at %i by %i, after a click in the graph, the graph and Export are in view',
+    async (width, height) => {
+      await ui.nodes('wins').click();
+      await page.setViewportSize({ width, height });
+      if (width < 800) await ui.tab('View').click();
+      const isInView = async (part) => {
+        const box = await part.boundingBox();
+        return (
+          box.x >= 0 && box.x + box.width <= width && box.y >= 0 && box.y + box.height <= height
+        );
+      };
+      await eventually(() => isInView(ui.nodes('wins').locator('rect').first())).toBe(true);
+      expect(await isInView(page.getByTitle('Export the graph as SVG'))).toBe(true);
+      await textOf(ui.nodes('shadowed')).toContain('libacchost.so');
+    },
+  );
 
   test('? lists the keys, but not while typing', async () => {
     await ui.search.press('?');

@@ -28,7 +28,11 @@ function commandLinesAnswer({ libraryPath, dlopen, preload = [] }) {
     ...preload.flatMap((path) => ['--preload', path]),
     ...dlopen.flatMap((call) => ['--dlopen', formatDlopen(call)]),
   ];
-  return cached(answers, args.join(' '), () => linkscopeJson(['check', `${dir}/app`, ...args]).findings);
+  return cached(
+    answers,
+    args.join(' '),
+    () => linkscopeJson(['check', `${dir}/app`, ...args]).findings,
+  );
 }
 
 /** Your environment, and the fields that a trial sets on top of it. */
@@ -93,29 +97,39 @@ const ACTIONS = {
   },
 };
 
-test('the page follows its three states through any sequence', { timeout: STEPS * 10_000 }, async () => {
-  const likelier = ['paste the old library', 'try the fix', 'try the fix'];
-  const steps = await fc.sample(fc.constantFrom(...Object.keys(ACTIONS), ...likelier), { seed: SEED, numRuns: STEPS, unbiased: true });
-  const tab = await serve([dir]);
-  await tab.scanned();
-  await tab.openProgram('app');
-  let state = { yours: AS_LINKED, trial: null };
-  let trials = 0;
-  for (const [at, step] of steps.entries()) {
-    state = await ACTIONS[step](tab, state);
-    trials += Number(state.trial !== null);
-    const messages = commandLinesAnswer(shown(state)).map(({ message }) => message);
-    const seen = async () => ({
-      after: steps.slice(0, at + 1),
-      isTrial: (await tab.region('Trial').count()) > 0,
-      banner: (await tab.banner.allTextContents()).join().replace(/\s+/g, ' ').trim(),
+test(
+  'the page follows its three states through any sequence',
+  { timeout: STEPS * 10_000 },
+  async () => {
+    const likelier = ['paste the old library', 'try the fix', 'try the fix'];
+    const steps = await fc.sample(fc.constantFrom(...Object.keys(ACTIONS), ...likelier), {
+      seed: SEED,
+      numRuns: STEPS,
+      unbiased: true,
     });
-    const count = messages.length > 1 ? `.* of ${messages.length}` : '';
-    await eventually(seen).toMatchObject({
-      isTrial: state.trial !== null,
-      banner: expect.stringMatching(messages.length > 0 ? `^Error (${messages.join('|')})${count}` : '^No findings'),
-    });
-    await tab.settled();
-  }
-  expect(trials).toBeGreaterThan(0);
-});
+    const tab = await serve([dir]);
+    await tab.scanned();
+    await tab.openProgram('app');
+    let state = { yours: AS_LINKED, trial: null };
+    let trials = 0;
+    for (const [at, step] of steps.entries()) {
+      state = await ACTIONS[step](tab, state);
+      trials += Number(state.trial !== null);
+      const messages = commandLinesAnswer(shown(state)).map(({ message }) => message);
+      const seen = async () => ({
+        after: steps.slice(0, at + 1),
+        isTrial: (await tab.region('Trial').count()) > 0,
+        banner: (await tab.banner.allTextContents()).join().replace(/\s+/g, ' ').trim(),
+      });
+      const count = messages.length > 1 ? `.* of ${messages.length}` : '';
+      await eventually(seen).toMatchObject({
+        isTrial: state.trial !== null,
+        banner: expect.stringMatching(
+          messages.length > 0 ? `^Error (${messages.join('|')})${count}` : '^No findings',
+        ),
+      });
+      await tab.settled();
+    }
+    expect(trials).toBeGreaterThan(0);
+  },
+);

@@ -72,7 +72,13 @@ describe('a link line', () => {
   test('is a row that traces a symbol, and can be reordered by drag or keys', async () => {
     const tab = await serve([join(dir, 'build.log')]);
     await textOf(tab.region('Link')).toMatch(/^Error GNU ld will fail to link sim/);
-    await textsOf(piecesOf(tab)).toEqual(['main.o', '-L.', '-llow passed over', '-lhigh needs it', '-o sim']);
+    await textsOf(piecesOf(tab)).toEqual([
+      'main.o',
+      '-L.',
+      '-llow passed over',
+      '-lhigh needs it',
+      '-o sim',
+    ]);
     expect(await accessibilityFaults(tab.page)).toEqual([]);
 
     await piecesOf(tab).nth(3).dragTo(piecesOf(tab).nth(2));
@@ -94,14 +100,18 @@ describe('a link line', () => {
   });
 });
 
-test("an NVHPC file says what built it, and its regions can be searched", async () => {
-  const twin = nvhpcTwin({ sources: { 'solver.f90': ['solve_12_gpu'], 'halo.f90': ['swap_7_gpu'] } });
+test('an NVHPC file says what built it, and its regions can be searched', async () => {
+  const twin = nvhpcTwin({
+    sources: { 'solver.f90': ['solve_12_gpu'], 'halo.f90': ['swap_7_gpu'] },
+  });
   const tab = await serve([twin, dirname(twin)]);
   await tab.graph.waitFor();
   await tab.tab('Device code').click();
   await tab.page.keyboard.press('o');
   await textOf(tab.inspector).toMatch(/Compiler NVHPC.*OpenACC for gpu/);
-  await textOf(tab.options('Kernels')).toMatch(/^halo\.f90:7 swap swap_7_gpu .*solver\.f90:12 solve/);
+  await textOf(tab.options('Kernels')).toMatch(
+    /^halo\.f90:7 swap swap_7_gpu .*solver\.f90:12 solve/,
+  );
   await tab.page.getByLabel('Filter kernels').fill('solver.f90');
   await textOf(tab.view).toContain('1 of 2 kernels');
 });

@@ -29,7 +29,9 @@ describe("a job's environment", () => {
     const first = await onApp(TREE, { home });
     await first.paste(`LD_LIBRARY_PATH=/usr/share:${TREE}/absent:`);
     const entries = first.page.getByRole('list', { name: 'LD_LIBRARY_PATH' }).getByRole('listitem');
-    await textsOf(entries).toEqual([/not read$/, /absent$/, /^the current folder/].map((each) => expect.stringMatching(each)));
+    await textsOf(entries).toEqual(
+      [/not read$/, /absent$/, /^the current folder/].map((each) => expect.stringMatching(each)),
+    );
     await textOf(first.banner).toMatch(/^Incomplete .*\/usr\/share/);
 
     await first.add('A level such as', 'x86-64-v9');
@@ -46,7 +48,9 @@ describe("a job's environment", () => {
     await tab.add('A plug-in', `${TREE}/plug/libone.so`);
     await textOf(tab.environment).toBe('Environment 1 path, 1 dlopen + trial');
 
-    await tab.page.evaluate(() => (navigator.clipboard.writeText = () => Promise.reject(new Error('denied'))));
+    await tab.page.evaluate(
+      () => (navigator.clipboard.writeText = () => Promise.reject(new Error('denied'))),
+    );
     await tab.button('Copy report').click();
     const report = await tab.page.getByLabel('Text to copy').inputValue();
     expect(report).toMatch(/^#[^]*1 error[^]*unresolved-symbol[^]*[Tt]rial/);
@@ -118,7 +122,9 @@ test('a trace that is on its way does not pass the last one off as its own', asy
   await tab.trace('solve');
   await tab.page.route('**/process.trace', () => {});
   await (await tab.findSymbol('tune')).click();
-  await eventually(() => tab.inspector.locator('.pending, [role=status]').count()).toBeGreaterThan(0);
+  await eventually(() => tab.inspector.locator('.pending, [role=status]').count()).toBeGreaterThan(
+    0,
+  );
 });
 
 describe('files that change', () => {
@@ -161,6 +167,8 @@ describe('files that change', () => {
     await textOf(first.environment).toBe('Environment 1 path');
     await first.stop();
     linkscope(['snapshot', join(TREE, 'app'), '-o', file]);
-    await textOf((await serve(['--snapshot', file], { home })).environment).toBe('Environment as linked');
+    await textOf((await serve(['--snapshot', file], { home })).environment).toBe(
+      'Environment as linked',
+    );
   });
 });

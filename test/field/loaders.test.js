@@ -8,7 +8,8 @@ import { condaPackage } from '../setup/conda.js';
 import { build, linkscopeJson } from '../support/workbench.js';
 import { aptGet, run } from './debian.js';
 
-const sysroot = (release) => join(condaPackage(`sysroot_linux-64=${release}`), 'x86_64-conda-linux-gnu/sysroot');
+const sysroot = (release) =>
+  join(condaPackage(`sysroot_linux-64=${release}`), 'x86_64-conda-linux-gnu/sysroot');
 
 function debian13() {
   const unpack = (folder, scratch) => {
@@ -59,14 +60,26 @@ const CASES = {
 };
 
 describe.each(Object.entries(LIBRARY_FOLDERS))('glibc %s', (_, folderOf) => {
-  test.each(Object.entries(CASES))('%s is an error exactly if it fails', (_, [script, { libraryPath = [], dlopen = [] } = {}]) => {
-    const [folder, oldest] = [folderOf(), sysroot('2.17')];
-    const cwd = build(`OLD='--sysroot=${oldest} -B${oldest}/usr/lib64'
+  test.each(Object.entries(CASES))(
+    '%s is an error exactly if it fails',
+    (_, [script, { libraryPath = [], dlopen = [] } = {}]) => {
+      const [folder, oldest] = [folderOf(), sysroot('2.17')];
+      const cwd = build(`OLD='--sysroot=${oldest} -B${oldest}/usr/lib64'
       app() { exe app $OLD -Wl,--dynamic-linker=${folder}/ld-linux-x86-64.so.2 "$RPATH"'$ORIGIN:${folder}' "$@"; }
       ${script}`);
-    const real = spawnSync('./app', dlopen, { cwd, env: { LD_LIBRARY_PATH: libraryPath.join(':') }, encoding: 'utf8' });
-    const options = [...libraryPath.flatMap((path) => ['--library-path', path]), ...dlopen.flatMap((path) => ['--dlopen', path])];
-    const errors = linkscopeJson(['check', './app', ...options], { cwd }).findings.filter(({ severity }) => severity === 'error');
-    expect(errors.length > 0, `${real.stderr} ${errors[0]?.message}`).toBe(real.status !== 0);
-  });
+      const real = spawnSync('./app', dlopen, {
+        cwd,
+        env: { LD_LIBRARY_PATH: libraryPath.join(':') },
+        encoding: 'utf8',
+      });
+      const options = [
+        ...libraryPath.flatMap((path) => ['--library-path', path]),
+        ...dlopen.flatMap((path) => ['--dlopen', path]),
+      ];
+      const errors = linkscopeJson(['check', './app', ...options], { cwd }).findings.filter(
+        ({ severity }) => severity === 'error',
+      );
+      expect(errors.length > 0, `${real.stderr} ${errors[0]?.message}`).toBe(real.status !== 0);
+    },
+  );
 });

@@ -31,10 +31,16 @@ beforeAll(() => {
   `);
 });
 
-const specWith = (changes = {}) => ({ program: join(dir, 'bin/pw.x'), environment: { ...AS_LINKED, ...changes }, target: NO_TARGET });
+const specWith = (changes = {}) => ({
+  program: join(dir, 'bin/pw.x'),
+  environment: { ...AS_LINKED, ...changes },
+  target: NO_TARGET,
+});
 
 async function scanned({ ask }) {
-  await expect.poll(async () => (await ask('workspace.get')).scan.state, { timeout: 60_000 }).toBe('idle');
+  await expect
+    .poll(async () => (await ask('workspace.get')).scan.state, { timeout: 60_000 })
+    .toBe('idle');
   return ask;
 }
 
@@ -47,7 +53,10 @@ function indexed(open = () => openWorkspace(dir)) {
 describe('a search', () => {
   test('of files gives the exact name first, and takes a glob', async () => {
     const ask = await indexed();
-    const files = async (filter) => (await ask('index.files', { filter, only: 'all', ...PAGE })).rows.map(({ path }) => path.slice(dir.length));
+    const files = async (filter) =>
+      (await ask('index.files', { filter, only: 'all', ...PAGE })).rows.map(({ path }) =>
+        path.slice(dir.length),
+      );
     expect(await files('pw.x')).toEqual(['/bin/pw.x', '/bin/epw.x']);
     expect(await files('lib*blas*')).toEqual(['/lib/libopenblas.so']);
   });
@@ -57,7 +66,12 @@ describe('a search', () => {
     ['DGEMM', 'dgemm_'],
     ['memcpy@GLIBC_2.14', 'memcpy'],
   ])('of symbols for %s gives %s first', async (pattern, name) => {
-    const { rows } = await openWorkspace().ask('process.symbols', { spec: specWith(), lens: '', pattern, ...PAGE });
+    const { rows } = await openWorkspace().ask('process.symbols', {
+      spec: specWith(),
+      lens: '',
+      pattern,
+      ...PAGE,
+    });
     expect(rows[0].name).toBe(name);
   });
 
@@ -81,7 +95,9 @@ test.each([
   const { definitions } = await ask('process.trace', { spec, symbol: name });
   expect(rows[0].shadowed).toEqual(shadowed);
   expect(counts.filter((each) => each.shadowed > 0).map(({ object }) => object)).toEqual(shadowed);
-  expect(definitions.filter(({ standing }) => standing === 'shadowed').map(({ object }) => object)).toEqual(shadowed);
+  expect(
+    definitions.filter(({ standing }) => standing === 'shadowed').map(({ object }) => object),
+  ).toEqual(shadowed);
 });
 
 test('a link order changes a versioned winner as a real relink does', async () => {
@@ -93,7 +109,10 @@ test('a link order changes a versioned winner as a real relink does', async () =
 
 test("the check with the real loader runs, and makes the page's dlopens", async () => {
   const dlopen = [{ name: join(dir, 'plugin.so'), global: false, deepbind: false }];
-  const { loaderCheck } = await openWorkspace().ask('process.trace', { spec: specWith({ dlopen }), symbol: 'plain' });
+  const { loaderCheck } = await openWorkspace().ask('process.trace', {
+    spec: specWith({ dlopen }),
+    symbol: 'plain',
+  });
   const { stdout, stderr } = spawnSync('sh', ['-c', loaderCheck], { encoding: 'utf8' });
   expect(stdout + stderr).toMatch(/binding file \S*plugin\.so .* to \S*libopenblas\.so/);
 });
@@ -116,7 +135,9 @@ test('a folder of symlinks shows its files, where their targets are served', asy
 });
 
 test('libraries of several architectures are lined up apart', async () => {
-  const paths = ['arm/libtwo.so', 'lib/libtwo.so', 'lib/libopenblas.so'].map((name) => join(dir, name));
+  const paths = ['arm/libtwo.so', 'lib/libtwo.so', 'lib/libopenblas.so'].map((name) =>
+    join(dir, name),
+  );
   const groups = await openWorkspace(dir).ask('index.byArchitecture', { paths });
   expect(groups.map((group) => group.paths)).toEqual([paths.slice(1), paths.slice(0, 1)]);
 });
@@ -124,13 +145,20 @@ test('libraries of several architectures are lined up apart', async () => {
 test('in a snapshot the picker lists the disks, which is what it opens', async () => {
   const snapshot = join(scratch(), 'pw.linkscope');
   linkscope(['snapshot', join(dir, 'bin/pw.x'), '-o', snapshot]);
-  const { entries } = await workspaceWith({ snapshot }).ask('workspace.browse', { path: join(dir, 'bin') });
+  const { entries } = await workspaceWith({ snapshot }).ask('workspace.browse', {
+    path: join(dir, 'bin'),
+  });
   expect(entries.map(({ name }) => name)).toContain('epw.x');
 });
 
 test('names are shortened so that what differs stays', () => {
-  const names = ['float', 'double'].map((type) => `void gemm_kernel<cutlass::layout::RowMajor, ${type}, cutlass::arch::Sm80>(Params)`);
-  expect(names.map((name) => shortenAmong(name, names, 30))).toEqual([expect.stringContaining('float'), expect.stringContaining('double')]);
+  const names = ['float', 'double'].map(
+    (type) => `void gemm_kernel<cutlass::layout::RowMajor, ${type}, cutlass::arch::Sm80>(Params)`,
+  );
+  expect(names.map((name) => shortenAmong(name, names, 30))).toEqual([
+    expect.stringContaining('float'),
+    expect.stringContaining('double'),
+  ]);
 });
 
 test("the page names its own fields, and not the command line's flags", () => {

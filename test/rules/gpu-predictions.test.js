@@ -20,7 +20,8 @@ beforeAll(() => {
   `);
 });
 
-const loud = (target) => deviceFindings(join(dir, 'app'), target).filter(({ severity }) => severity !== 'note');
+const loud = (target) =>
+  deviceFindings(join(dir, 'app'), target).filter(({ severity }) => severity !== 'note');
 const stateOn = (binary, gpu) => summaryOf(binary, { gpu, driver: null }).verdict.state;
 
 describe('the driver', () => {
@@ -38,7 +39,9 @@ describe('the driver', () => {
 
   test('580 on an A100 is quiet, and an H100 is told that it relies on JIT', () => {
     expect(findingsOf(join(dir, 'app'), { gpu: 'A100', driver: '580' })).toEqual([]);
-    expect(findingsOf(join(dir, 'app'), { gpu: 'H100' })).toMatchObject([{ severity: 'note', message: expect.stringContaining('JIT') }]);
+    expect(findingsOf(join(dir, 'app'), { gpu: 'H100' })).toMatchObject([
+      { severity: 'note', message: expect.stringContaining('JIT') },
+    ]);
   });
 });
 
@@ -51,7 +54,19 @@ test.each([
 ])('%s on %s: %s', (name, gpu, state) => expect(stateOn(binaryAt(dir, name), gpu)).toBe(state));
 
 test.each([
-  ...Object.entries({ 'NVIDIA A100-SXM4-80GB': 80, 'Tesla V100': 70, K80: 37, L40: 89, A10G: 86, H800: 90, H20: 90, A800: 80, 'RTX A6000': 86, GB10: 121, GB300: 103 }).map(([name, sm]) => [name, `sm_${sm}`]),
+  ...Object.entries({
+    'NVIDIA A100-SXM4-80GB': 80,
+    'Tesla V100': 70,
+    K80: 37,
+    L40: 89,
+    A10G: 86,
+    H800: 90,
+    H20: 90,
+    A800: 80,
+    'RTX A6000': 86,
+    GB10: 121,
+    GB300: 103,
+  }).map(([name, sm]) => [name, `sm_${sm}`]),
   ['MI325X', 'gfx942'],
 ])('%s is %s', (name, arch) => expect(parseGpu(name).arch).toBe(arch));
 
@@ -62,16 +77,26 @@ test('a thin archive lists the images of its members', () => {
 
 test.each([
   ['the whole section', (section) => section.fill(0x55)],
-  ['the cubin that the GPU would take', (section) => section.fill(0x55, section.indexOf('\x7fELF'), section.indexOf('\x7fELF') + 64)],
+  [
+    'the cubin that the GPU would take',
+    (section) => section.fill(0x55, section.indexOf('\x7fELF'), section.indexOf('\x7fELF') + 64),
+  ],
 ])('with %s overwritten, the verdict is unknown', (_, damage) => {
   const bytes = fs.readFileSync(join(dir, 'a.o'));
   const { offset, size } = binaryAt(dir, 'a.o').elf.section('.nv_fatbin');
   damage(bytes.subarray(offset, offset + size));
   const { verdict, chips } = summaryOf(binaryOf(bytes), { gpu: 'A100', driver: null });
-  expect([verdict.state, chips.map(({ style }) => style)]).toEqual(['unknown', expect.arrayContaining(['undecoded'])]);
+  expect([verdict.state, chips.map(({ style }) => style)]).toEqual([
+    'unknown',
+    expect.arrayContaining(['undecoded']),
+  ]);
 });
 
 test('a folder opens with a summary, and two GPUs are refused', () => {
-  expect(linkscope(['devices', dir, '--gpu', 'V100']).stdout).toMatch(/^\d+ files with device code, on V100:\n +no usable image/);
-  expect(linkscope(['devices', dir, '--gpu', 'V100', '--gpu', 'A100']).stderr).toContain('Give it once');
+  expect(linkscope(['devices', dir, '--gpu', 'V100']).stdout).toMatch(
+    /^\d+ files with device code, on V100:\n +no usable image/,
+  );
+  expect(linkscope(['devices', dir, '--gpu', 'V100', '--gpu', 'A100']).stderr).toContain(
+    'Give it once',
+  );
 });

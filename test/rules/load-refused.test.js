@@ -26,10 +26,18 @@ test('static TLS runs out where it does for ld.so, and the fix cures it', () => 
 });
 
 test('a library that is marked for a newer processor is refused on an older one', () => {
-  const { stderr } = spawnSync('qemu-x86_64', ['-cpu', 'Nehalem', `${dir}/fast`], { encoding: 'utf8' });
-  const [{ rule, symptom }] = linkscopeJson(['check', `${dir}/fast`, '--hwcaps', 'x86-64-v2']).findings;
+  const { stderr } = spawnSync('qemu-x86_64', ['-cpu', 'Nehalem', `${dir}/fast`], {
+    encoding: 'utf8',
+  });
+  const [{ rule, symptom }] = linkscopeJson([
+    'check',
+    `${dir}/fast`,
+    '--hwcaps',
+    'x86-64-v2',
+  ]).findings;
   expect(rule).toBe('load-refused');
-  for (const text of [stderr, symptom]) expect(text).toContain('CPU ISA level is lower than required');
+  for (const text of [stderr, symptom])
+    expect(text).toContain('CPU ISA level is lower than required');
 });
 
 test('packed relocations need the version that marks them', () => {

@@ -22,6 +22,9 @@ END
 
 test("MPICH's header with Open MPI's library crashes, and each with its own is quiet", () => {
   expect(run('mixed')).toContain('SIGSEGV');
-  expect(finding('mpi-header-mismatch', 'mixed')).toMatchObject({ severity: 'error', symbols: ['MPI_Comm_rank'] });
+  expect(finding('mpi-header-mismatch', 'mixed')).toMatchObject({
+    severity: 'error',
+    symbols: ['MPI_Comm_rank'],
+  });
   expect([run('open'), findings('open'), findings('mpich')]).toEqual(['0', [], []]);
 });

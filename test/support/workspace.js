@@ -5,7 +5,13 @@ import { NO_TARGET } from '../../src-main/model/environment.ts';
 /** The window's back end in this process. `ask` gives a request's value, or its failure. */
 export function workspaceWith(overrides) {
   const events = [];
-  const defaults = { paths: [], confined: false, environment: {}, target: NO_TARGET, inherited: {} };
+  const defaults = {
+    paths: [],
+    confined: false,
+    environment: {},
+    target: NO_TARGET,
+    inherited: {},
+  };
   const startup = { ...defaults, sysroot: null, snapshot: null, ...overrides };
   const workspace = new Workspace(startup, (event) => events.push(event));
   onTestFinished(() => workspace.close());

@@ -21,10 +21,14 @@
   <BuildEvidence built={program} />
 </OverviewLine>
 {#if program.accTargets?.length}
-  <OverviewLine term="OpenACC" value="for {listed(program.accTargets)}"><BuildEvidence built={program} /></OverviewLine>
+  <OverviewLine term="OpenACC" value="for {listed(program.accTargets)}">
+    <BuildEvidence built={program} />
+  </OverviewLine>
 {/if}
 {#if program.gpus?.length}
-  <OverviewLine term="GPUs" value={program.gpus.join(', ')}><BuildEvidence built={program} /></OverviewLine>
+  <OverviewLine term="GPUs" value={program.gpus.join(', ')}>
+    <BuildEvidence built={program} />
+  </OverviewLine>
 {/if}
 {#if compilers.length > 0}
   <OverviewLine
