@@ -10,7 +10,8 @@ import { CLI, isolatedEnv, linkscope, linkscopeJson } from '../support/workbench
 const { dir, finding, findings, run, runAfter, build } = fixture(`
   defs ok solve | so libsolve.so
   calls main solve | exe app libsolve.so
-  calls main known fresh | exe lacking -Wl,--unresolved-symbols=ignore-all
+  defs ok known fresh | so libold.so
+  calls main known fresh | exe lacking libold.so "$BESIDE"; defs ok other | so libold.so
   echo 'extern __thread int slot; int get(void) { return slot; }' | so libslot.so
   echo 'int puts(const char *); int main(void) { puts("main"); }' | exe threaded libslot.so "$BESIDE"
   defs stub cuInit | so cuda/stubs/libcuda.so.1
@@ -46,7 +47,7 @@ test('a fix that fails its trial does not take the finding with it', () => {
 
 test('an undefined thread-local variable stops the program before main', () => {
   expect(run('threaded')).not.toContain('main');
-  expect(finding('unresolved-symbol', 'threaded').symptom).toMatch(/before main/);
+  expect(finding('unresolved-symbol', 'threaded').symptom).toMatch(/does not start/);
 });
 
 test('a GLIBCXX version that is lacking is set against the newest GLIBCXX', () => {

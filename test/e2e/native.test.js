@@ -30,7 +30,9 @@ async function answer(title, path, isDone) {
   const type = async () => {
     if (await isDone()) return true;
     const keys = `windowfocus ${dialog} key ctrl+l key ctrl+a type --delay 5 ${path}`;
-    run('sh', '-c', `xdotool ${keys} && sleep 0.5 && xdotool key Return && sleep 1; true`);
+    const accept = `mousemove --window ${dialog} $((WIDTH - 50)) $((HEIGHT - 24)) click 1`;
+    const size = `eval $(xdotool getwindowgeometry --shell ${dialog})`;
+    run('sh', '-c', `${size}; xdotool ${keys} && sleep 0.5 && xdotool ${accept} && sleep 1; true`);
     return isDone();
   };
   await eventually(type).toBe(true);

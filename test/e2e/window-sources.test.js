@@ -36,7 +36,7 @@ test('an install shows its findings, what it requires, and who needs a library',
   const tab = await serve([join(dir, 'install')]);
   await textOf(tab.region('Findings of the whole install')).toMatch(/^Error .*libgone\.so\.1/);
   await tab.tab('Requires').click();
-  await textOf(tab.view).toMatch(/glibc 2\.34/);
+  await textOf(tab.view).toMatch(/glibc ?2\.34/);
   await tab.tab('Who needs').click();
   await tab.view.getByRole('textbox').fill('libone');
   await tab.page.keyboard.press('Enter');

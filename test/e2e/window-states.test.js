@@ -115,6 +115,8 @@ describe('the environment', () => {
     await page.getByLabel('A plug-in').fill('libnowhere.so');
     await page.keyboard.press('Enter');
     await textOf(ui.banner).toMatch(/libfar\.so.*1 of 2/);
+    await environment().click();
+    await ui.loadOrder.first().click();
     await ui.button('Explain').click();
     await page.keyboard.press('n');
     await textOf(ui.banner).toMatch(/libnowhere\.so.*2 of 2/);

@@ -53,7 +53,7 @@ describe("a job's environment", () => {
     );
     await tab.button('Copy report').click();
     const report = await tab.page.getByLabel('Text to copy').inputValue();
-    expect(report).toMatch(/^#[^]*1 error[^]*unresolved-symbol[^]*[Tt]rial/);
+    expect(report).toMatch(/^#[^]*1 error[^]*unresolved-symbol[^]*of the real build/);
     await tab.page.keyboard.press('Escape');
 
     await tab.button('Reset').click();
@@ -166,6 +166,7 @@ describe('files that change', () => {
     await first.add('A folder, or A:B', '/elsewhere');
     await textOf(first.environment).toBe('Environment 1 path');
     await first.stop();
+    fs.rmSync(file);
     linkscope(['snapshot', join(TREE, 'app'), '-o', file]);
     await textOf((await serve(['--snapshot', file], { home })).environment).toBe(
       'Environment as linked',

@@ -24,7 +24,7 @@ test("MPICH's header with Open MPI's library crashes, and each with its own is q
   expect(run('mixed')).toContain('SIGSEGV');
   expect(finding('mpi-header-mismatch', 'mixed')).toMatchObject({
     severity: 'error',
-    symbols: ['MPI_Comm_rank'],
+    symbols: ['MPI_Comm_rank', 'MPI_Init', 'MPI_Finalize'],
   });
   expect([run('open'), findings('open'), findings('mpich')]).toEqual(['0', [], []]);
 });

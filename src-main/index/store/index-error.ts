@@ -26,7 +26,7 @@ export const isLockFailure = (error: unknown) =>
   /^SQLITE_(BUSY|IOERR_\w*LOCK)/.test(errorCode(error) ?? '');
 
 /** SQLITE_ERROR is otherwise a fault in our own SQL, for which no index must be thrown away. */
-const DAMAGE_MESSAGES = /malformed JSON|unsupported file format/;
+const DAMAGE_MESSAGES = /malformed JSON|unsupported file format|no such table/;
 
 const REASONS: [code: string, reason: string][] = [
   ['SQLITE_FULL', 'the index cannot be written: the disk is full'],

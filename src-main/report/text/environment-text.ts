@@ -132,38 +132,37 @@ function dlopenArguments(calls: Dlopen[], process?: Process): string[] {
   });
 }
 
+/** A library whose constructor makes the dlopens, and ends the program before `main`. */
+function openerSource(calls: string[]): string {
+  const body = calls.map((call) => `dlopen(${call}); `).join('');
+  const declarations = 'void *dlopen(const char *, int); void _exit(int);';
+  return `${declarations} __attribute__((constructor)) static void open_all(void) { ${body}_exit(0); }`;
+}
+
 /**
  * A command with which the user can ask the real loader. Unlike linkscope, it runs the program.
- * Python makes the dlopens itself. Any other program is stopped before `main`, and gdb makes them.
+ * Python makes the dlopens itself. For any other program, a preloaded library makes them.
  */
 export function loaderCommand(
   { program, environment }: ProcessSpec,
   symbol: string,
   process?: Process,
 ) {
-  const variables = Object.entries({
-    LD_LIBRARY_PATH: environment.libraryPath.join(':'),
-    LD_PRELOAD: environment.preload.join(':'),
-    LD_BIND_NOW: '1',
-    LD_DEBUG: 'bindings',
-  }).flatMap(([name, value]) => (value ? `${name}=${shellWord(value)}` : []));
   const calls = dlopenArguments(environment.dlopen, process);
-  const quoted = (words: string[]) => words.map(shellWord);
+  const isPython = /^python[\d.]*t?$/.test(basename(program));
+  const needsOpener = calls.length > 0 && !isPython;
+  const variables = Object.entries({
+    LD_LIBRARY_PATH: environment.libraryPath.map(shellWord),
+    LD_PRELOAD: [...environment.preload.map(shellWord), ...(needsOpener ? ['"$opener"'] : [])],
+    LD_BIND_NOW: ['1'],
+    LD_DEBUG: ['bindings'],
+  }).flatMap(([name, parts]) => (parts.length > 0 ? `${name}=${parts.join(':')}` : []));
+
+  const script = ['import ctypes', ...calls.map((call) => `ctypes.CDLL(${call})`)].join('; ');
+  const words = isPython && calls.length > 0 ? [program, '-c', script] : [program];
   const filter = `2>&1 | grep -wF -e ${shellWord(symbol)}`;
-  if (calls.length === 0) return [...variables, shellWord(program), filter].join(' ');
-  if (/^python[\d.]*t?$/.test(basename(program))) {
-    const script = ['import ctypes', ...calls.map((call) => `ctypes.CDLL(${call})`)].join('; ');
-    return [...variables, ...quoted([program, '-c', script]), filter].join(' ');
-  }
-  const steps = [
-    `set exec-wrapper env ${variables.join(' ')}`,
-    'set breakpoint pending on',
-    'break __libc_start_main',
-    'run',
-    ...calls.map((call) => `call ((void *(*)(char *, int)) dlopen)(${call})`),
-  ];
-  return [
-    ...quoted(['gdb', '-batch', ...steps.flatMap((step) => ['-ex', step]), program]),
-    filter,
-  ].join(' ');
+  const run = [...variables, ...words.map(shellWord), filter].join(' ');
+  if (!needsOpener) return run;
+  const compile = `printf %s ${shellWord(openerSource(calls))} | cc -shared -fPIC -xc - -ldl -o "$opener"`;
+  return `opener=$(mktemp) && ${compile} && ${run}; rm "$opener"`;
 }

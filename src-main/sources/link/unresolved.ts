@@ -67,7 +67,8 @@ function isMetForLibraries(state: LinkState, symbol: LinkSymbol, exposureOf: Lin
   if (definition?.file.kind === 'object') return linker !== 'bfd' || exposureOf(symbol).isExported;
   if (definition) return true;
   const own = references.filter(isFromObject);
-  if (linker === 'lld' || (linker === 'gold' && own.length === 0)) return !isStrongAsOne(symbol);
+  if (linker === 'lld' || (linker === 'gold' && own.length === 0))
+    return !isStrongAsOne(symbol, linker);
   if (own.length > 0 && (linker === 'gold' || !collectsSections)) return true;
   if (name.includes('@'))
     return state.symbols.get(withoutVersion(name))?.definition?.file.kind === 'object';
@@ -86,7 +87,9 @@ export function unresolvedIn(
   for (const symbol of state.symbols.values()) {
     if (symbol.isProvided || (symbol.references.length === 0 && !symbol.isForced)) continue;
     const own = ofObjects(state, symbol, uses);
-    const libraries = symbol.references
+    // gold blames the first file to mention a name, so one that it trusts covers for the rest.
+    const judged = symbol.references.slice(0, state.settings.linker === 'gold' ? 1 : undefined);
+    const libraries = judged
       .filter(({ file, entry }) => file.kind === 'library' && !entry.weak && checked.has(file))
       .map(({ file }) => file);
     if (libraries.length > 0 && !isMetForLibraries(state, symbol, exposureOf)) {

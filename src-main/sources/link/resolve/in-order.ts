@@ -36,7 +36,7 @@ function searchArchive(state: LinkState, input: LinkInput, archive: StaticLibrar
     before = state.wantedCount;
     for (const { name, member } of archive.index) {
       const symbol = state.symbols.get(name);
-      if (!symbol || (state.settings.linker === 'gold' && !isStrongAsOne(symbol))) continue;
+      if (!symbol || (state.settings.linker === 'gold' && !isStrongAsOne(symbol, 'gold'))) continue;
       const candidate = { input, archive, member };
       const demand = demandFor(symbol) ?? demandForCommon(state, name, candidate);
       if (demand) state.addMember(candidate, demand);

@@ -29,7 +29,7 @@ export function resolveLazily(state: LinkState, inputs: LinkInput[]): void {
         const forCommon = demandForCommon(state, name, offer);
         if (!offers.has(name)) offers.set(name, offer);
         if (forCommon) state.addMember(offer, forCommon);
-        else if (symbol && isStrongAsOne(symbol)) pull(symbol);
+        else if (symbol && isStrongAsOne(symbol, 'lld')) pull(symbol);
       }
     }
   }

@@ -18,6 +18,7 @@ import type {
   LinkedFile,
   LinkedLibrary,
   LinkedObject,
+  Linker,
   Mention,
 } from '../../../model/link.ts';
 import { BITCODE } from '../files.ts';
@@ -44,10 +45,14 @@ function rankOf({ file, entry }: Mention): number {
 export const isStrong = ({ entry }: Mention) => !entry.weak;
 export const isFromObject = ({ file }: Mention) => file.kind === 'object';
 
-/** lld and gold keep one binding for a name: that of the object files, or else of the first library to ask. */
-export function isStrongAsOne({ references, isForced }: LinkSymbol): boolean {
+/**
+ * lld and gold keep one binding for a name: that of the object files, or else of the first library
+ * to ask. Under gold, a weak reference does not weaken a library's earlier strong one.
+ */
+export function isStrongAsOne({ references, isForced }: LinkSymbol, linker: Linker): boolean {
   const own = references.filter(isFromObject);
-  return isForced || (own.length > 0 ? own : references.slice(0, 1)).some(isStrong);
+  const first = own.length === 0 || linker === 'gold' ? references.slice(0, 1) : [];
+  return isForced || [...first, ...own].some(isStrong);
 }
 
 /** Who would have an archive member pulled in for this symbol. A weak reference pulls nothing. */
