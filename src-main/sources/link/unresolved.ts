@@ -43,7 +43,9 @@ function ofObjects(
   const isAliased = [...settings.aliases.values()].includes(symbol.name);
   if (isRequired || isAliased) return { symbol, users: strongUsers, isFatal: true };
   const isWanted =
-    (symbol.isForced && linker !== 'gold') || (linker === 'bfd' ? references : own).some(isStrong);
+    linker === 'gold'
+      ? isStrongAsOne({ ...symbol, isForced: false }, linker)
+      : symbol.isForced || (linker === 'bfd' ? references : own).some(isStrong);
   let users: LinkedFile[] = [...(uses.get(symbol)?.objects ?? [])];
   // mold judges each reference by itself, and the others the symbol as a whole.
   if (linker === 'mold') users = users.filter((user) => strongUsers.includes(user));

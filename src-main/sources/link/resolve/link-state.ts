@@ -229,14 +229,18 @@ export class LinkState {
   #takeFrom(library: LinkedLibrary, symbol: LinkSymbol, entry: GlobalSymbol): void {
     symbol.definition = { file: library, entry };
     this.open.delete(symbol);
-    this.#noteUse(symbol);
+    this.#noteUse(symbol, true);
   }
 
   /** gold keeps a library that served an object file, even if another object defines the name later. */
-  #noteUse({ name, definition, references }: LinkSymbol): void {
+  #noteUse(symbol: LinkSymbol, isNewlyDefined = false): void {
+    const { name, definition, references } = symbol;
     if (this.settings.linker !== 'gold' || definition?.file.kind !== 'library') return;
-    const user = references.find((each) => isFromObject(each) && isStrong(each));
-    if (user) definition.file.demand ??= { symbol: name, by: user.file };
+    const user = references.find(isFromObject);
+    const isWanted = isNewlyDefined
+      ? isStrongAsOne({ ...symbol, isForced: false }, 'gold')
+      : references.filter(isFromObject).some(isStrong);
+    if (user && isWanted) definition.file.demand ??= { symbol: name, by: user.file };
   }
 
   #lookInLibraries(symbol: LinkSymbol): void {
