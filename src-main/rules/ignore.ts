@@ -26,9 +26,3 @@ export function ignoredParts(entries: string[], ruleIds: string[]) {
     return named.length > 0 ? new Set(named) : null;
   };
 }
-
-/** Tells whether any part of a finding is covered. Superseded by the `ignore` of `diagnose`. */
-export function silencer(entries: string[], ruleIds: string[]): (finding: Finding) => boolean {
-  const ignoredIn = ignoredParts(entries, ruleIds);
-  return (finding) => ignoredIn(finding) !== null;
-}

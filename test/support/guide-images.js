@@ -1,11 +1,28 @@
 // Takes the pictures of docs/images: `node test/setup/run.js test/support/guide-images.js`.
+import { execFileSync, spawnSync } from 'node:child_process';
+import fs from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { panesOf } from './panes.js';
 import { launchWindow } from './window.js';
 
 const IMAGES = join(import.meta.dirname, '../../docs/images');
 const SETTLE_MS = 500;
+const VENV = join(tmpdir(), 'venv');
 
+/** Makes a venv whose NumPy has lost its OpenBLAS, and gives the log of four ranks that import it. */
+function brokenJobLog() {
+  execFileSync('python3', ['-m', 'venv', '--without-pip', VENV]);
+  const python = join(VENV, 'bin/python');
+  execFileSync('python3', ['-m', 'pip', '--python', python, 'install', '--quiet', 'numpy']);
+  for (const path of fs.globSync(`${VENV}/lib/*/site-packages/numpy.libs/*openblas*`))
+    fs.rmSync(path);
+  const { stderr } = spawnSync(python, ['-c', 'import numpy'], { encoding: 'utf8' });
+  return [0, 1, 2, 3].map((rank) => stderr.trimEnd().replace(/^/gm, `${rank}: `)).join('\n');
+}
+
+if (fs.existsSync(VENV)) throw new Error(`${VENV} is in the way`);
+const log = brokenJobLog();
 const window = await launchWindow();
 const { page } = window;
 const ui = panesOf(page);
@@ -45,6 +62,19 @@ try {
   await ui.options('Kernels').first().waitFor();
   await ui.button('Explain').click();
   await take('device');
+
+  await page.setViewportSize({ width: 1280, height: 640 });
+  await window.answerOpen(VENV);
+  await window.menu('open-folder');
+  await ui.region('Findings of the whole install').getByText('openblas').first().waitFor();
+  await take('python');
+
+  await page.getByTitle('Open and add folders').click();
+  await ui.button('Explain an error message').click();
+  await page.getByLabel('Error message or job log').fill(log);
+  await ui.button('Show in the graph').waitFor();
+  await take('ticket');
 } finally {
+  fs.rmSync(VENV, { recursive: true });
   await window.close();
 }
