@@ -53,7 +53,8 @@ function ownUse(user: LoadedObject, name: string, variable: Variable): Use | nul
   const use = (isCertain: boolean): Use => ({ user, owner: user, route, isCertain });
   // Nothing but the function that uses it brings a hidden static into a file, and one with a guard
   // is set up by the file's own code. That spares reading the code, which can be 200 MB.
-  if (route === 'hidden' && (FUNCTION_STATIC.test(name) || isGuarded(binary, name))) return use(true);
+  if (route === 'hidden' && (FUNCTION_STATIC.test(name) || isGuarded(binary, name)))
+    return use(true);
   const seen = binary.probe(ownUses);
   if (seen && !variable.isThreadLocal) {
     return usedAddresses(binary).has(variable.address) ? use(true) : null;

@@ -21,6 +21,8 @@
     added: 'Added',
     removed: 'Removed',
     file: 'File',
+    'run-path': 'Run path',
+    export: 'Export',
     winner: 'Winner',
     relocation: 'Relocation',
     image: 'Image',

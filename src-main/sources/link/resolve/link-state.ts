@@ -243,6 +243,18 @@ export class LinkState {
     if (user && isWanted) definition.file.demand ??= { symbol: name, by: user.file };
   }
 
+  /**
+   * gold files an undefined name under the library that first wanted it. An object's weak reference
+   * leaves it there, and gold then takes that library for one that the object uses.
+   */
+  #noteWeakReference({ name, definition, references, isForced }: LinkSymbol): void {
+    const [first] = references;
+    if (this.settings.linker !== 'gold' || definition || isForced) return;
+    if (first?.file.kind !== 'library' || !isStrong(first)) return;
+    const own = references.filter(isFromObject);
+    if (own[0] && !own.some(isStrong)) first.file.demand ??= { symbol: name, by: own[0].file };
+  }
+
   #lookInLibraries(symbol: LinkSymbol): void {
     for (const library of this.open.has(symbol) ? this.libraries : []) {
       const entry = this.offerOf(library, symbol);
@@ -272,6 +284,7 @@ export class LinkState {
     if (!symbol.definition && !entry.weak && !demandFor(symbol)) this.wantedCount++;
     symbol.references.push({ file, entry });
     this.#noteUse(symbol);
+    this.#noteWeakReference(symbol);
     if (!entry.weak) this.onReference(symbol);
   }
 }
