@@ -84,6 +84,8 @@ class Workspace {
   async retry(): Promise<void> {
     messages.failure = null;
     await this.catchUp();
+    // A scan that failed starts again only when its folders are opened again.
+    if (this.view?.problem) await this.open(this.roots, true);
     this.#retries++;
   }
 

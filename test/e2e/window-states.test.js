@@ -43,6 +43,13 @@ async function open(path, command = 'open-folder') {
   await window.menu(command);
 }
 
+/** The page before also says that its scan is done, so this waits for the new one's file. */
+async function openModules() {
+  await open(modules);
+  await textOf(ui.options('Files')).toMatch(/^libfar\.so/);
+  await ui.scanned();
+}
+
 describe('a folder with no program chosen', () => {
   test('lists programs first, and searches the index', async () => {
     await textOf(ui.options('Files').first()).toMatch(/^(alone|app) .*program/);
@@ -236,8 +243,7 @@ test('a folder with no binaries says so, and another can be added to it', async 
 });
 
 test('a damaged index is named in place, and Rebuild brings the search back', async () => {
-  await open(modules);
-  await ui.scanned();
+  await openModules();
   fs.writeFileSync(index, 'x'.repeat(fs.statSync(index).size));
   await ui.search.fill('far_away');
   await textOf(ui.region('Problem')).toContain(index);
@@ -247,8 +253,7 @@ test('a damaged index is named in place, and Rebuild brings the search back', as
 });
 
 test('a locked index is named in place, and Retry brings the search back', async () => {
-  await open(modules);
-  await ui.scanned();
+  await openModules();
   const holder = new Sqlite(index).exec('BEGIN EXCLUSIVE');
   await ui.search.fill('far_aw');
   await textOf(ui.region('Problem')).toContain('locked by another process');
@@ -256,6 +261,19 @@ test('a locked index is named in place, and Retry brings the search back', async
   await ui.button('Retry').click();
   await eventually(() => ui.region('Problem').count()).toBe(0);
   await textOf(ui.options('Matches in the index')).toContain('far_away exported by');
+});
+
+test('Retry starts a failed scan again, once its cause has gone', async () => {
+  const unscanned = build('defs new brand_new | so libnew.so');
+  fs.rmSync(index);
+  fs.mkdirSync(index);
+  await open(unscanned);
+  await textOf(ui.region('Problem')).toContain(index);
+  await eventually(() => ui.button('Cancel').count()).toBe(0);
+  fs.rmdirSync(index);
+  await ui.button('Retry').click();
+  await textOf(ui.options('Files')).toMatch(/^libnew\.so/);
+  expect(await ui.region('Problem').count()).toBe(0);
 });
 
 test('a program dropped on the window opens', async () => {

@@ -30,10 +30,13 @@ const STACKS = {
   qe: conda('qe'),
   lammps: conda('lammps'),
   gromacs: conda('gromacs'),
-  // The rules were written without a look at these three.
   cp2k: conda('cp2k'),
   fenics: conda('python=3.12', 'fenics-dolfinx', 'mpich', 'petsc4py', 'slepc4py'),
   geo: conda('python=3.12', 'gdal', 'rasterio', 'netcdf4', 'pyarrow', 'vtk'),
+  // No rule was tuned on these three: docs/findings.md counts their true and false findings.
+  md: conda('python=3.12', 'openmm', 'rdkit', 'mdanalysis', 'cuda-version=12.9'),
+  psi4: conda('python=3.12', 'psi4'),
+  openfoam: conda('openfoam'),
   blas: conda('libopenblas', 'libopenblas-ilp64'),
   // For the runtime of NVHPC 22.1 that it bundles. Its Python modules are not used.
   neuron: (folder) =>

@@ -126,3 +126,11 @@ describe('an EasyBuild prefix with no run paths', () => {
     expect(loud).toMatchObject([{ rule: 'missing-library', severity: 'error' }]);
   });
 });
+
+test('a program of another architecture is not taken for the host of a plug-in', () => {
+  const { report } = changed(`
+    { defs app app_register; echo 'int main(void) {}'; } |
+      compile aarch64-linux-gnu-gcc c p/lib/app/arm-app -rdynamic`);
+  const about = report.findings.flatMap(({ programs }) => programs);
+  expect(about.filter((path) => path.endsWith('plugin.so'))).toEqual([]);
+});

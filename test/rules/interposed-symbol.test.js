@@ -56,3 +56,25 @@ describe('is quiet on', () => {
     expect([run(program), findings(program)]).toEqual([prints, []]);
   });
 });
+
+test('COMMON blocks are shared on purpose', () => {
+  build(`
+    blocks='integer a, b, c; common /one/ a /two/ b /three/ c'
+    echo "subroutine fill; $blocks; a = 1; b = 2; c = 3; end" |
+      gfortran -ffree-form -x f95 - -shared -fPIC -o libfill.so
+    echo "$blocks; call fill; print *, a + b + c; end" |
+      gfortran -ffree-form -x f95 - -x none libfill.so "$BESIDE" -o fortran`);
+  expect([run('fortran'), findings('fortran')]).toEqual(['6', []]);
+});
+
+test.each([
+  ['calls into its program', 'relay greet host_only', 'note'],
+  ['stands alone', 'true', 'warning'],
+])("a plug-in that %s, and holds a copy of the program's helpers", (_, more, severity) => {
+  build(`
+    { defs host one two three host_only; } | host helper-host -rdynamic
+    { defs plugin one two three; calls plugin_main one; ${more}; } | so helper.so`);
+  const given = { dlopen: ['./helper.so'] };
+  expect(run('helper-host', given)).toContain('host');
+  expect(finding('interposed-symbol', 'helper-host', given).severity).toBe(severity);
+});

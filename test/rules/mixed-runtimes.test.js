@@ -1,5 +1,6 @@
 import { beforeAll, describe, expect, test } from 'vitest';
 import { fixture } from '../support/findings.js';
+import { linkscopeJson, output } from '../support/workbench.js';
 
 const RULE = 'mixed-runtimes';
 
@@ -133,4 +134,10 @@ test('two majors: an error if a caller divides, a note if versions keep them apa
   expect(stack.finding(RULE, 'plain/app').severity).toBe('error');
   expect(stack.run('versioned/app')).toBe('io_open=new open_more=new');
   expect(stack.finding(RULE, 'versioned/app').severity).toBe('note');
+});
+
+test("MPICH's Fortran bindings, checked by themselves, are one MPI with the library that they need", () => {
+  const bindings = output('gcc', '-print-file-name=libmpichfort.so').trim();
+  expect(output('readelf', '-d', bindings)).toContain('libmpich.so');
+  expect(linkscopeJson(['check', bindings]).findings).toEqual([]);
 });

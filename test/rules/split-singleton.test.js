@@ -235,3 +235,30 @@ END
   expect(built.run('app')).toBe('one=same two=same');
   expect(built.findings('app')).toEqual([]);
 });
+
+test('the fixed tables of std::regex are no split state, though -Bsymbolic copies them', () => {
+  const built = fixture(`
+    echo '#include <regex>
+      extern "C" const char *NAME() { std::regex_traits<char> traits; const char name[] = "space";
+        return traits.lookup_collatename(name, name + 5) == " " ? "found" : "lost"; }' > user.cpp
+    soxx libA.so -DNAME=first < user.cpp
+    soxx libB.so -DNAME=second -Wl,-Bsymbolic,-z,norelro < user.cpp
+    calls main first second | exe app -L. -lA -lB "$BESIDE"`);
+  expect(output('nm', '-D', ...built.paths('libB.so'))).toContain('__collatenames');
+  expect([built.run('app'), built.findings('app')]).toEqual(['first=found second=found', []]);
+});
+
+test.each([
+  ['scratch', 'note'],
+  ['instance', 'warning'],
+])('%s(), hidden by a library that hides all its many statics, is a %s', (name, severity) => {
+  const built = fixture(`
+    echo 'inline int &${name}() { static int value; return value; }
+      extern "C" __attribute__((visibility("default"))) const char *NAME() { return ${name}()++ ? "shared" : "own"; }' > user.cpp
+    soxx libA.so -DNAME=first -fvisibility=hidden < user.cpp
+    for n in $(seq 25); do echo "inline int &own$n() { static int value; return value; } int use$n() { return own$n()++; }"; done |
+      cat user.cpp - | soxx libB.so -DNAME=second -fvisibility=hidden
+    calls main first second | exe app -L. -lA -lB "$BESIDE"`);
+  expect(built.run('app')).toBe('first=own second=own');
+  expect(built.finding(RULE, 'app').severity).toBe(severity);
+});

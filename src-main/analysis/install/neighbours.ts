@@ -60,9 +60,18 @@ export function heldCopyOf(install: Survey, member: Member, missing: MissingLibr
     .find((path) => examine(machine, path, neededBy.binary.elf.header).verdict === 'library');
 }
 
-/** Of `names`, those that a file exports. A file that cannot be read exports none. */
-function exportedBy({ machine }: Survey, path: string, names: HashedName[]): HashedName[] {
-  const symbols = attempt(() => machine.open(path).elf.dynamicSymbols);
+/** Of `names`, those that a file could give a process: none if it is unreadable, or foreign. */
+function exportedBy(
+  { machine, program }: Process,
+  path: string,
+  names: HashedName[],
+): HashedName[] {
+  const own = program.binary.elf.header;
+  const symbols = attempt(() => {
+    const { elf } = machine.open(path);
+    const fits = elf.header.machine === own.machine && elf.header.is64 === own.is64;
+    return fits ? elf.dynamicSymbols : null;
+  });
   return symbols instanceof Error ? [] : names.filter((name) => exportsName(symbols, name));
 }
 
@@ -111,7 +120,7 @@ export function definersAround(
   const nearness = ({ path }: Member) => sharedLength(path, member.path);
   return [...neighboursOf(install, member), ...mathLibraryOf(process)]
     .filter(({ path }) => !loaded.has(libraryStem(path)))
-    .map((other) => ({ member: other, names: exportedBy(install, other.path, wanted) }))
+    .map((other) => ({ member: other, names: exportedBy(process, other.path, wanted) }))
     .filter(({ names }) => names.length > 0)
     .sort(
       (a, b) =>

@@ -37,10 +37,14 @@ export interface Mixture {
   misbound: Binding[];
 }
 
+/** A library that is checked by itself stands in the program's place, but is still a library. */
+const isRealProgram = ({ role, binary }: LoadedObject) =>
+  role === 'program' && binary.elf.kind === 'program';
+
 function frontedGroups(members: LoadedObject[]): LoadedObject[][] {
   let groups: LoadedObject[][] = [];
   const fronts = (front: LoadedObject, back: LoadedObject) =>
-    front.role !== 'program' && mpiPartOf(front) !== 'stubs' && needsDirectly(front, back);
+    !isRealProgram(front) && mpiPartOf(front) !== 'stubs' && needsDirectly(front, back);
   for (const member of members) {
     const joins = (group: LoadedObject[]) =>
       group.some((each) => fronts(each, member) || fronts(member, each));
@@ -77,7 +81,7 @@ function supplierOf(process: Process, members: LoadedObject[], family: Family | 
     product: found?.name ?? null,
     hasWideIntegers: found ? hasWideIntegers(core.binary, found) : false,
     isLinkedIn:
-      core.role === 'program' ||
+      isRealProgram(core) ||
       (family !== null &&
         !isOwnFile &&
         (core.role === 'dlopen' || hasOtherUses(process, core, family))),

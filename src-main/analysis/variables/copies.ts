@@ -79,9 +79,13 @@ function isOverride(object: LoadedObject, { isMergeable, index, isRelocated }: V
   return standsFirst(object) && !isMergeable && index !== 0 && !isRelocated;
 }
 
-/** std::piecewise_construct and the like hold nothing, wherever a compiler puts them. */
-const isTag = (name: string, copies: Copies) =>
-  STANDARD_LIBRARY.test(name) && [...copies.values()].every(({ size }) => size === 1);
+/**
+ * std::piecewise_construct and the like hold nothing, and the statics of std::regex are fixed
+ * tables, wherever a compiler puts them.
+ */
+const isStandardConstant = (name: string, copies: Copies) =>
+  STANDARD_LIBRARY.test(name) &&
+  (/^_Z(GV)?Z.*regex_traits/.test(name) || [...copies.values()].every(({ size }) => size === 1));
 
 /** Leaves out namesakes: a plain variable that is hidden on purpose, or another symbol version. */
 function duplicateOf(name: string, all: Copies): Duplicate | null {
@@ -146,7 +150,7 @@ export const duplicatesOf = perObject((process: Process): Duplicate[] => {
   }
   const duplicates: Duplicate[] = [];
   for (const { name, hash, copies } of repeated.each()) {
-    const duplicate = isTag(name, copies) ? null : duplicateOf(name, copies);
+    const duplicate = isStandardConstant(name, copies) ? null : duplicateOf(name, copies);
     if (!duplicate) continue;
     addLookups(duplicate, lookups.get(hash) ?? []);
     addOwnUses(duplicate);

@@ -136,6 +136,14 @@ export class FileVariables {
     );
   }
 
+  /** How many statics of inline functions and templates it has and does not export. */
+  readonly hiddenStatics = lazy(
+    () =>
+      this.#hiddenNames.filter(
+        (name) => LOCAL_OR_TEMPLATE_STATIC.test(name) && !name.startsWith('_ZGV'),
+      ).length,
+  );
+
   nameAt(row: number): string {
     const table = this.#elf.dynamicSymbols?.table;
     const index = this.#exported[row];

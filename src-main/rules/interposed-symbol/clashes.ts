@@ -2,7 +2,9 @@
 // repeats a few routines of the LAPACK that it links. This tells those from the accidents.
 import { differ, likenessOf, type Likeness } from '../../analysis/likeness.ts';
 import {
+  exportsAny,
   exportsName,
+  hashedNames,
   importedNames,
   liveObjects,
   needsDirectly,
@@ -42,6 +44,8 @@ const NAMES_OF_A_COPY_IN_PROGRAM = 3;
 /** Among fewer definitions, equal sizes may be chance. */
 const NAMES_TO_JUDGE_BY = 8;
 
+const PYTHON = hashedNames('Py_Initialize');
+
 /** Plain words that glibc happens to export. A library that defines one means something else. */
 const EVERYDAY_WORD =
   /^(step|advance|error|warn|err|index|link|bind|connect|listen|accept|send|select|poll|signal|raise|time|times|clock|pause|remove|rename|shutdown|sync|div|access|nice|pipe|mount|splice|tee|truncate|daemon|finite|gamma|[jy][01n])$/;
@@ -76,6 +80,13 @@ function reliesOn(user: LoadedObject, library: LoadedObject): boolean {
   return user.bindings.some((each) => takes(each) && !isMeantElsewhere(each));
 }
 
+/** A plug-in that calls into its program was built for it. Python's extensions suit any Python. */
+function isBuiltForHost(plugin: LoadedObject, program: LoadedObject): boolean {
+  return (
+    plugin.role === 'dlopen' && reliesOn(plugin, program) && !exportsAny(program.symbols, PYTHON)
+  );
+}
+
 /** One object file that went into both libraries gives definitions that are all alike. */
 function areAlike({ winner, intended, crossings }: Omit<Clash, 'severity'>): boolean {
   const differs = ({ binding, index }: Crossing) =>
@@ -107,9 +118,8 @@ function severityOf(clash: Omit<Clash, 'severity'>): Severity | null {
   const isVendorsOwn = isClosedLibrary(winner.path) && isClosedLibrary(intended.path);
   if (relation !== 'twins' && (isVendorsOwn || areAlike(clash))) return null;
   if (winner.role === 'program') {
-    return relation !== 'namesakes' && likeness.shared >= NAMES_OF_A_COPY_IN_PROGRAM
-      ? 'warning'
-      : null;
+    if (relation === 'namesakes' || likeness.shared < NAMES_OF_A_COPY_IN_PROGRAM) return null;
+    return isBuiltForHost(intended, winner) ? 'note' : 'warning';
   }
   const isStandard = ({ name }: Crossing) =>
     KINDS.BLAS.calls.test(name) || KINDS.LAPACK.calls.test(name);

@@ -32,6 +32,10 @@ const isRuntimeName = (name: string) =>
   isCxxRuntimeName(name) ||
   /^__(cuda|hip|fatbin)/.test(name);
 
+/** A Fortran COMMON block is defined in every file that uses it, so that all share the first. */
+const isCommonBlock = ({ to, definition, name }: Binding) =>
+  to?.symbols?.table.type(definition) === STT.OBJECT && /^([a-z][a-z\d_]*_|_+BLNK__)$/.test(name);
+
 const isCode = (type: number) => type === STT.FUNC || type === STT.GNU_IFUNC;
 
 function mismatchOf(
@@ -77,6 +81,7 @@ export function crossingsFrom(caller: LoadedObject): Crossing[] {
     const mismatch = mismatchOf(binding, intended, index);
     // Inline functions and templates are weak, and any copy will do. So will any weak default's replacement.
     if (!mismatch && intended.symbols?.table.binding(index) !== STB.GLOBAL) continue;
+    if (!mismatch && isCommonBlock(binding)) continue;
     const { name } = reference;
     if (isLinkerMade(name) || HOOK.test(name) || isRuntimeName(name) || isStandIn(binding))
       continue;

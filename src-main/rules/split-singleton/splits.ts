@@ -10,6 +10,7 @@ import {
   type Duplicate,
   type Use,
 } from '../../analysis/variables/copies.ts';
+import { variablesOf } from '../../analysis/variables/variables.ts';
 import { distinct, groupBy } from '../../base/collections.ts';
 import type { Severity } from '../../model/finding.ts';
 import type { LoadedObject, Process } from '../../model/process.ts';
@@ -39,7 +40,9 @@ export const TYPE_REGISTRY = /^_Z(GV)?Z?N(6cereal|5boost13serialization)/;
 
 /** A library's own plumbing, or a variable that says by its name that a second copy is harmless. */
 const PLUMBING =
-  /^_Z(GV)?Z?NK?.*(\d_*(detail|internal|impl)s?(?![a-z])|[Cc]ache|once|[Ww]arn|facet.*2idE$)/;
+  /^_Z(GV)?Z?NK?.*([\d_](detail|internal|impl)s?(?![a-z])|[Cc]ache|once|[Ww]arn|facet.*2idE$)/;
+
+const CALLS_ITSELF_SINGLE = /[Ii]nstance|[Ss]ingleton|[Rr]egistry/;
 
 export const usersOf = (uses: Use[]) => distinct(uses.map(({ user }) => user));
 
@@ -65,6 +68,12 @@ function looksPrivate(duplicate: Duplicate, hiders: LoadedObject[], habitual: Se
   if (TYPE_REGISTRY.test(duplicate.name)) return false;
   if (hiders.some((hider) => habitual.has(hider)) || hiders.every(isClosedLibrary)) return true;
   return isHiddenByAll(duplicate) && PLUMBING.test(duplicate.name);
+}
+
+/** A library that hides its statics wholesale, as Qt and VTK do, exports those that must be shared. */
+function hidesWholesale({ name }: Duplicate, hiders: LoadedObject[]): boolean {
+  if (TYPE_REGISTRY.test(name) || CALLS_ITSELF_SINGLE.test(name)) return false;
+  return hiders.some(({ binary }) => variablesOf(binary.elf).hiddenStatics() >= STATICS_OF_A_HABIT);
 }
 
 function luckyUses({ uses, copies, isMergeable }: Duplicate): Use[] {
@@ -101,7 +110,10 @@ function splitOf(duplicate: Duplicate, habitual: Set<LoadedObject>): Split | nul
       hidden.length < uses.length &&
       !mayBeConstant(duplicate) &&
       (TYPE_REGISTRY.test(name) || !PLUMBING.test(name));
-    return blame('hidden', hidden, isSharedState ? 'error' : 'warning');
+    if (isSharedState) return blame('hidden', hidden, 'error');
+    return hidesWholesale(duplicate, usersOf(hidden))
+      ? blame('private', hidden, 'note')
+      : blame('hidden', hidden, 'warning');
   }
   const opened = uses.filter(({ user }) => user.dlopen);
   const culprits = opened.length > 0 ? opened : uses;

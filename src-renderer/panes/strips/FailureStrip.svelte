@@ -1,6 +1,7 @@
 <script lang="ts">
   import { inspection } from '../../state/inspection.svelte.ts';
   import { messages } from '../../state/messages.svelte.ts';
+  import { same } from '../../state/same.ts';
   import { workspace } from '../../state/workspace.svelte.ts';
   import IconButton from '../../widgets/IconButton.svelte';
   import Strip from './Strip.svelte';
@@ -8,8 +9,14 @@
   const { process } = $derived(inspection);
   const failure = $derived(messages.failure ?? (process ? inspection.failure : null));
   const isStale = $derived(process && (failure?.kind === 'disconnected' || inspection.failure));
+  const isScanFailure = $derived(
+    workspace.roots.length > 0 && same(failure, workspace.view?.problem),
+  );
   const canRetry = $derived(
-    !messages.failure || failure?.kind === 'index' || failure?.kind === 'disconnected',
+    !messages.failure ||
+      isScanFailure ||
+      failure?.kind === 'index' ||
+      failure?.kind === 'disconnected',
   );
   const unsaved = $derived(workspace.view?.unsaved);
   let dismissed = $state<string | null>(null);
