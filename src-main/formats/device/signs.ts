@@ -25,7 +25,7 @@ export const importsOf = perObject((elf: ElfFile): string[] => {
   const table = elf.kind === 'object' ? elf.symtab : elf.dynsym;
   const names: string[] = [];
   for (let index = 1; table && index < table.count; index++) {
-    if (!table.isDefined(index)) names.push(table.name(index));
+    if (!table.isDefined(index)) names.push(table.strings.at(table.nameOffset(index)));
   }
   return names;
 });

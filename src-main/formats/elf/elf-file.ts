@@ -28,14 +28,19 @@ export class ElfFile implements AddressSpace {
     return segment ? new DynamicSection(this, segment) : null;
   });
 
+  #loadersTable: SymbolTable | null = null;
+
   readonly #dynamicSymbols = lazy(() => {
     const { dynamic } = this;
     const address = dynamic?.value(DT.SYMTAB);
-    return dynamic && address !== undefined ? new DynamicSymbols(this, dynamic, address) : null;
+    if (!dynamic || address === undefined) return null;
+    const symbols = new DynamicSymbols(this, dynamic, address);
+    this.#loadersTable = symbols.table;
+    return symbols;
   });
 
   readonly #dynsym = lazy(() => {
-    const section = attempt(() => this.symbolSection(SHT.DYNSYM));
+    const section = attempt(() => this.#dynsymInMemory() ?? this.symbolSection(SHT.DYNSYM));
     if (section && !(section instanceof InputError)) return section;
     return this.dynamicSymbols?.table ?? null;
   });
@@ -109,6 +114,14 @@ export class ElfFile implements AddressSpace {
     const names = this.sections[section.link] ?? entries.fail('it has no string table');
     const strings = new StringTable(this.read(names.offset, names.size, 'string table'));
     return new SymbolTable(entries, strings, is64);
+  }
+
+  /** The section is nearly always the table that was read for binding, and need not be held twice. */
+  #dynsymInMemory(): SymbolTable | null {
+    const table = this.#loadersTable;
+    const section = this.sections.find(({ type }) => type === SHT.DYNSYM);
+    if (!table || !section || section.address !== this.dynamic?.value(DT.SYMTAB)) return null;
+    return section.size === table.count * symbolEntrySize(this.header.is64) ? table : null;
   }
 
   read(offset: number, length: number, what: string): Bytes {
