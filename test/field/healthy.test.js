@@ -37,7 +37,7 @@ test('the bindings that cross between two OpenBLAS builds are reported', () => {
   expect(crossed.size).toBeGreaterThan(100);
 
   const [finding, ...others] = loudFindings(app);
-  expect([finding.severity, others]).toEqual(['error', []]);
+  expect([finding.severity, others]).toEqual(['warning', []]);
   expect(finding.objects.map((path) => basename(path))).toEqual(
     expect.arrayContaining([basename(narrow), basename(wide)]),
   );

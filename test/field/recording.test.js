@@ -20,7 +20,7 @@ const SHOW_MAPS = 'print(open("/proc/self/maps").read(), flush=True)';
 /** The logs of a run of its own, the largest first. */
 function realLogs([command, ...args], env = {}) {
   const folder = scratch();
-  const options = { env: { ...process.env, ...env, ...loggingBindings(folder) }, stdio: 'ignore' };
+  const options = { env: { ...process.env, ...loggingBindings(folder), ...env }, stdio: 'ignore' };
   expect(spawnSync(command, args, options).status).toBe(0);
   const logs = fs.readdirSync(folder).map((name) => join(folder, name));
   return logs.sort((a, b) => fs.statSync(b).size - fs.statSync(a).size);
@@ -38,7 +38,6 @@ const errorsIn = (...args) =>
 
 describe.each([
   ['torch', 'import torch', /libtorch_global_deps/],
-  ['torch', 'import numpy; numpy.ones((300, 300)) @ numpy.ones((300, 300))', /libmkl_core/],
   ['venv-torch', 'import torch', /libcudnn/],
   ['sci', 'import scipy.linalg, sklearn.cluster, h5py', /libopenblas/],
 ])('%s: %s', (name, code, opened) => {
@@ -68,6 +67,22 @@ describe.each([
     expect(errorsIn('--pid', pid)).toEqual([]);
     await running.stop();
   });
+});
+
+test('MKL: the libraries that libmkl_rt opens are recorded', () => {
+  const code = `import numpy; numpy.ones((300, 300)) @ numpy.ones((300, 300)); ${SHOW_MAPS}`;
+  const command = [join(stack('torch'), 'bin/python'), '-B', '-c', code];
+  const { recording, stdout, resolved } = record(command);
+  expect(mismatches(resolvedFiles(resolved), mappedFiles(stdout))).toEqual(NO_MISMATCH);
+  expect([...resolvedFiles(resolved)].join()).toMatch(/libmkl_core/);
+  expect([resolved.run.disagreements, errorsIn('--recording', recording)]).toEqual([[], []]);
+
+  // MKL does not start under LD_BIND_NOW, so the log has only the bindings that cannot wait.
+  const logged = loggedBindings(realLogs(command, { LD_BIND_NOW: '' })[0], command[0]);
+  expect(mismatches(resolvedBindings(resolved), logged).onlyTheirs).toEqual([]);
+  console.log(
+    `MKL: ${resolved.objects.length} files, ${resolved.dlopens.length} dlopens, ${logged.size} bindings`,
+  );
 });
 
 test('Open MPI: both ranks are one process, with the files and bindings of a real one', () => {

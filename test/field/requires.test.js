@@ -8,8 +8,8 @@ import { linkscopeJson, output, scratch } from '../support/workbench.js';
 const WHEELS = {
   cryptography: '51.0.1',
   h5py: '3.16.0',
+  kiwisolver: '1.5.1',
   lxml: '6.2.1',
-  mpi4py: '4.1.2',
   numpy: '2.4.6',
   pillow: '13.0.0',
   psycopg2_binary: '2.9.13',

@@ -13,6 +13,8 @@ export const loggingBindings = (folder) => ({
 /** ld.so looks these up for itself, in the program's name. */
 const LOADERS_OWN = /^(malloc|calloc|realloc|free)$/;
 
+const WHILE_BINDING = /\(relocation dependency\)$| as NODELETE due to /;
+
 /** "FROM TO SYMBOL" for each relocation of one log. A lookup at any other time is a dlsym. */
 export function loggedBindings(log, program) {
   const paths = new Map();
@@ -25,7 +27,7 @@ export function loggedBindings(log, program) {
   for (const line of text.split('\n')) {
     const [, from, to, symbol] =
       /binding file (.*) \[0\] to (.*) \[0\]: \w+ symbol `(.*)'/.exec(line) ?? [];
-    const isOtherTopic = !from && /\t./.test(line) && !line.endsWith('(relocation dependency)');
+    const isOtherTopic = !from && /\t./.test(line) && !WHILE_BINDING.test(line);
     if (isOtherTopic) relocating = /relocation processing: (.*)/.exec(line)?.[1];
     if (!from || from !== relocating || (from === invokedAs && LOADERS_OWN.test(symbol))) continue;
     bindings.add(`${real(from)} ${real(to)} ${symbol}`);
