@@ -6,6 +6,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
+import { unrecognised } from './explained.mjs';
 import { NotDynamic, loaderEnv, oracle } from './oracle.mjs';
 
 const HERE = dirname(fileURLToPath(import.meta.url));
@@ -179,6 +180,7 @@ function checkClaims(program, run, truth) {
   const places = (run.loads ?? []).map((tail) => truth.objects.findIndex((o) => is(o.path, tail)));
   if (places.some((place, i) => place <= (places[i - 1] ?? -1)))
     wrong.push(`loads ${run.loads.join(' ')}`);
+  const unexplained = [];
   if (run.prints !== undefined || run.dies) {
     const real = spawnSync(program, run.dlopen ?? [], {
       ...SPAWN,
@@ -189,8 +191,9 @@ function checkClaims(program, run, truth) {
     const death = real.status === 0 ? '' : `${real.signal ?? ''} ${real.stderr}`;
     if (run.dies ? !death.includes(run.dies) : real.status !== 0 || printed !== run.prints)
       wrong.push(`the real run gave "${printed}" ${death}`);
+    if (run.dies && !real.signal) unexplained.push(...unrecognised(cli.tool, real.stderr));
   }
-  return wrong.map((claim) => `the case itself is off: ${claim}`);
+  return [...wrong.map((claim) => `the case itself is off: ${claim}`), ...unexplained];
 }
 
 const attempt = (action) => {

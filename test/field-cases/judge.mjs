@@ -5,6 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
+import { unrecognised } from '../conformance/explained.mjs';
 
 const HERE = fileURLToPath(new URL('.', import.meta.url));
 const HELPERS = join(HERE, '../conformance/helpers.sh');
@@ -42,7 +43,8 @@ function caseProblems(dir, run) {
   if (run.prints === undefined && !run.dies) return [];
   const { printed, death } = runForReal(dir, run);
   const holds = run.dies ? death?.includes(run.dies) : !death && printed === run.prints;
-  return holds ? [] : [`the case itself is off: the real run gave "${printed}" ${death ?? ''}`];
+  if (!holds) return [`the case itself is off: the real run gave "${printed}" ${death ?? ''}`];
+  return run.dies && !run.dies.startsWith('SIG') ? unrecognised(cli.tool, death) : [];
 }
 
 function commandLine(run) {

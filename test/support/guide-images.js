@@ -12,7 +12,7 @@ const VENV = join(tmpdir(), 'venv');
 
 /** Makes a venv whose NumPy has lost its OpenBLAS, and gives the log of four ranks that import it. */
 function brokenJobLog() {
-  execFileSync('python3', ['-m', 'venv', '--without-pip', VENV]);
+  execFileSync('/usr/bin/python3', ['-m', 'venv', '--without-pip', VENV]);
   const python = join(VENV, 'bin/python');
   execFileSync('python3', ['-m', 'pip', '--python', python, 'install', '--quiet', 'numpy']);
   for (const path of fs.globSync(`${VENV}/lib/*/site-packages/numpy.libs/*openblas*`))
@@ -67,6 +67,7 @@ try {
   await window.answerOpen(VENV);
   await window.menu('open-folder');
   await ui.region('Findings of the whole install').getByText('openblas').first().waitFor();
+  await ui.button(/^Show \d* ?finding/).click();
   await take('python');
 
   await page.getByTitle('Open and add folders').click();

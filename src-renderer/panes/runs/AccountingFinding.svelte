@@ -21,5 +21,5 @@
   <p><strong>{finding.message}</strong></p>
   <p>{inWindowWords(finding.fix)}</p>
   {#each finding.commands as text, index (index)}<Command {text} />{/each}
-  <p class="caption">{trialSentence(finding.trial)}</p>
+  <p class="muted">{trialSentence(finding.trial)}</p>
 </article>

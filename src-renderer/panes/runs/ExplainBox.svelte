@@ -31,7 +31,7 @@
         <div class="match stack">
           <p class="mono line">{first?.lines[0]?.text}</p>
           {#if first && first.count > 1}
-            <p class="caption">{counted(first.count, 'line')} like this</p>
+            <p class="muted">{counted(first.count, 'line')} like this</p>
           {/if}
           {#each explanation.findings.length > 0 ? [] : group as { rule, meaning } (rule)}
             <p><span class="tag">{rule}</span> {inWindowWords(meaning ?? '')}</p>
