@@ -6,6 +6,8 @@ export interface ScanProgress {
   filesTotal: number;
   symbols: number;
   current: string;
+  /** The second pass, over the files with device code. It counts no symbols. */
+  readsKernels?: boolean;
 }
 
 export interface FileRow {

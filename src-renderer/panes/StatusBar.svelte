@@ -34,7 +34,7 @@
         <progress aria-label="Scan" value={scan.filesDone} max={scan.filesTotal}></progress>
         <span>
           {scan.filesDone.toLocaleString('en-US')} of {counted(scan.filesTotal, 'file')},
-          {counted(scan.symbols, 'symbol')}
+          {scan.readsKernels ? 'reading kernel names' : counted(scan.symbols, 'symbol')}
         </span>
       {:else}
         <progress aria-label="Scan"></progress>

@@ -12,7 +12,6 @@ export class BackgroundScan {
   readonly #onChange: () => void;
   #controller = new AbortController();
   #finished: Promise<void> = Promise.resolve();
-  #lastReport = 0;
 
   constructor(onChange: () => void) {
     this.#onChange = onChange;
@@ -34,20 +33,25 @@ export class BackgroundScan {
   async #run(request: ScanRequest, controller: AbortController): Promise<void> {
     const isCurrent = () => controller === this.#controller;
     let failure: Failure | null = null;
+    // Progress comes in bursts while this thread is busy. The last of a burst is the one to show.
+    let report: NodeJS.Timeout | undefined;
     try {
       await scan({
         ...request,
         signal: controller.signal,
         onProgress: (progress) => {
-          if (!isCurrent() || Date.now() - this.#lastReport < REPORT_EVERY_MS) return;
+          if (!isCurrent()) return;
           this.state = { state: 'scanning', ...progress };
-          this.#onChange();
-          this.#lastReport = Date.now();
+          report ??= setTimeout(() => {
+            report = undefined;
+            this.#onChange();
+          }, REPORT_EVERY_MS);
         },
       });
     } catch (error) {
       failure = failureOf(error);
     }
+    clearTimeout(report);
     if (!isCurrent()) return;
     this.failure = failure;
     this.state = { state: controller.signal.aborted ? 'cancelled' : 'idle' };

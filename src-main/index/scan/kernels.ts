@@ -18,17 +18,23 @@ async function readPending(writer: IndexWriter, roots: Roots, controls: ScanCont
   const pending = writer.pendingKernels(roots);
   const unread: Skipped[] = [];
   let filesDone = 0;
-  const report = (current: string) =>
-    controls.onProgress?.({ filesDone, filesTotal: pending.length, symbols: 0, current });
+  const report = () =>
+    controls.onProgress?.({
+      filesDone,
+      filesTotal: pending.length,
+      symbols: 0,
+      current: pending[filesDone]?.path ?? '',
+      readsKernels: true,
+    });
   const onResult = ({ id, path, stamp }: PendingFile, reading: KernelReading | string) => {
     if (typeof reading === 'string') unread.push({ path, reason: reading });
     else if (stamp !== '' && reading.stamp !== stamp)
       unread.push({ path, reason: 'changed since it was scanned' });
     else writer.addKernels(id, reading.chunks, reading.problem);
     filesDone++;
-    report(path);
+    report();
   };
-  if (pending[0]) report(pending[0].path);
+  if (pending.length > 0) report();
   await runInWorkers({
     script: import.meta.resolve('./kernel-worker.ts'),
     batches: pending.map((file) => [file]),

@@ -16,7 +16,8 @@ parentPort?.once('message', () => cancel.abort());
 
 let reportedAt = -Infinity;
 function onProgress(progress: ScanProgress): void {
-  if (performance.now() - reportedAt < PROGRESS_MS) return;
+  // One file's kernels can take half a minute, and a dropped report would be missed for as long.
+  if (!progress.readsKernels && performance.now() - reportedAt < PROGRESS_MS) return;
   reportedAt = performance.now();
   send({ progress });
 }
