@@ -35,6 +35,19 @@ const markAsCommonJs: Plugin = {
   },
 };
 
+/**
+ * commander imports node:child_process for subcommands that are separate programs, and we have none.
+ * That loads twenty modules: up to 25 ms, a tenth of a short command. Should commander change the
+ * line, this does nothing.
+ */
+const commanderWithoutSpawn: Plugin = {
+  name: 'commander-without-spawn',
+  transform: (code, id) =>
+    id.endsWith('/commander/lib/command.js')
+      ? code.replace("import childProcess from 'node:child_process';", 'const childProcess = null;')
+      : null,
+};
+
 const sqliteForOldGlibc: Plugin = {
   name: 'sqlite-for-old-glibc',
   writeBundle({ dir = '' }) {
@@ -48,7 +61,7 @@ const license = { fileName: 'LICENSES.md' };
 
 export default defineConfig({
   main: {
-    plugins: [bundleWorkers, markAsCommonJs, sqliteForOldGlibc, svelte()],
+    plugins: [bundleWorkers, markAsCommonJs, commanderWithoutSpawn, sqliteForOldGlibc, svelte()],
     build: {
       target: 'node20',
       license,
