@@ -93,6 +93,11 @@ describe('without them', () => {
     expect(rules(linkscopeJson(['explain', file]).matches)).toEqual(['missing-library']);
   });
 
+  test('a message is known after a progress bar, and with the spaces of a web form', () => {
+    const log = `10%\r20%\r${stderrOf(['./lonely']).replaceAll(' ', '\u00a0')}`;
+    expect(explain(log).matches).toMatchObject([{ libraries: ['libgone.so.1'] }]);
+  });
+
   test('unknown text is not recognised, and input that never ends is refused', () => {
     const { stdout, status } = linkscope(['explain', 'Segmentation fault (core dumped)']);
     expect([status, stdout]).toEqual([0, expect.stringMatching(/^Not recognised.*\n.*crash/)]);

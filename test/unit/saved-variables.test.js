@@ -50,6 +50,12 @@ test.each([
   expect(parse(script).LD_LIBRARY_PATH).toBe(bash(`${script}\nprintf %s "$LD_LIBRARY_PATH"`));
 });
 
+test('a space stays in a path when only a few lines of `env` are kept', () => {
+  const env = { HOME: '/home/u', LD_LIBRARY_PATH: '/a:/opt/my lib' };
+  const saved = bash('env | grep -E "^(HOME|LD_)"', env);
+  expect(parse(saved)).toEqual({ LD_LIBRARY_PATH: env.LD_LIBRARY_PATH });
+});
+
 test('csh lines are read', () => {
   expect(parse('setenv LD_LIBRARY_PATH "/a:/b";')).toEqual({ LD_LIBRARY_PATH: '/a:/b' });
 });

@@ -25,11 +25,12 @@ export interface LogLine {
 /** Each distinct line once. A long one keeps its two ends, where messages stand. */
 export function distinctLines(log: string): LogLine[] {
   const lines = new Map<string, LogLine>();
-  for (const [index, raw] of log.split('\n').entries()) {
+  for (const [index, raw] of log.split(/\r\n?|\n/).entries()) {
     const half = LONGEST_LINE / 2;
     const short = raw.length > LONGEST_LINE ? `${raw.slice(0, half)} ${raw.slice(-half)}` : raw;
     const plain = short.includes('\x1b') ? stripVTControlCharacters(short) : short;
-    const text = plain.replace(PREFIX, '').trim();
+    // Web forms and mail programs turn spaces into no-break spaces.
+    const text = plain.replaceAll('\u00a0', ' ').replace(PREFIX, '').trim();
     const known = lines.get(text);
     if (known) known.count++;
     else if (text) lines.set(text, { number: index + 1, text, count: 1 });

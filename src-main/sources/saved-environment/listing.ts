@@ -14,6 +14,9 @@ const ONLY_FOR_THE_LOADER =
   /^LD_\w+=[^"'`\\;]*\$\{?(ORIGIN|LIB|PLATFORM)\b|^LD_PRELOAD=[\w./:+-]+( +[\w./:+-]+\.so[.\d]*)+$/;
 
 const SETS_A_TOKEN = /^(ORIGIN|LIB|PLATFORM)=/;
+/** A script hardly ever sets these. With one of them, a space in a path starts no command. */
+const SET_AT_LOGIN = /^(HOME|USER|LOGNAME|SHELL|HOSTNAME|SLURM_JOB_ID)=/;
+const SHELL_SYNTAX = /[$"'`\\;#~]| \.?\//;
 
 /** Such as `LESSOPEN=| /usr/bin/lesspipe %s`. A broken line that sets a loader variable is a typo. */
 const isNoShell = (text: string) => !text.startsWith('LD_') && Boolean(parse(text).errors?.length);
@@ -25,7 +28,9 @@ export function isListing(lines: Line[]): boolean {
     return true;
   // What is left of it after a `grep`, or in a container that no shell started.
   const isAllEntries = texts.every((text) => ENTRY.test(text) && !SETS_A_TOKEN.test(text));
-  return isAllEntries && texts.some((text) => ONLY_FOR_THE_LOADER.test(text) || isNoShell(text));
+  if (!isAllEntries) return false;
+  if (texts.some((text) => ONLY_FOR_THE_LOADER.test(text) || isNoShell(text))) return true;
+  return texts.some((text) => SET_AT_LOGIN.test(text)) && !SHELL_SYNTAX.test(texts.join('\n'));
 }
 
 export function readListing(lines: Line[], variables: Variables): void {
