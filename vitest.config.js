@@ -9,8 +9,9 @@ const EVERYDAY = {
   exclude: ['test/field/**'],
   testTimeout: 2 * MINUTE,
   hookTimeout: 5 * MINUTE,
-  // vitest spares a core for itself, but here it only waits on compilers.
-  maxWorkers: Math.min(availableParallelism(), 8),
+  // One more than there are cores, since a window test spends much of its time waiting.
+  maxWorkers: Math.min(availableParallelism() + 1, 8),
+  maxConcurrency: 2,
 };
 
 const UNIT = { ...EVERYDAY, include: ['test/unit/**/*.test.js'] };

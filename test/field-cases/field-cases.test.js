@@ -14,7 +14,7 @@ describe.each([
 
   test('no case has gone', () => expect(names.length).toBeGreaterThanOrEqual(least));
 
-  test.each(names)('%s is diagnosed, and its fix works', async (name) => {
+  test.concurrent.each(names)('%s is diagnosed, and its fix works', async (name) => {
     expect(await judged(JUDGE, name, '--cases', folder)).toBe(passed(name));
   });
 });
