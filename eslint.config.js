@@ -55,7 +55,7 @@ function layer([folder, allowed]) {
 }
 
 export default ts.config(
-  { ignores: ['out', 'dist'] },
+  { ignores: ['out', 'dist', 'electron.vite.config.ts.*.mjs'] },
   js.configs.recommended,
   ts.configs.strict,
   svelte.configs.recommended,
