@@ -74,11 +74,14 @@ class Workspace {
       this.#retries++;
     }
     const view = messages.unwrap(reply);
+    const isFirstView = !this.view;
     if (view && !opened) this.#begin(view, 'replace');
     if (view) this.#accept(view);
     else if (opened && !this.view && messages.failure?.kind !== 'disconnected') {
       place.go(NOWHERE, 'replace');
     }
+    // Events count only once there is a view, and the scan may have ended just before.
+    if (isFirstView && this.scanning) await this.catchUp();
   }
 
   async retry(): Promise<void> {

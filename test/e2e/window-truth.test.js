@@ -127,6 +127,22 @@ test('a trace that is on its way does not pass the last one off as its own', asy
   );
 });
 
+test('a scan that ends while the page is starting is not shown as going on', async () => {
+  const tab = await serve([TREE]);
+  await tab.scanned();
+  await tab.page.goto('about:blank');
+  // The first reply is from before the end, and the event that tells of the end is missed.
+  await tab.page.route('**/events', () => {});
+  const earlier = async (route) => {
+    const json = await (await route.fetch()).json();
+    json.value.scan = { state: 'scanning', filesDone: 0, filesTotal: 5, symbols: 0, current: '' };
+    await route.fulfill({ json });
+  };
+  await tab.page.route('**/workspace.get', earlier, { times: 1 });
+  await tab.page.goto(tab.address);
+  await textOf(tab.statusBar).toMatch(/symbols in 5 files/);
+});
+
 describe('files that change', () => {
   test('a library that appears on the search path is noticed, after a reload too', async () => {
     const dir = copyOfTree();
