@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
+import { afterAll, afterEach, beforeAll, beforeEach, expect, test } from 'vitest';
 import { WIDE_PROGRAM } from '../support/builds.js';
 import { panesOf } from '../support/panes.js';
 import { accessibilityFaults, eventually, textsOf } from '../support/seeing.js';
@@ -10,12 +10,19 @@ import { build, scratch } from '../support/workbench.js';
 let shell;
 let page;
 let panes;
+let start;
 beforeAll(async () => {
   shell = await launchWindow([join(build(WIDE_PROGRAM), 'app')]);
   page = shell.page;
   panes = panesOf(page);
   await node('lib01.so').waitFor();
   await panes.scanned();
+  start = page.url();
+});
+beforeEach(async () => {
+  await shell.restartAt(start);
+  await node('49 libraries').waitFor();
+  await page.locator('.window[data-busy=false]').waitFor();
 });
 afterEach(() => expect(shell.errors).toEqual([]));
 afterAll(() => shell?.close());
@@ -47,16 +54,25 @@ async function pointAtBackground() {
   return { x: x + 5, y: y + 100 };
 }
 
-// The tests are the steps of one visit, in order.
+async function unfold() {
+  await clickAt(box('49 libraries'));
+  await node('lib30.so').waitFor();
+}
+
+async function foldFirstLibrary() {
+  await page.keyboard.press('Space');
+  await textsOf(node('lib01.so').locator('[data-badge]')).toEqual(['+1']);
+}
+
 test('unfolding a run keeps the clicked row still', async () => {
   expect(await node('lib30.so').count()).toBe(0);
   const before = await placeOf('49 libraries');
-  await clickAt(box('49 libraries'));
-  await node('lib30.so').waitFor();
+  await unfold();
   expect(await placeOf('49 libraries')).toEqual(before);
 });
 
 test('the wheel and a drag pan, without zooming or selecting', async () => {
+  await unfold();
   const before = await placeOf('lib01.so');
   const { x, y } = await pointAtBackground();
   await page.mouse.wheel(0, 120);
@@ -69,6 +85,7 @@ test('the wheel and a drag pan, without zooming or selecting', async () => {
 });
 
 test('Ctrl+wheel zooms about the pointer, and the keys zoom and fit', async () => {
+  await unfold();
   const before = await placeOf('lib05.so');
   await page.mouse.move(before.x, before.y);
   await page.keyboard.down('Control');
@@ -88,17 +105,20 @@ test('Ctrl+wheel zooms about the pointer, and the keys zoom and fit', async () =
 });
 
 test('a library chosen in the list comes into view, and Space folds what it loaded', async () => {
-  expect(await isInView('lib01.so')).toBe(false);
+  await unfold();
+  await pointAtBackground();
+  await page.mouse.wheel(0, 600);
+  await eventually(() => isInView('lib01.so')).toBe(false);
   await panes.loadOrder.filter({ hasText: 'lib01.so' }).click();
   await eventually(() => isInView('lib01.so')).toBe(true);
   const before = await placeOf('lib01.so');
-  await page.keyboard.press('Space');
-  await textsOf(node('lib01.so').locator('[data-badge]')).toEqual(['+1']);
+  await foldFirstLibrary();
   expect(await node('libleaf.so').count()).toBe(0);
   expect(await placeOf('lib01.so')).toEqual(before);
 });
 
 test('a trace brings its winner into view, and a marker leads back to it', async () => {
+  await unfold();
   await panes.trace('shared');
   await textsOf(panes.nodes('wins').locator('> text')).toEqual(['40', 'lib40.so']);
   await eventually(() => isInView('lib40.so')).toBe(true);
@@ -112,6 +132,9 @@ test('a trace brings its winner into view, and a marker leads back to it', async
 });
 
 test('the export keeps the folds, the lens and the trace', async () => {
+  await unfold();
+  await panes.loadOrder.filter({ hasText: 'lib01.so' }).click();
+  await foldFirstLibrary();
   await panes.drawer.getByText('contested', { exact: true }).click();
   await panes.trace('shared');
   const file = join(scratch(), 'app.svg');

@@ -250,6 +250,10 @@ test('a damaged index is named in place, and Rebuild brings the search back', as
   await ui.button('Rebuild index').click();
   await textOf(ui.options('Matches in the index')).toContain('far_away exported by');
   expect(await ui.region('Problem').count()).toBe(0);
+
+  // The folder that was open before has lost its rows too, and is scanned again.
+  await window.restartAt(start);
+  await textOf(ui.options('Files')).toContain('needs-module');
 });
 
 test('a locked index is named in place, and Retry brings the search back', async () => {

@@ -55,6 +55,7 @@ export class OpenedFiles {
   #reading = randomUUID();
   #findingsQuoteIndex = false;
   #wantsAnotherScan = false;
+  #filesScanned = 0;
   #isClosed = false;
 
   constructor(opened: Opened, startup: Startup, emit: (event: WorkspaceEvent) => void) {
@@ -117,6 +118,9 @@ export class OpenedFiles {
   /** The files that have changed since they were read. */
   checkFiles(): string[] {
     this.#tree.look();
+    // Another window or a command may have rebuilt the index, which then lacks these folders.
+    const isAtRest = this.#scan.state.state === 'idle';
+    if (isAtRest && this.#countIndexed() < this.#filesScanned) this.#startScan();
     return this.#watcher.look();
   }
 
@@ -148,6 +152,13 @@ export class OpenedFiles {
     this.#tree.close();
     await this.#scan.stop();
     this.opened.site.close();
+  }
+
+  /** NaN if the index cannot be read just now. */
+  #countIndexed(): number {
+    if (this.opened.roots.length === 0) return 0;
+    const totals = attempt(() => this.opened.site.index().totals(this.indexed));
+    return totals instanceof InputError ? NaN : totals.files;
   }
 
   #newWatcher(): RelinkWatcher {
@@ -227,6 +238,7 @@ export class OpenedFiles {
     if (this.#isClosed) return;
     const { state } = this.#scan.state;
     if (state !== 'scanning') this.#revisions.index++;
+    if (state === 'idle') this.#filesScanned = this.#countIndexed();
     if (state !== 'scanning' && this.#findingsQuoteIndex) {
       this.session.catalog = this.#newCatalog(this.session.machine);
       this.#revisions.findings++;
