@@ -8,6 +8,7 @@ import { afterAll, expect, test } from 'vitest';
 import { panesOf } from '../support/panes.js';
 import { startProgram } from '../support/running.js';
 import { textOf } from '../support/seeing.js';
+import { serve } from '../support/served.js';
 import { pageErrors } from '../support/window.js';
 import { build, CLI, isolatedEnv, output } from '../support/workbench.js';
 
@@ -76,8 +77,10 @@ test('through a port forward: pick a folder, trace a symbol and download the SVG
 });
 
 test('when the server goes, the page says so and keeps its picture', async () => {
-  await server.stop();
-  await ui.search.fill('main');
-  await page.getByText('does not answer').first().waitFor();
-  expect(await ui.graph.isVisible()).toBe(true);
+  const tab = await serve([join(dir, 'tree/app')]);
+  await tab.graph.waitFor();
+  await tab.stop();
+  await tab.search.fill('main');
+  await tab.page.getByText('does not answer').first().waitFor();
+  expect(await tab.graph.isVisible()).toBe(true);
 });
