@@ -2,6 +2,8 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { dirname, join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { imagesByCuobjdump } from '../support/cuobjdump.js';
+import { builtCuda } from '../support/device-samples.js';
 import { nvhpcTwin } from '../support/nvhpc-twins.js';
 import { accessibilityFaults, textOf, textsOf } from '../support/seeing.js';
 import { serve } from '../support/served.js';
@@ -114,4 +116,15 @@ test('an NVHPC file says what built it, and its regions can be searched', async 
   );
   await tab.page.getByLabel('Filter kernels').fill('solver.f90');
   await textOf(tab.view).toContain('1 of 2 kernels');
+});
+
+test("a library built by nvcc opens on its kernels, and its counts are cuobjdump's", async () => {
+  const library = join(builtCuda(), 'libsuffixes.so');
+  const images = imagesByCuobjdump(library);
+  const kernels = new Set(images.flatMap((image) => image.kernels));
+  const tab = await serve([library]);
+  await tab.graph.waitFor();
+  await tab.tab('Device code').click();
+  await textOf(tab.view).toContain(`${images.length} images (1 empty, from the link step)`);
+  await textOf(tab.view).toContain(`${kernels.size} kernels`);
 });
