@@ -22,7 +22,7 @@ beforeAll(async () => {
 beforeEach(async () => {
   await shell.restartAt(start);
   await node('49 libraries').waitFor();
-  await page.locator('.window[data-busy=false]').waitFor();
+  await panes.settled();
 });
 afterEach(() => expect(shell.errors).toEqual([]));
 afterAll(() => shell?.close());

@@ -41,6 +41,8 @@ export function panesOf(page) {
     /** Graph nodes that are drawn as `wins`, `shadowed`, `missing`... */
     nodes: (look) => graph.locator(`[data-look=${look}]`),
     tab: (name) => page.getByRole('tab', { name }),
+    /** Until the page has no request under way. */
+    settled: () => page.locator('.window[data-busy=false]').waitFor(),
     scanned: () => page.getByText(/symbols? in [\d,]+ files?$/).waitFor({ timeout: 120_000 }),
 
     async openProgram(path) {

@@ -30,8 +30,6 @@ export async function openTab(address) {
     page,
     ...ui,
     environment: ui.button(/^Environment/),
-    /** Until the page has no request under way. */
-    settled: () => page.locator('.window[data-busy=false]').waitFor(),
     async add(field, text) {
       await edit(field, text);
       await page.keyboard.press('Enter');

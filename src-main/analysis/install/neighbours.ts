@@ -4,6 +4,7 @@ import { basename, dirname } from 'node:path';
 import { cached, distinct, perObject } from '../../base/collections.ts';
 import { attempt } from '../../base/errors.ts';
 import type { HashedName } from '../../formats/elf/hash.ts';
+import { isSameArchitecture } from '../../formats/elf/header.ts';
 import { isWithin } from '../../machine/machine.ts';
 import type { Member } from '../../model/install.ts';
 import type { MissingLibrary, Process } from '../../model/process.ts';
@@ -66,11 +67,9 @@ function exportedBy(
   path: string,
   names: HashedName[],
 ): HashedName[] {
-  const own = program.binary.elf.header;
   const symbols = attempt(() => {
     const { elf } = machine.open(path);
-    const fits = elf.header.machine === own.machine && elf.header.is64 === own.is64;
-    return fits ? elf.dynamicSymbols : null;
+    return isSameArchitecture(elf.header, program.binary.elf.header) ? elf.dynamicSymbols : null;
   });
   return symbols instanceof Error ? [] : names.filter((name) => exportsName(symbols, name));
 }

@@ -9,7 +9,7 @@ import { liveObjects } from '../objects.ts';
 import { boundFunctionNamed, callsDirectly, isReplaceable } from '../own-calls.ts';
 import { ownUses, usedAddresses } from './own-uses.ts';
 import { repeatedVariables, type Copies } from './repeated.ts';
-import { STANDARD_LIBRARY, variablesOf, type Variable } from './variables.ts';
+import { STANDARD_LIBRARY, isGuard, variablesOf, type Variable } from './variables.ts';
 
 export interface Use {
   user: LoadedObject;
@@ -38,8 +38,6 @@ function seemsUsed({ elf }: Binary, name: string, variable: Variable): boolean {
   if (variablesOf(elf).relocatedBindings().has(variable.binding)) return false;
   return variable.isMergeable || (elf.dynamic?.isSymbolic ?? false);
 }
-
-export const isGuard = (name: string) => name.startsWith('_ZGV');
 
 /** Whether it is set up at run time, under a flag that lets that happen once; or is such a flag. */
 export function isGuarded({ elf }: Binary, name: string): boolean {

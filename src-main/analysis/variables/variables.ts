@@ -31,6 +31,8 @@ export const STANDARD_LIBRARY =
 const INTERNAL_LINKAGE = /^_Z(GV)?Z?L|12_GLOBAL__N_|[\dE]L\d+[a-zA-Z_]|\./;
 const LOCAL_OR_TEMPLATE_STATIC = /^_Z(GV)?(Z|N.+I.+E\d+\w+E$)/;
 
+export const isGuard = (name: string) => name.startsWith('_ZGV');
+
 /** Gives the test of whether the running program can change what is at an address. */
 export const mutableTest = perObject((elf: ElfFile) => {
   const rangesOf = (isWanted: (segment: Segment) => unknown) =>
@@ -139,9 +141,8 @@ export class FileVariables {
   /** How many statics of inline functions and templates it has and does not export. */
   readonly hiddenStatics = lazy(
     () =>
-      this.#hiddenNames.filter(
-        (name) => LOCAL_OR_TEMPLATE_STATIC.test(name) && !name.startsWith('_ZGV'),
-      ).length,
+      this.#hiddenNames.filter((name) => LOCAL_OR_TEMPLATE_STATIC.test(name) && !isGuard(name))
+        .length,
   );
 
   nameAt(row: number): string {

@@ -73,11 +73,10 @@ export class OpenedFiles {
   }
 
   view(): WorkspaceView {
-    const { site, roots, program, isExample, confinement, settings } = this.opened;
+    const { site, program, isExample, confinement, settings } = this.opened;
     const { machine } = this.session;
     const { libraryPath = [], preload = [] } = this.#startup.inherited;
-    const totals =
-      roots.length > 0 ? attempt(() => site.index().totals(this.indexed)) : NOTHING_INDEXED;
+    const totals = this.#totals();
     const platform = attempt(() => platformOf(settings.current().target));
     const isElsewhere = site.snapshot !== null || this.opened.source !== undefined;
     return {
@@ -154,10 +153,14 @@ export class OpenedFiles {
     this.opened.site.close();
   }
 
+  #totals() {
+    const { site, roots } = this.opened;
+    return roots.length > 0 ? attempt(() => site.index().totals(this.indexed)) : NOTHING_INDEXED;
+  }
+
   /** NaN if the index cannot be read just now. */
   #countIndexed(): number {
-    if (this.opened.roots.length === 0) return 0;
-    const totals = attempt(() => this.opened.site.index().totals(this.indexed));
+    const totals = this.#totals();
     return totals instanceof InputError ? NaN : totals.files;
   }
 

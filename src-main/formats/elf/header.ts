@@ -16,6 +16,9 @@ export interface ElfHeader {
   sectionNamesIndex: number;
 }
 
+export const isSameArchitecture = (a: ElfHeader, b: ElfHeader) =>
+  a.machine === b.machine && a.is64 === b.is64;
+
 export interface HeaderTable {
   offset: number;
   entrySize: number;

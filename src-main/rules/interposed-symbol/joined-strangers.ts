@@ -2,7 +2,7 @@
 // process, even for plug-ins that cannot see each other and were built from different releases.
 import { namesOf, pathsOf } from '../../analysis/objects.ts';
 import { duplicatesOf, meet } from '../../analysis/variables/copies.ts';
-import { STANDARD_LIBRARY } from '../../analysis/variables/variables.ts';
+import { STANDARD_LIBRARY, isGuard } from '../../analysis/variables/variables.ts';
 import { distinct } from '../../base/collections.ts';
 import type { LoadedObject, Process } from '../../model/process.ts';
 import type { Draft } from '../rule.ts';
@@ -16,8 +16,8 @@ interface Joined {
 }
 
 function describe(joined: Joined[]): Draft {
-  const isGuard = (name: string) => Number(name.startsWith('_ZGV'));
-  const symbols = distinct(joined.map(({ name }) => name)).sort((a, b) => isGuard(a) - isGuard(b));
+  const guardsLast = (a: string, b: string) => Number(isGuard(a)) - Number(isGuard(b));
+  const symbols = distinct(joined.map(({ name }) => name)).sort(guardsLast);
   const owners = distinct(joined.map(({ owner }) => owner));
   const users = distinct(joined.map(({ user }) => user));
   return {

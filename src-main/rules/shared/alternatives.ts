@@ -5,6 +5,7 @@ import { sdkAt, sdkOfRunPath } from '../../analysis/toolchains/sdk-paths.ts';
 import { distinct, perObject } from '../../base/collections.ts';
 import { attempt } from '../../base/errors.ts';
 import type { DynamicSymbols } from '../../formats/elf/dynamic-symbols.ts';
+import { isSameArchitecture } from '../../formats/elf/header.ts';
 import { isWithin, type Machine } from '../../machine/machine.ts';
 import type { Environment } from '../../model/environment.ts';
 import type { LoadedObject, Process, Reference } from '../../model/process.ts';
@@ -28,8 +29,7 @@ export function loadableSymbols({ machine, program }: Process, path: string) {
   if (location.kind !== 'file') return null;
   const symbols = attempt(() => {
     const { elf } = machine.open(location.path);
-    const { is64, machine: architecture } = program.binary.elf.header;
-    const fits = elf.header.is64 === is64 && elf.header.machine === architecture;
+    const fits = isSameArchitecture(elf.header, program.binary.elf.header);
     return fits && elf.kind === 'library' ? elf.dynamicSymbols : null;
   });
   return symbols instanceof Error ? null : symbols;

@@ -2,6 +2,7 @@
 // does not see.
 import { namesOf, pathsOf } from '../../analysis/objects.ts';
 import type { Use } from '../../analysis/variables/copies.ts';
+import { isGuard } from '../../analysis/variables/variables.ts';
 import { distinct } from '../../base/collections.ts';
 import { counted } from '../../base/text.ts';
 import type { Advice, Fix } from '../../model/fix.ts';
@@ -128,9 +129,7 @@ function messageOf(cause: Cause, culprits: LoadedObject[], [lead = '', ...others
 /** The variable a reader knows best: no guard, a function's static before others, then the largest. */
 function byInterest(a: Split, b: Split): number {
   const rank = ({ severity, name }: Split) =>
-    Number(severity !== 'error') * 4 +
-    Number(name.startsWith('_ZGV')) * 2 +
-    Number(!name.startsWith('_ZZ'));
+    Number(severity !== 'error') * 4 + Number(isGuard(name)) * 2 + Number(!name.startsWith('_ZZ'));
   const size = ({ duplicate }: Split) => duplicate.copies.values().next().value?.size ?? 0;
   return rank(a) - rank(b) || size(b) - size(a) || (a.name < b.name ? -1 : 1);
 }

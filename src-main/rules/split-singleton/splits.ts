@@ -2,7 +2,6 @@
 import {
   duplicatesOf,
   holdouts,
-  isGuard,
   isGuarded,
   isSplit,
   meet,
@@ -10,7 +9,7 @@ import {
   type Duplicate,
   type Use,
 } from '../../analysis/variables/copies.ts';
-import { variablesOf } from '../../analysis/variables/variables.ts';
+import { isGuard, variablesOf } from '../../analysis/variables/variables.ts';
 import { distinct, groupBy } from '../../base/collections.ts';
 import type { Severity } from '../../model/finding.ts';
 import type { LoadedObject, Process } from '../../model/process.ts';

@@ -3,7 +3,7 @@ import { basename, dirname } from 'node:path';
 import { perObject, cached } from '../../base/collections.ts';
 import { InputError, attempt } from '../../base/errors.ts';
 import { DF_1, ET } from '../../formats/elf/constants.ts';
-import type { ElfHeader } from '../../formats/elf/header.ts';
+import { isSameArchitecture, type ElfHeader } from '../../formats/elf/header.ts';
 import { isLlvmBitcode } from '../../formats/linkable/bitcode.ts';
 import { ObjectFile } from '../../formats/linkable/object-file.ts';
 import { parseLibraryScript, type LibraryScript } from '../../formats/linkable/scripts.ts';
@@ -88,5 +88,5 @@ export function headerOf(content: InputContent | LibraryScript): ElfHeader | und
 }
 
 export function isSameMachine(a: ElfHeader | undefined, b: ElfHeader | undefined): boolean {
-  return !a || !b || (a.machine === b.machine && a.is64 === b.is64);
+  return !a || !b || isSameArchitecture(a, b);
 }

@@ -284,8 +284,8 @@ export class LinkState {
     if (!symbol.definition && !entry.weak && !demandFor(symbol)) this.wantedCount++;
     symbol.references.push({ file, entry });
     this.#noteUse(symbol);
-    this.#noteWeakReference(symbol);
-    if (!entry.weak) this.onReference(symbol);
+    if (entry.weak) this.#noteWeakReference(symbol);
+    else this.onReference(symbol);
   }
 }
 
