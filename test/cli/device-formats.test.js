@@ -15,6 +15,8 @@ import {
   builtCases,
   builtCuda,
   builtOffload,
+  embedding,
+  LOADS_MODULES,
   listing,
   sectionBytes,
 } from '../support/device-samples.js';
@@ -26,18 +28,6 @@ beforeAll(() => {
 }, 600_000);
 
 const labels = (binary) => imageGroupsOf(imagesOf(binary)).map(({ label }) => label);
-
-/** A library with these files in its read-only data, and the given C beside them. */
-function embedding(files, source) {
-  const data = files.map((file) => `.ascii \\"x\\"; .incbin \\"${file}\\"; .byte 0`).join('; ');
-  const folder = build(`cat >lib.c <<'EOF'
-    __asm__(".section .rodata; ${data}; .text");
-    ${source}
-EOF
-    gcc -shared -fPIC lib.c -o lib.so`);
-  return join(folder, 'lib.so');
-}
-const LOADS_MODULES = 'int cuModuleLoadData(); int load(void) { return cuModuleLoadData(); }';
 
 describe('CUDA, against cuobjdump', () => {
   test.each([

@@ -3,7 +3,7 @@ import { spawn, spawnSync } from 'node:child_process';
 import { dirname, join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { imagesByCuobjdump } from '../support/cuobjdump.js';
-import { builtCuda } from '../support/device-samples.js';
+import { LOADS_MODULES, builtCuda, embedding } from '../support/device-samples.js';
 import { nvhpcTwin } from '../support/nvhpc-twins.js';
 import { accessibilityFaults, textOf, textsOf } from '../support/seeing.js';
 import { serve } from '../support/served.js';
@@ -127,4 +127,12 @@ test("a library built by nvcc opens on its kernels, and its counts are cuobjdump
   await tab.tab('Device code').click();
   await textOf(tab.view).toContain(`${images.length} images (1 empty, from the link step)`);
   await textOf(tab.view).toContain(`${kernels.size} kernels`);
+});
+
+test('images in data are counted apart, since cuobjdump does not see them', async () => {
+  const files = ['kinds.cubin', 'kinds.ptx'].map((name) => join(builtCuda(), name));
+  const tab = await serve([embedding(files, LOADS_MODULES)]);
+  await tab.graph.waitFor();
+  await tab.tab('Device code').click();
+  await textOf(tab.view).toContain('0 images, and 2 in its data, where cuobjdump does not look');
 });

@@ -16,6 +16,7 @@ import { build, linkscope, linkscopeJson, scratch } from '../support/workbench.j
 import { stack } from './stacks.js';
 
 const SHOW_MAPS = 'print(open("/proc/self/maps").read(), flush=True)';
+const WAIT = 'import os; print(os.getpid(), flush=True); input()';
 
 /** The logs of a run of its own, the largest first. */
 function realLogs([command, ...args], env = {}) {
@@ -35,6 +36,17 @@ function record(command, env) {
 
 const errorsIn = (...args) =>
   linkscopeJson(['check', ...args]).findings.filter(({ severity }) => severity === 'error');
+
+async function expectLiveProcess([python, ...args]) {
+  const running = startProgram(python, args, { stdio: 'pipe' });
+  const pid = Number(await running.prints(/^\d+\n/));
+  const resolved = linkscopeJson(['resolve', '--pid', pid]);
+  const maps = fs.readFileSync(`/proc/${pid}/maps`, 'utf8');
+  expect(mismatches(resolvedFiles(resolved), mappedFiles(maps))).toEqual(NO_MISMATCH);
+  expect(resolved.run.disagreements).toEqual([]);
+  expect(errorsIn('--pid', pid)).toEqual([]);
+  await running.stop();
+}
 
 describe.each([
   ['torch', 'import torch', /libtorch_global_deps/],
@@ -56,22 +68,20 @@ describe.each([
     expect(errorsIn('--recording', recording)).toEqual([]);
   });
 
-  test('a live process has the files of its maps, and no error', async () => {
-    const [python, ...args] = command('import os; print(os.getpid(), flush=True); input()');
-    const running = startProgram(python, args, { stdio: 'pipe' });
-    const pid = Number(await running.prints(/^\d+\n/));
-    const resolved = linkscopeJson(['resolve', '--pid', pid]);
-    const maps = fs.readFileSync(`/proc/${pid}/maps`, 'utf8');
-    expect(mismatches(resolvedFiles(resolved), mappedFiles(maps))).toEqual(NO_MISMATCH);
-    expect(resolved.run.disagreements).toEqual([]);
-    expect(errorsIn('--pid', pid)).toEqual([]);
-    await running.stop();
-  });
+  test('a live process has the files of its maps, and no error', () =>
+    expectLiveProcess(command(WAIT)));
 });
 
+function multiplyingWithMkl(more) {
+  const code = `import numpy; numpy.ones((300, 300)) @ numpy.ones((300, 300)); ${more}`;
+  return [join(stack('torch'), 'bin/python'), '-B', '-c', code];
+}
+
+test('MKL: a live process has the files of its maps, and no error', () =>
+  expectLiveProcess(multiplyingWithMkl(WAIT)));
+
 test('MKL: the libraries that libmkl_rt opens are recorded', () => {
-  const code = `import numpy; numpy.ones((300, 300)) @ numpy.ones((300, 300)); ${SHOW_MAPS}`;
-  const command = [join(stack('torch'), 'bin/python'), '-B', '-c', code];
+  const command = multiplyingWithMkl(SHOW_MAPS);
   const { recording, stdout, resolved } = record(command);
   expect(mismatches(resolvedFiles(resolved), mappedFiles(stdout))).toEqual(NO_MISMATCH);
   expect([...resolvedFiles(resolved)].join()).toMatch(/libmkl_core/);

@@ -14,7 +14,7 @@ import { AS_LINKED } from '../../src-main/model/environment.ts';
 import { checkProcess } from '../../src-main/rules/check.ts';
 import { ruleOf } from '../../src-main/rules/registry.ts';
 import { loadProcess } from '../../src-main/sources/ld-so/load-process.ts';
-import { REPOSITORY, output } from './workbench.js';
+import { REPOSITORY, build, output } from './workbench.js';
 
 export const CASES = join(REPOSITORY, 'test/device-cases');
 export const SAMPLES = join(REPOSITORY, 'test/device-samples');
@@ -44,6 +44,19 @@ function built(script, ...compilers) {
 export const builtCases = () => built(join(CASES, 'build.sh'), 'nvcc', 'g++');
 export const builtCuda = () => built(join(SAMPLES, 'cuda.sh'), 'nvcc', 'g++');
 export const builtOffload = () => built(join(SAMPLES, 'offload.sh'), 'gcc', 'clang-19');
+
+/** A library with these files in its read-only data, and the given C beside them. */
+export function embedding(files, source) {
+  const data = files.map((file) => `.ascii \\"x\\"; .incbin \\"${file}\\"; .byte 0`).join('; ');
+  const folder = build(`cat >lib.c <<'EOF'
+    __asm__(".section .rodata; ${data}; .text");
+    ${source}
+EOF
+    gcc -shared -fPIC lib.c -o lib.so`);
+  return join(folder, 'lib.so');
+}
+export const LOADS_MODULES =
+  'int cuModuleLoadData(); int load(void) { return cuModuleLoadData(); }';
 
 export const binaryAt = (...path) => new Binary(new FileSource(join(...path)));
 export const binaryOf = (bytes) => new Binary(bufferSource('sample', bytes));
