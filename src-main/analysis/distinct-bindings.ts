@@ -1,23 +1,19 @@
 import { isUnloaded, type Binding, type Process } from '../model/process.ts';
 
-const isSameRow = (a: Binding, b: Binding) =>
-  a.to === b.to &&
-  a.reference.name === b.reference.name &&
-  a.reference.version?.name === b.reference.version?.name;
-
-/** One binding for each symbol, version, referrer and winner: classes that agree are one row. */
+/**
+ * One binding for each symbol, referrer and winner. A file that both calls a function and takes its
+ * address has two references to it, which are one row if they agree.
+ */
 export function distinctBindings(process: Process): Binding[] {
   const rows: Binding[] = [];
   for (const object of process.objects) {
     if (isUnloaded(object)) continue;
-    const byHash = new Map<number, Binding[]>();
-    for (const binding of object.bindings) {
-      const earlier = byHash.get(binding.reference.hash);
-      if (earlier?.some((other) => isSameRow(other, binding))) continue;
-      if (earlier) earlier.push(binding);
-      else byHash.set(binding.reference.hash, [binding]);
+    const winners = new Array<Binding['to']>(object.symbols?.table.count ?? 0);
+    object.bindings.forEach((binding) => {
+      if (winners[binding.index] === binding.to) return;
+      winners[binding.index] = binding.to;
       rows.push(binding);
-    }
+    });
   }
   return rows;
 }

@@ -53,9 +53,7 @@ function explain(process: Process, binding: Binding): Explanation | null {
 }
 
 const unboundIn = perObject(({ objects }: Process) =>
-  objects.flatMap(({ bindings, dlopen }) =>
-    isRequired(dlopen) ? bindings.filter(({ to }) => !to) : [],
-  ),
+  objects.flatMap(({ bindings, dlopen }) => (isRequired(dlopen) ? bindings.reaching(null) : [])),
 );
 
 /** The references that must have a definition and have none, whatever the reason. */

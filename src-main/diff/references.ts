@@ -25,24 +25,22 @@ export function counterpartsOf(
   const offer = (name: string, before: Binding | null, after: Binding | null) => {
     if (keep(before, after)) kept.push({ name, a: before, b: after });
   };
-  const nameOf = (binding: Binding | undefined) => binding?.reference.name;
+  const nameOf = (binding: Binding) => binding.name;
 
   // Most files are the same in both builds, and their references then line up without a table.
   const linedUp =
     a.bindings.length === b.bindings.length &&
-    b.bindings.every(({ reference }, at) => {
-      const other = a.bindings[at]?.reference;
-      return (
-        other === reference || (other?.name === reference.name && other.index === reference.index)
-      );
+    !b.bindings.some(({ row, index, name }) => {
+      const other = a.bindings.at(row);
+      return other?.index !== index || other.name !== name;
     });
   if (linedUp) {
-    b.bindings.forEach((after, at) => offer(after.reference.name, a.bindings[at] ?? null, after));
+    b.bindings.forEach((after) => offer(after.name, a.bindings.at(after.row) ?? null, after));
     return kept;
   }
 
   const earlier = Map.groupBy(a.bindings, nameOf);
-  const later = new Set(b.bindings.map(nameOf));
+  const later = new Set(Array.from(b.bindings, nameOf));
   for (const after of b.bindings) {
     offer(after.reference.name, closest(earlier.get(after.reference.name) ?? [], after), after);
   }

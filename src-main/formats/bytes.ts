@@ -6,6 +6,8 @@ interface Origin {
   offset: number;
 }
 
+const OUTSIDE = 'an entry lies outside it';
+
 export const roundUp = (value: number, step: number) => Math.ceil(value / step) * step;
 
 /** Bytes read from a file. A read past their end is an error naming the file and the structure. */
@@ -25,8 +27,7 @@ export class Bytes {
   }
 
   u8(at: number): number {
-    this.#check(at, 1);
-    return this.#view.getUint8(at);
+    return this.buffer[at] ?? this.fail(OUTSIDE, at);
   }
 
   u16(at: number): number {
@@ -76,6 +77,6 @@ export class Bytes {
   }
 
   #check(at: number, length: number): void {
-    if (!(at >= 0 && at + length <= this.length)) this.fail('an entry lies outside it', at);
+    if (!(at >= 0 && at + length <= this.length)) this.fail(OUTSIDE, at);
   }
 }

@@ -7,6 +7,10 @@ const MOST_OPEN_FILES = 12;
 // Non-blocking, so that a FIFO put in a file's place cannot hang us.
 const OPEN_FLAGS = fs.constants.O_RDONLY | fs.constants.O_NONBLOCK;
 
+// Symbol versions and archive members are chains of tiny records, each worth less than a system call.
+const SMALL_READ = 64;
+const READ_AHEAD = 1024;
+
 const openFiles = new Set<FileSource>();
 let closeScheduled = false;
 
@@ -40,6 +44,7 @@ export class FileSource implements ByteSource {
   readonly stats: fs.Stats;
   readonly #path: string;
   #descriptor: number | null = null;
+  #ahead: { offset: number; bytes: Buffer } | null = null;
 
   /** `name` differs from `path` for a file that is reached through /proc. */
   constructor(path: string, name = path) {
@@ -54,6 +59,16 @@ export class FileSource implements ByteSource {
   }
 
   read(offset: number, length: number): Buffer {
+    if (length > SMALL_READ) return this.#readExactly(offset, length);
+    let ahead = this.#ahead;
+    if (!ahead || offset < ahead.offset || offset + length > ahead.offset + ahead.bytes.length) {
+      const bytes = this.#readExactly(offset, Math.min(READ_AHEAD, this.size - offset));
+      ahead = this.#ahead = { offset, bytes };
+    }
+    return ahead.bytes.subarray(offset - ahead.offset, offset - ahead.offset + length);
+  }
+
+  #readExactly(offset: number, length: number): Buffer {
     return atPath(this.name, () => {
       const descriptor = this.#descriptor ?? this.#reopen();
       const buffer = Buffer.allocUnsafe(length);
@@ -69,6 +84,7 @@ export class FileSource implements ByteSource {
   close(): void {
     if (this.#descriptor !== null) fs.closeSync(this.#descriptor);
     this.#descriptor = null;
+    this.#ahead = null;
     openFiles.delete(this);
   }
 

@@ -4,14 +4,15 @@
 import { distinct } from '../base/collections.ts';
 import type { Binary } from '../formats/binary.ts';
 import type { DynamicSymbols } from '../formats/elf/dynamic-symbols.ts';
-import { Reference, type RelocationClass } from '../formats/elf/reference.ts';
 import type { Version } from '../formats/elf/versions.ts';
 import type { Machine } from '../machine/machine.ts';
+import type { Binding, Bindings } from './bindings.ts';
 import type { Dlopen, Environment } from './environment.ts';
 import type { Rebuild } from './fix.ts';
 import type { RunEvidence } from './run.ts';
 
 export type { Reference, RelocationClass } from '../formats/elf/reference.ts';
+export type { Binding } from './bindings.ts';
 
 /** Whether a fact was worked out from files, or seen in a real run. */
 export type Basis = 'predicted' | 'observed';
@@ -80,7 +81,7 @@ export interface LoadedObject {
   /** How it is taken to have been linked again, in a trial or under a link order. */
   rebuild?: Rebuild;
   /** One for each of its references. */
-  bindings: Binding[];
+  bindings: Bindings;
 }
 
 export interface Need {
@@ -144,36 +145,6 @@ export type Refusal = RefusalCause & {
   /** In ld.so's words. Null if this loader is too old to notice, so that the program crashes. */
   error: string | null;
 };
-
-/**
- * A reference, and the definition that it reaches. A large process has millions, so the two are one
- * object: to keep them apart would double the memory that a process takes.
- */
-export class Binding extends Reference {
-  readonly from: LoadedObject;
-  to: LoadedObject | null = null;
-  /** In `to`'s `.dynsym`; 0 when unresolved. */
-  definition = 0;
-
-  constructor(
-    from: LoadedObject,
-    symbols: DynamicSymbols,
-    index: number,
-    relocationClass: RelocationClass,
-  ) {
-    super(symbols, index, relocationClass);
-    this.from = from;
-  }
-
-  get reference(): Reference {
-    return this;
-  }
-
-  /** The definer's copy of the name serves all who refer to it. */
-  override get name(): string {
-    return this.to?.symbols?.table.name(this.definition) ?? super.name;
-  }
-}
 
 /** A program, an environment and a dlopen sequence, as ld.so would put them together. */
 export interface Process {

@@ -62,7 +62,7 @@ function errorsIn({ missing, missingVersions, objects }: Process): string[] {
       .filter(({ effect }) => effect !== 'complaint')
       .map(({ library, version }) => `${library.name}: version \`${version.name}' not found`),
     ...objects
-      .flatMap(({ bindings }) => bindings.filter(({ to, reference }) => !to && !reference.weak))
+      .flatMap(({ bindings }) => bindings.reaching(null).filter(({ weak }) => !weak))
       .map(({ reference }) => `undefined symbol: ${reference.name}`),
   ];
 }

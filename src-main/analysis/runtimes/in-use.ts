@@ -1,7 +1,7 @@
 // Which MPI, BLAS, OpenMP and other runtimes a process holds, and whose calls reach each.
-import { cached, perObject } from '../../base/collections.ts';
+import { perObject } from '../../base/collections.ts';
 import { attempt } from '../../base/errors.ts';
-import type { Binding, LoadedObject, Process } from '../../model/process.ts';
+import type { LoadedObject, Process } from '../../model/process.ts';
 import type { Runtime, RuntimeKind } from '../../model/runtime.ts';
 import { liveObjects, loadChain, namesOf, sonameOf } from '../objects.ts';
 import { sdkAt } from '../toolchains/sdk-paths.ts';
@@ -9,18 +9,6 @@ import { mpiPartOf } from './families.ts';
 import { KINDS, implementationIn, type ExportedKind } from './implementations.ts';
 import { accEntriesOf, accParts, isAccEntry, isSupportLibrary } from './openacc.ts';
 import { hasWideIntegers, releaseOf } from './releases.ts';
-
-/** Calls from other files, by the file that they reach. */
-const incomingCalls = perObject((process: Process) => {
-  const calls = new Map<LoadedObject, Binding[]>();
-  for (const { bindings } of liveObjects(process)) {
-    for (const binding of bindings) {
-      const { from, to } = binding;
-      if (to && to !== from) cached(calls, to, (): Binding[] => []).push(binding);
-    }
-  }
-  return calls;
-});
 
 type Identity = Pick<Runtime, 'kind' | 'implementation' | 'evidence'> & Partial<Runtime>;
 
@@ -30,10 +18,10 @@ function runtime(
   identity: Identity,
   isCall: (name: string) => boolean,
 ): Runtime {
-  const callers = new Set<LoadedObject>();
-  for (const { from, reference } of incomingCalls(process).get(object) ?? []) {
-    if (!callers.has(from) && isCall(reference.name)) callers.add(from);
-  }
+  const callers = liveObjects(process).filter(
+    (caller) =>
+      caller !== object && caller.bindings.reaching(object).some(({ name }) => isCall(name)),
+  );
   return {
     version: null,
     variant: null,
@@ -43,10 +31,10 @@ function runtime(
     object: object.number,
     name: object.name,
     path: object.path,
-    callers: [...callers].map(({ name }) => name),
+    callers: callers.map(({ name }) => name),
     evidence: [
       ...identity.evidence,
-      ...(callers.size > 0 ? [`it is called by ${namesOf([...callers])}`] : []),
+      ...(callers.length > 0 ? [`it is called by ${namesOf(callers)}`] : []),
       ...(object.role === 'program' ? [] : [`it comes in through ${loadChain(object)}`]),
     ],
   };

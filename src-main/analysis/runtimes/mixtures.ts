@@ -63,7 +63,7 @@ function hasOtherUses(process: Process, object: LoadedObject, family: Family): b
   return liveObjects(process).some(
     (caller) =>
       needsDirectly(caller, object) &&
-      caller.bindings.some(({ to, reference }) => to === object && isOther(reference.name)),
+      caller.bindings.reaching(object).some(({ name }) => isOther(name)),
   );
 }
 

@@ -6,8 +6,9 @@ import { PF, PT, SHN, SHT, STB, STT } from '../../formats/elf/constants.ts';
 import type { ElfFile } from '../../formats/elf/elf-file.ts';
 import { hashedName } from '../../formats/elf/hash.ts';
 import type { Segment } from '../../formats/elf/segments.ts';
+import { readLocalSymbols, readSymbols } from '../../formats/elf/symbol-sections.ts';
 import type { SymbolTable } from '../../formats/elf/symbols.ts';
-import { referencesOf } from '../../sources/ld-so/references.ts';
+import { referenceColumnsOf } from '../../sources/ld-so/references.ts';
 
 export interface Variable {
   /** For thread-local data, the offset in the file's block. */
@@ -74,7 +75,7 @@ function variableAt(table: SymbolTable, index: number): Variable {
 /** For each entry of `.dynsym`, whether the file asks ld.so to look it up. */
 export const relocatedSymbols = perObject((elf: ElfFile) => {
   const marks = new Uint8Array(elf.dynamicSymbols?.table.count ?? 0);
-  for (const { index } of referencesOf(elf)) marks[index] = 1;
+  referenceColumnsOf(elf)?.indexes.forEach((index) => (marks[index] = 1));
   return marks;
 });
 
@@ -82,12 +83,21 @@ const placeOf = (table: SymbolTable, index: number) =>
   table.type(index) === STT.TLS ? -1 - table.value(index) : table.value(index);
 
 /**
+ * The part of `.symtab` that can hold what is not exported. In a library the linker has made all of
+ * that local; a program leaves it global. `elf.symtab` would keep the table, which can be 100 MB.
+ */
+function unexportedSymbols(elf: ElfFile): SymbolTable | null {
+  const section = elf.sections.find(({ type }) => type === SHT.SYMTAB);
+  if (!section) return null;
+  return elf.kind === 'library' ? readLocalSymbols(elf, section) : readSymbols(elf, section);
+}
+
+/**
  * Copies that were global in their object file and are not exported. GNU ld lists those that it
  * made local after a nameless file symbol; other linkers leave their visibility hidden.
  */
 function hiddenVariables(elf: ElfFile, exportedPlaces: Set<number>): Map<string, Variable> {
-  // Not `elf.symtab`, which would keep the table: it can be 100 MB.
-  const table = elf.symbolSection(SHT.SYMTAB);
+  const table = unexportedSymbols(elf);
   const isVariable = variableTest(elf);
   const found = new Map<string, Variable>();
   let isInNamelessFile = false;

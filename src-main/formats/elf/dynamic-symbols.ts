@@ -2,7 +2,7 @@ import type { AddressSpace } from './address-space.ts';
 import { DT } from './constants.ts';
 import type { DynamicSection } from './dynamic.ts';
 import { GnuHashTable, SysvHashTable, type HashTable, type HashedName } from './hash.ts';
-import { forEachRelocation, type Relocation } from './relocations.ts';
+import { forEachRelocation, mostPastRelative, type Relocation } from './relocations.ts';
 import { SymbolTable, checkSymbolCount, symbolEntrySize } from './symbols.ts';
 import { SymbolVersions } from './versions.ts';
 
@@ -34,21 +34,25 @@ export class DynamicSymbols {
     this.hash = readHashTable(elf, dynamic);
     // A GNU hash table leaves out undefined symbols, so it alone cannot size the table.
     let count = Math.max(1, this.hash?.symbolCount ?? 0);
-    const [symbols, types, offsets]: [number[], number[], number[]] = [[], [], []];
+    const room = mostPastRelative(elf, dynamic);
+    const symbols = new Uint32Array(room);
+    const types = new Uint32Array(room);
+    const offsets = new Float64Array(room);
+    let used = 0;
     forEachRelocation(elf, 'pastRelative', ({ symbol, type, offset }) => {
       if (symbol === 0) {
         this.ownRelocationTypes.add(type);
         return;
       }
-      symbols.push(symbol);
-      types.push(type);
-      offsets.push(offset);
+      symbols[used] = symbol;
+      types[used] = type;
+      offsets[used++] = offset;
       if (symbol >= count) count = symbol + 1;
     });
     this.relocated = {
-      symbols: new Uint32Array(symbols),
-      types: new Uint32Array(types),
-      offsets: new Float64Array(offsets),
+      symbols: symbols.subarray(0, used),
+      types: types.subarray(0, used),
+      offsets: offsets.subarray(0, used),
     };
     checkSymbolCount(elf.source.name, count);
     const { is64 } = elf.header;

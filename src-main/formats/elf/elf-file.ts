@@ -9,8 +9,8 @@ import { DynamicSection } from './dynamic.ts';
 import { readHeader, type ElfHeader } from './header.ts';
 import { readSections, type Section } from './sections.ts';
 import { holdsAddress, readSegments, type Segment } from './segments.ts';
-import { StringTable } from './strings.ts';
-import { SymbolTable, checkSymbolCount, symbolEntrySize } from './symbols.ts';
+import { readSymbols } from './symbol-sections.ts';
+import { symbolEntrySize, type SymbolTable } from './symbols.ts';
 
 export type ElfKind = 'program' | 'static-program' | 'library' | 'object' | 'debug' | 'other';
 
@@ -107,13 +107,7 @@ export class ElfFile implements AddressSpace {
   /** The symbol table of that section type. */
   symbolSection(type: typeof SHT.SYMTAB | typeof SHT.DYNSYM): SymbolTable | null {
     const section = this.sections.find((candidate) => candidate.type === type);
-    if (!section) return null;
-    const { is64 } = this.header;
-    checkSymbolCount(this.source.name, Math.floor(section.size / symbolEntrySize(is64)));
-    const entries = this.read(section.offset, section.size, 'symbol table');
-    const names = this.sections[section.link] ?? entries.fail('it has no string table');
-    const strings = new StringTable(this.read(names.offset, names.size, 'string table'));
-    return new SymbolTable(entries, strings, is64);
+    return section ? readSymbols(this, section) : null;
   }
 
   /** The section is nearly always the table that was read for binding, and need not be held twice. */

@@ -10,8 +10,8 @@ export interface HashedName {
 /** Yields the symbols that may bear a name, in the order ld.so would try them; 0 ends the walk. */
 export interface HashTable {
   readonly symbolCount: number;
-  /** False rules a name out, at little cost. */
-  mayHold(hash: number): boolean;
+  /** The last place before `end` in `hashes` that may be the hash of one of its names, or -1. */
+  lastCandidate(hashes: Int32Array, end: number): number;
   first(name: HashedName): number;
   next(name: HashedName, previous: number): number;
 }
@@ -75,23 +75,29 @@ export class GnuHashTable implements HashTable {
     this.symbolCount = count === 0 ? 0 : firstHashed + count;
   }
 
-  mayHold(hash: number): boolean {
-    const bit = hash & this.#bloomBitMask;
-    const word = this.#bloom[(bit >>> 5) ^ this.#halvesSwapped] ?? 0;
-    if (((word >>> bit) & 1) === 0) return false;
-    const other = (bit & ~this.#wordBitMask) | ((hash >>> this.#bloomShift) & this.#wordBitMask);
-    return (((this.#bloom[(other >>> 5) ^ this.#halvesSwapped] ?? 0) >>> other) & 1) === 1;
+  lastCandidate(hashes: Int32Array, end: number): number {
+    let at = end - 1;
+    while (at >= 0 && this.#firstWith(hashes[at] ?? 0) === 0) at--;
+    return at;
   }
 
   first({ hash }: HashedName): number {
-    if (!this.mayHold(hash)) return 0;
-    const start = this.#buckets[(hash >>> 0) % this.#buckets.length];
-    return start ? this.#scan(hash, start) : 0;
+    return this.#firstWith(hash);
   }
 
   next({ hash }: HashedName, previous: number): number {
     const endsChain = (this.#chains[previous - this.#firstHashed] ?? 1) & 1;
     return endsChain ? 0 : this.#scan(hash, previous + 1);
+  }
+
+  /** A Bloom filter, with two bits for each name, turns most hashes away before any chain is read. */
+  #firstWith(hash: number): number {
+    const bit = hash & this.#bloomBitMask;
+    if ((((this.#bloom[(bit >>> 5) ^ this.#halvesSwapped] ?? 0) >>> bit) & 1) === 0) return 0;
+    const other = (bit & ~this.#wordBitMask) | ((hash >>> this.#bloomShift) & this.#wordBitMask);
+    if ((((this.#bloom[(other >>> 5) ^ this.#halvesSwapped] ?? 0) >>> other) & 1) === 0) return 0;
+    const start = this.#buckets[(hash >>> 0) % this.#buckets.length];
+    return start ? this.#scan(hash, start) : 0;
   }
 
   #scan(hash: number, start: number): number {
@@ -136,8 +142,9 @@ export class SysvHashTable implements HashTable {
     }
   }
 
-  mayHold(): boolean {
-    return true;
+  /** It is built on another hash function, so it can rule out none of these. */
+  lastCandidate(_hashes: Int32Array, end: number): number {
+    return end - 1;
   }
 
   first({ name }: HashedName): number {

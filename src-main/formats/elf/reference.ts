@@ -4,45 +4,63 @@ import type { HashedName } from './hash.ts';
 import type { Version } from './versions.ts';
 
 /** `plt`: a call, or a thread-local variable. `copy`: a variable that the program holds a copy of. */
-export type RelocationClass = 'plt' | 'copy' | 'plain';
+export const RELOCATION_CLASSES = ['plain', 'plt', 'copy'] as const;
+export type RelocationClass = (typeof RELOCATION_CLASSES)[number];
+
+/** All that one file asks ld.so for, with a row for each reference. */
+export interface ReferenceColumns {
+  symbols: DynamicSymbols;
+  /** Into the file's `.dynsym`. */
+  indexes: Uint32Array;
+  /** Into `RELOCATION_CLASSES`. */
+  classes: Uint8Array;
+}
 
 /**
  * A symbol that a file's relocations of one class ask ld.so for. Most are bound and never
  * shown, so the name and the rest are read from the file's table only when asked for.
  */
-export class Reference implements HashedName {
-  readonly symbols: DynamicSymbols;
+export class Reference<Columns extends ReferenceColumns = ReferenceColumns> implements HashedName {
+  declare readonly columns: Columns;
+  declare readonly row: number;
   /** In the referrer's `.dynsym`. */
-  readonly index: number;
-  readonly relocationClass: RelocationClass;
+  declare readonly index: number;
 
-  constructor(symbols: DynamicSymbols, index: number, relocationClass: RelocationClass) {
-    this.symbols = symbols;
-    this.index = index;
-    this.relocationClass = relocationClass;
+  constructor(columns: Columns, row: number) {
+    this.columns = columns;
+    this.row = row;
+    this.index = columns.indexes[row] ?? 0;
+  }
+
+  get symbols(): DynamicSymbols {
+    return this.columns.symbols;
+  }
+
+  get relocationClass(): RelocationClass {
+    return RELOCATION_CLASSES[this.columns.classes[this.row] ?? 0] ?? 'plain';
   }
 
   get name(): string {
-    return this.symbols.table.name(this.index);
+    return this.columns.symbols.table.name(this.index);
   }
 
   get hash(): number {
-    return this.symbols.table.hash(this.index);
+    return this.columns.symbols.table.hash(this.index);
   }
 
   get version(): Version | null {
-    return this.symbols.versions.of(this.index);
+    return this.columns.symbols.versions.of(this.index);
   }
 
   get weak(): boolean {
-    return this.symbols.table.binding(this.index) === STB.WEAK;
+    return this.columns.symbols.table.binding(this.index) === STB.WEAK;
   }
 
   get protected(): boolean {
-    return this.symbols.table.visibility(this.index) === STV.PROTECTED;
+    return this.columns.symbols.table.visibility(this.index) === STV.PROTECTED;
   }
 
   get isThreadLocal(): boolean {
-    return this.symbols.table.type(this.index) === STT.TLS;
+    return this.columns.symbols.table.type(this.index) === STT.TLS;
   }
 }

@@ -44,6 +44,18 @@ function tablesOf(dynamic: DynamicSection): RelocationTable[] {
   return [...others, ...jumpSlots];
 }
 
+const entrySizeOf = (table: RelocationTable, is64: boolean) =>
+  (is64 ? 8 : 4) * (table.hasAddends ? 3 : 2);
+
+/** No more than this many are visited as `pastRelative`, whatever a damaged table claims. */
+export function mostPastRelative(elf: AddressSpace, dynamic: DynamicSection): number {
+  return tablesOf(dynamic).reduce((sum, table) => {
+    const size = Math.min(table.size, elf.source.size);
+    const count = Math.floor(size / entrySizeOf(table, elf.header.is64));
+    return sum + Math.max(0, count - table.leadingRelative);
+  }, 0);
+}
+
 /**
  * Visits dynamic relocations in the order ld.so applies them. Most only add the load address
  * to a pointer, and `pastRelative` skips the run of those that opens a table, without reading it.
@@ -57,7 +69,7 @@ export function forEachRelocation(
   const wordSize = is64 ? 8 : 4;
   const [typeAt, symbolAt] = elf.header.littleEndian ? [8, 12] : [12, 8];
   for (const table of elf.dynamic ? tablesOf(elf.dynamic) : []) {
-    const entrySize = wordSize * (table.hasAddends ? 3 : 2);
+    const entrySize = entrySizeOf(table, is64);
     const count = Math.floor(table.size / entrySize);
     let done = which === 'pastRelative' ? table.leadingRelative : 0;
     for (; done < count; done += ENTRIES_PER_READ) {

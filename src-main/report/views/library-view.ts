@@ -18,7 +18,7 @@ export const nameOf = (name: string): Name => ({ name, readable: readableName(na
 export const isSystem = ({ place }: LoadedObject) => SYSTEM_RULES.includes(place.rule);
 
 export function namesTaken(user: LoadedObject, library: LoadedObject): string[] {
-  return namesIn(user.bindings.filter(({ to }) => to === library)).sort();
+  return namesIn(user.bindings.reaching(library)).sort();
 }
 
 /** By substring or glob, whatever the case. A whole name, or one less its version, comes first. */

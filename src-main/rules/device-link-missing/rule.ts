@@ -91,7 +91,8 @@ export const deviceLinkMissing = {
       // A library that was not found may be the one with the device link, and is a finding already.
       if (input.process.missing.some(({ role }) => role !== 'preload')) return [];
       const symbols = object.bindings
-        .filter(({ to, reference }) => !to && !reference.weak)
+        .reaching(null)
+        .filter(({ weak }) => !weak)
         .map(({ reference }) => reference.name)
         .filter((name) => name.startsWith(REGISTRATION) || name.startsWith(WRAPPER));
       return symbols.length > 0 ? [describe(object, distinct(symbols), input)] : [];

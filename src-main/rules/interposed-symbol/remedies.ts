@@ -4,7 +4,7 @@ import { implementationIn } from '../../analysis/runtimes/implementations.ts';
 import { distinct } from '../../base/collections.ts';
 import { STT } from '../../formats/elf/constants.ts';
 import type { Advice, Fix } from '../../model/fix.ts';
-import type { Process } from '../../model/process.ts';
+import type { Binding, Process } from '../../model/process.ts';
 import { linkName, linkingFirst, reopening } from '../shared/changes.ts';
 import { isClosedLibrary, isGlibcPart } from '../shared/provenance.ts';
 import type { Clash } from './clashes.ts';
@@ -49,14 +49,12 @@ export function suggestion(clash: Clash): Advice {
 
 /** Whether something uses the winner's definitions and means to: another order only moves the fault. */
 function winnerHasOwnUsers(process: Process, clash: Clash): boolean {
-  const crossed = new Set(clash.crossings.map(({ binding }) => binding));
+  const keyOf = ({ from, row }: Binding) => `${from.number} ${row}`;
+  const crossed = new Set(clash.crossings.map(({ binding }) => keyOf(binding)));
+  const isOwnUse = (binding: Binding) =>
+    clash.intended.symbols?.named(binding).length && !crossed.has(keyOf(binding));
   return liveObjects(process).some(({ bindings }) =>
-    bindings.some(
-      (binding) =>
-        binding.to === clash.winner &&
-        !crossed.has(binding) &&
-        clash.intended.symbols?.named(binding.reference).length,
-    ),
+    bindings.reaching(clash.winner).some(isOwnUse),
   );
 }
 

@@ -94,7 +94,7 @@ function bringersOf(process: Process, libgomp: LoadedObject): LoadedObject[] {
 function describe(process: Process, libgomp: LoadedObject, nvidia: LoadedObject[]): Draft {
   const hooks = nvidia.flatMap((library) => wayToHook(library, libgomp) ?? []);
   const isHookBound = nvidia.some(({ bindings }) =>
-    bindings.some(({ to, reference }) => to === libgomp && reference.name === HOOK.name),
+    bindings.reaching(libgomp).some(({ name }) => name === HOOK.name),
   );
   const misbound = misboundCalls(process, libgomp, nvidia);
   const bringers = bringersOf(process, libgomp);

@@ -78,7 +78,7 @@ export const meets = ({ symbols }: Alternative, reference: Reference) =>
 function fitness(process: Process, name: string, copy: Alternative): number {
   const chosen = process.objects.find((object) => object.name === name);
   const asked = process.objects.flatMap(({ bindings }) =>
-    chosen ? bindings.filter(({ from, to }) => to === chosen && from !== chosen) : [],
+    chosen ? bindings.reaching(chosen).filter(({ from }) => from !== chosen) : [],
   );
   const references = [...unmetReferences(process), ...asked.map(({ reference }) => reference)];
   const versions = process.objects

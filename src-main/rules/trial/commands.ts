@@ -20,7 +20,7 @@ function assignment({ machine }: Process, name: string, before: string[], after:
 
 function failureCount({ missing, missingVersions, objects }: Process): number {
   const unbound = objects.flatMap(({ bindings }) =>
-    bindings.filter((binding) => !binding.to && !binding.reference.weak && !isLazy(binding)),
+    bindings.reaching(null).filter((binding) => !binding.weak && !isLazy(binding)),
   );
   return missing.length + missingVersions.length + unbound.length;
 }

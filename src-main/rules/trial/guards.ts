@@ -75,7 +75,7 @@ function* rebuildObjections(process: Process, rebuild: Rebuild) {
   for (const { name, object: library } of object.needs) {
     if (!library || !rebuild.needsDropped?.includes(name)) continue;
     const isReplaced = Boolean(rebuild.needsFirst?.length || rebuild.needsLast?.length);
-    const isUsed = object.bindings.some(({ to }) => to === library);
+    const isUsed = object.bindings.reaches(library);
     if (isUsed && !isReplaced && whose.isUsersLibrary(library)) {
       yield `${object.name} uses ${name}, which is no mere runtime`;
     }

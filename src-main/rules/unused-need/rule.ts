@@ -21,14 +21,14 @@ const offersTo = (library: LoadedObject, { bindings }: LoadedObject) =>
 
 /** A library that only gathers others, such as libtorch.so, calls nothing but glibc. */
 const isUmbrella = ({ binary, bindings }: LoadedObject) =>
-  binary.elf.kind === 'library' && bindings.every(({ to }) => !to || isGlibcPart(to.name));
+  binary.elf.kind === 'library' && !bindings.some(({ to }) => to && !isGlibcPart(to.name));
 
 /**
  * A need is in use if it, or a library that comes only through it, has a name that is wanted: by the
  * file itself, or by another of its libraries that was not linked against it.
  */
 function isUsed(object: LoadedObject, library: LoadedObject): boolean {
-  if (object.bindings.some(({ to }) => to === library)) return true;
+  if (object.bindings.reaches(library)) return true;
   const others = object.needs.flatMap((need) =>
     need.object && need.object !== library ? [...dependencyTree(need.object)] : [],
   );

@@ -1,6 +1,6 @@
-import { cached } from '../../base/collections.ts';
 import { STB } from '../../formats/elf/constants.ts';
-import { Binding, type DlopenCall, type LoadedObject } from '../../model/process.ts';
+import { Binding, type BindingColumns } from '../../model/bindings.ts';
+import type { DlopenCall, LoadedObject } from '../../model/process.ts';
 import type { LoaderTraits } from './glibc.ts';
 import { matchIn, type Wanted } from './match.ts';
 
@@ -25,46 +25,42 @@ export function firstMatch(scope: LoadedObject[], wanted: Wanted): Definition | 
 }
 
 /**
- * `firstMatch` for many bindings. ld.so takes one reference through all libraries; this takes all
- * references through one library, whose hash filter then stays in the processor's cache.
+ * `firstMatch` for all of a file's unbound references. ld.so takes one reference through all
+ * libraries; this takes all references through one library, whose hash filter then stays in the
+ * processor's cache.
  */
-function bindToFirstMatches(scope: LoadedObject[], bindings: Binding[]): void {
-  const hashes = new Int32Array(bindings.length);
-  const open = new Int32Array(bindings.length);
-  bindings.forEach((binding, at) => {
-    hashes[at] = binding.hash;
-    open[at] = at;
-  });
-  let count = bindings.length;
-  for (const object of scope) {
-    const { symbols } = object;
-    const table = symbols?.hash;
-    if (!table) continue;
-    let kept = 0;
-    for (let at = 0; at < count; at++) {
-      const position = open[at] ?? 0;
-      const binding = table.mayHold(hashes[position] ?? 0) ? bindings[position] : undefined;
-      const index = binding && !isSkipped(object, binding) ? matchIn(symbols, binding) : 0;
-      if (binding && index > 0) {
-        binding.to = object;
-        binding.definition = index;
-      } else {
-        open[kept++] = position;
-      }
-    }
-    count = kept;
+function bindToFirstMatches(columns: BindingColumns, rows: Uint32Array): void {
+  const { from, symbols, indexes } = columns;
+  const open = rows.slice();
+  const hashes = new Int32Array(open.length);
+  for (let at = 0; at < open.length; at++) {
+    hashes[at] = symbols.table.hash(indexes[open[at] ?? 0] ?? 0);
   }
+  let count = open.length;
+  for (const object of from.scope) {
+    const table = object.symbols?.hash;
+    let at = count;
+    while (table && (at = table.lastCandidate(hashes, at)) >= 0) {
+      if (!bindIn(object, new Binding(columns, open[at] ?? 0))) continue;
+      // The last open reference, which this library has been asked for already, fills the gap.
+      count--;
+      open[at] = open[count] ?? 0;
+      hashes[at] = hashes[count] ?? 0;
+    }
+  }
+}
+
+function bindIn(object: LoadedObject, binding: Binding): boolean {
+  if (!object.symbols || isSkipped(object, binding)) return false;
+  const index = matchIn(object.symbols, binding);
+  if (index > 0) binding.bindTo(object, index);
+  return index > 0;
 }
 
 /** A versioned reference names the library that had the symbol when its file was linked. */
 function liesPastNamedLibrary({ from, version }: Binding, definer: LoadedObject): boolean {
   const named = from.needs.find(({ name }) => name === version?.file)?.object;
   return named ? from.scope.indexOf(named) < from.scope.indexOf(definer) : false;
-}
-
-function redirect(binding: Binding, definition: Definition | null): void {
-  binding.to = definition?.object ?? null;
-  binding.definition = definition?.index ?? 0;
 }
 
 /** Binds the references of one process. GNU_UNIQUE makes the order of the calls matter. */
@@ -76,13 +72,14 @@ export class Binder {
     this.#traits = traits;
   }
 
-  /** Binds references of one object that are not bound yet. */
-  bind({ scope }: LoadedObject, bindings: Binding[]): void {
-    bindToFirstMatches(scope, bindings);
-    for (const binding of bindings) {
-      this.#applyExceptions(binding);
-      if (binding.to && binding.protected) this.#keepWithOwner(binding);
-    }
+  /** Binds all the references of one object, or only some that are not bound yet. */
+  bind({ bindings: { columns } }: LoadedObject, only?: Binding[]): void {
+    if (!columns) return;
+    const rows = only
+      ? Uint32Array.from(only, ({ row }) => row)
+      : columns.indexes.map((_, row) => row);
+    bindToFirstMatches(columns, rows);
+    rows.forEach((row) => this.#correct(new Binding(columns, row)));
   }
 
   /** Undoes a failed dlopen. */
@@ -92,29 +89,32 @@ export class Binder {
     }
   }
 
+  #correct(binding: Binding): void {
+    const { to, definition } = binding;
+    if (!to) return;
+    const first = { object: to, index: definition };
+    let winner = this.#afterExceptions(binding, first);
+    if (winner && binding.protected) winner = this.#ownDefinitionIfKept(binding) ?? winner;
+    if (winner !== first) binding.bindTo(winner?.object ?? null, winner?.index ?? 0);
+  }
+
   /** A protected symbol stays with its owner, but for the address that a program's PLT gives it. */
-  #keepWithOwner(binding: Binding): void {
-    const { from, symbols, index } = binding;
-    const asCall = new Binding(from, symbols, index, 'plt');
-    redirect(asCall, firstMatch(from.scope, asCall));
-    this.#applyExceptions(asCall);
-    if (asCall.to && asCall.to !== from) redirect(binding, { object: from, index });
+  #ownDefinitionIfKept(binding: Binding): Definition | null {
+    const { from, index, name, hash, version } = binding;
+    const first = firstMatch(from.scope, { name, hash, version, relocationClass: 'plt' });
+    const asCall = first && this.#afterExceptions(binding, first);
+    return asCall && asCall.object !== from ? { object: from, index } : null;
   }
 
   /** The cases in which the first match does not stand. */
-  #applyExceptions(binding: Binding): void {
-    const { from, to, definition } = binding;
-    if (!to) return;
-    if (this.#traits.stopsAtNamedLibrary && liesPastNamedLibrary(binding, to)) {
-      redirect(binding, null);
-    } else if (to.symbols?.table.binding(definition) === STB.GNU_UNIQUE) {
-      // The first lookup that ever reaches a unique name decides it for the whole process.
-      const isCopy = binding.relocationClass === 'copy';
-      const first = isCopy
-        ? { object: from, index: binding.index }
-        : { object: to, index: definition };
-      const entered = cached(this.#unique, binding.name, () => first);
-      if (!isCopy) redirect(binding, entered);
-    }
+  #afterExceptions(binding: Binding, first: Definition): Definition | null {
+    const { object, index } = first;
+    if (this.#traits.stopsAtNamedLibrary && liesPastNamedLibrary(binding, object)) return null;
+    if (object.symbols?.table.binding(index) !== STB.GNU_UNIQUE) return first;
+    // The first lookup that ever reaches a unique name decides it for the whole process.
+    const isCopy = binding.relocationClass === 'copy';
+    const offered = isCopy ? { object: binding.from, index: binding.index } : first;
+    if (!this.#unique.has(binding.name)) this.#unique.set(binding.name, offered);
+    return isCopy ? first : (this.#unique.get(binding.name) ?? first);
   }
 }

@@ -3,6 +3,7 @@ import { InputError } from '../../base/errors.ts';
 import { LIMITS } from '../../base/limits.ts';
 import type { Binary } from '../../formats/binary.ts';
 import type { Dependency } from '../../formats/elf/dynamic.ts';
+import { Bindings } from '../../model/bindings.ts';
 import type { Environment } from '../../model/environment.ts';
 import type { Rebuild } from '../../model/fix.ts';
 import type {
@@ -37,7 +38,7 @@ export function newObject(binary: Binary, foundAt: string, role: Role): LoadedOb
     searchPath: [],
     scope: [],
     dlopen: null,
-    bindings: [],
+    bindings: Bindings.NONE,
   };
 }
 

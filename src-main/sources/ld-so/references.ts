@@ -1,37 +1,40 @@
+import { perObject } from '../../base/collections.ts';
 import { STB } from '../../formats/elf/constants.ts';
-import type { DynamicSymbols } from '../../formats/elf/dynamic-symbols.ts';
 import type { ElfFile } from '../../formats/elf/elf-file.ts';
-import { Reference, type RelocationClass } from '../../formats/elf/reference.ts';
+import {
+  RELOCATION_CLASSES,
+  Reference,
+  type ReferenceColumns,
+} from '../../formats/elf/reference.ts';
 import { architectureOf } from './architectures.ts';
 
-const CLASS_BITS = { plain: 1, plt: 2, copy: 4 };
-
 /** What a file asks ld.so to look up: each symbol once for each class, in relocation order. */
-export function mapReferences<T>(
-  elf: ElfFile,
-  make: (symbols: DynamicSymbols, index: number, relocationClass: RelocationClass) => T,
-): T[] {
+export const referenceColumnsOf = perObject((elf: ElfFile): ReferenceColumns | null => {
   const symbols = elf.dynamicSymbols;
   const architecture = architectureOf(elf.header);
-  if (!symbols || !architecture) return [];
-  const { table } = symbols;
+  if (!symbols || !architecture) return null;
+  const { table, relocated } = symbols;
   const classesSeen = new Uint8Array(table.count);
-  const references: T[] = [];
-  const { symbols: indexes, types } = symbols.relocated;
-  indexes.forEach((index, at) => {
-    const relocationClass = architecture.classOf(types[at] ?? 0);
+  const indexes = new Uint32Array(relocated.symbols.length);
+  const classes = new Uint8Array(indexes.length);
+  let rows = 0;
+  for (let at = 0; at < indexes.length; at++) {
+    const relocationClass = architecture.classOf(relocated.types[at] ?? 0);
+    if (!relocationClass) continue;
+    const index = relocated.symbols[at] ?? 0;
+    const code = RELOCATION_CLASSES.indexOf(relocationClass);
     const seen = classesSeen[index] ?? 0;
-    if (!relocationClass || seen & CLASS_BITS[relocationClass]) return;
-    classesSeen[index] = seen | CLASS_BITS[relocationClass];
-    if (table.binding(index) === STB.LOCAL || table.isHidden(index)) return;
-    references.push(make(symbols, index, relocationClass));
-  });
-  return references;
-}
+    if (seen & (1 << code)) continue;
+    classesSeen[index] = seen | (1 << code);
+    if (table.binding(index) === STB.LOCAL || table.isHidden(index)) continue;
+    indexes[rows] = index;
+    classes[rows++] = code;
+  }
+  return { symbols, indexes: indexes.subarray(0, rows), classes: classes.subarray(0, rows) };
+});
 
 /** For a file by itself. A loaded object has them in its `bindings`. */
-export const referencesOf = (elf: ElfFile) =>
-  mapReferences(
-    elf,
-    (symbols, index, relocationClass) => new Reference(symbols, index, relocationClass),
-  );
+export function referencesOf(elf: ElfFile): Reference[] {
+  const columns = referenceColumnsOf(elf);
+  return columns ? Array.from(columns.indexes, (_, row) => new Reference(columns, row)) : [];
+}

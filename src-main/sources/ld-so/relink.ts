@@ -4,10 +4,11 @@ import { distinct } from '../../base/collections.ts';
 import type { Dependency } from '../../formats/elf/dynamic.ts';
 import type { Reference } from '../../formats/elf/reference.ts';
 import type { Version } from '../../formats/elf/versions.ts';
+import { Bindings } from '../../model/bindings.ts';
 import type { Rebuild } from '../../model/fix.ts';
-import { Binding, type LoadedObject, type Need } from '../../model/process.ts';
+import type { LoadedObject, Need } from '../../model/process.ts';
 import { isExported } from './match.ts';
-import { mapReferences, referencesOf } from './references.ts';
+import { referenceColumnsOf, referencesOf } from './references.ts';
 
 /** `libnvc.so.1` answers to that, to `libnvc.so` and to a path that ends in it. */
 function needNamed(needs: Dependency[], name: string): Dependency | undefined {
@@ -36,19 +37,6 @@ export function dependenciesOf(object: LoadedObject): Dependency[] {
   return distinct([...named(needsFirst), ...kept, ...named(needsLast)]);
 }
 
-class RelinkedBinding extends Binding {
-  readonly #version: Version | null;
-
-  constructor({ from, symbols, index, relocationClass }: Binding, version: Version | null) {
-    super(from, symbols, index, relocationClass);
-    this.#version = version;
-  }
-
-  override get version(): Version | null {
-    return this.#version;
-  }
-}
-
 /** The definition that a linker would take from a library: `name@@VERSION`, or a plain `name`. */
 function linkTimeDefinition({ object }: Need, reference: Reference): number | undefined {
   const symbols = object?.symbols;
@@ -63,31 +51,38 @@ function linkTimeDefinition({ object }: Need, reference: Reference): number | un
 }
 
 /**
- * A file's references, not yet bound, as its rebuild would leave them. The linker writes into each the version of
- * the first definition on its command line. So a library that is moved to the front wins even where
- * its versions are not those that the file asks for today.
+ * The linker writes into each reference the version of the first definition on its command line. So
+ * a library that is moved to the front wins even where its versions are not those that the file
+ * asks for today.
  */
-export function bindingsAsLinked(object: LoadedObject): Binding[] {
-  const references = mapReferences(
-    object.binary.elf,
-    (symbols, index, relocationClass) => new Binding(object, symbols, index, relocationClass),
-  );
+function versionAsLinked(reference: Reference, needs: Need[], moved: Need[]): Version | null {
+  const { symbols, index, relocationClass, version } = reference;
+  if (symbols.table.isDefined(index) && relocationClass !== 'copy') return version;
+  const isOrphan = version !== null && !needs.some(({ name }) => name === version.file);
+  for (const need of isOrphan ? needs : moved) {
+    if (need.name === version?.file) return version;
+    const definition = linkTimeDefinition(need, reference);
+    if (definition === undefined) continue;
+    const offered = need.object?.symbols?.versions.of(definition);
+    return offered ? { ...offered, file: need.name } : null;
+  }
+  return isOrphan ? null : version;
+}
+
+/** A file's references, not yet bound, as its rebuild would leave them. */
+export function bindingsAsLinked(object: LoadedObject): Bindings {
+  const references = referenceColumnsOf(object.binary.elf);
+  if (!references) return Bindings.NONE;
+  const bindings = Bindings.unbound(object, references);
   const { rebuild, needs } = object;
-  if (!rebuild) return references;
+  if (!rebuild || !bindings.columns) return bindings;
   const moved = needs.slice(0, distinct(rebuild.needsFirst ?? []).length);
-  return references.map((reference) => {
-    const { symbols, index, relocationClass, version } = reference;
-    if (symbols.table.isDefined(index) && relocationClass !== 'copy') return reference;
-    const isOrphan = version !== null && !needs.some(({ name }) => name === version.file);
-    for (const need of isOrphan ? needs : moved) {
-      if (need.name === version?.file) return reference;
-      const definition = linkTimeDefinition(need, reference);
-      if (definition === undefined) continue;
-      const offered = need.object?.symbols?.versions.of(definition);
-      return new RelinkedBinding(reference, offered ? { ...offered, file: need.name } : null);
-    }
-    return isOrphan ? new RelinkedBinding(reference, null) : reference;
+  const relinked = new Map<number, Version | null>();
+  bindings.forEach((binding) => {
+    const version = versionAsLinked(binding, needs, moved);
+    if (version !== binding.version) relinked.set(binding.row, version);
   });
+  return new Bindings({ ...bindings.columns, relinked });
 }
 
 /** The versions that a relocated file needs. A rebuild drops those that it took all use from. */
@@ -95,7 +90,7 @@ export function versionsAsLinked({ symbols, rebuild, bindings, binary }: LoadedO
   const needed = symbols?.versions.needed ?? [];
   if (!rebuild) return needed;
   const before = new Set(referencesOf(binary.elf).map(({ version }) => version));
-  const after = new Set(bindings.map(({ reference }) => reference.version));
+  const after = new Set(Array.from(bindings, ({ version }) => version));
   return needed.filter((version) => after.has(version) || !before.has(version));
 }
 

@@ -96,12 +96,12 @@ export class Simulation {
 
   /** Under RTLD_LAZY a function is looked up at its first call, when the scope may have grown. */
   #bindWaitingCalls(): void {
-    const isWaiting = (binding: Binding) => !binding.to && !binding.reference.weak;
     for (const object of this.#map.objects) {
       if (!object.dlopen?.request.lazy || isUnloaded(object)) continue;
-      if (!object.bindings.some(isWaiting)) continue;
+      const waiting = object.bindings.reaching(null).filter(({ weak }) => !weak);
+      if (waiting.length === 0) continue;
       object.scope = distinct([...object.scope, ...this.globalScope]);
-      this.#binder.bind(object, object.bindings.filter(isWaiting));
+      this.#binder.bind(object, waiting);
     }
   }
 
@@ -126,7 +126,7 @@ export class Simulation {
       const putsItselfFirst = object.binary.elf.dynamic?.isSymbolic && !call?.request.deepbind;
       object.scope = putsItselfFirst ? distinct([object, ...scope]) : scope;
       object.bindings = bindingsAsLinked(object);
-      this.#binder.bind(object, object.bindings);
+      this.#binder.bind(object);
     }
     const loaded = list.filter((each) => each.dlopen === call);
     const named = (name: string) => this.#map.named(name);
@@ -150,9 +150,8 @@ export class Simulation {
     }
     const refusal = this.refusals.find(({ object, error }) => object.dlopen === call && error);
     if (refusal) return `${refusal.object.foundAt}: ${refusal.error}`;
-    const isFatal = (binding: Binding) =>
-      !binding.to && !binding.reference.weak && !isLazy(binding);
-    const [unbound] = fresh.flatMap(({ bindings }) => bindings.find(isFatal) ?? []);
+    const isFatal = (binding: Binding) => !binding.weak && !isLazy(binding);
+    const unbound = fresh.flatMap(({ bindings }) => bindings.reaching(null)).find(isFatal);
     if (!unbound) return null;
     const { name, version } = unbound.reference;
     const versioned = version ? `${name}, version ${version.name}` : name;
