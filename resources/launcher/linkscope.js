@@ -1,6 +1,9 @@
 #!/usr/bin/env node
 // Runs the command line under a Node that is new enough for it. Start-up time is part of every
-// command's time, so this file imports nothing until it knows that it must.
+// command's time, so this file loads nothing until it knows that it must, and is CommonJS: an ES
+// module would have Node start its module loader, which takes 10 ms.
+
+const COMMAND_LINE = '../../out/main/cli.js';
 
 const args = process.argv.slice(2);
 const [major = 0, minor = 0] = process.versions.node.split('.').map(Number);
@@ -13,8 +16,7 @@ const commandRunsOnNode20 =
   !args.some((arg) => arg.startsWith('--snapshot'));
 
 if (nodeRunsEverything || (major >= 20 && commandRunsOnNode20)) {
-  process.getBuiltinModule('node:module').createRequire(import.meta.url)('../../out/main/cli.js');
+  require(COMMAND_LINE);
 } else {
-  const { relaunch } = await import('./relaunch.js');
-  await relaunch(args);
+  void import('../runtimes/relaunch.js').then(({ relaunch }) => relaunch(args));
 }

@@ -1,3 +1,5 @@
+const COMMAND_LINE = '../../out/main/cli.js';
+
 // The entry under the provisioned Node. ld.so has done its work by now, so the user's LD_*
 // variables can come back as plain data.
 Object.assign(process.env, JSON.parse(process.env.LINKSCOPE_WITHHELD_VARIABLES ?? '{}'));
@@ -7,4 +9,4 @@ delete process.env.LINKSCOPE_WITHHELD_VARIABLES;
 process.on('disconnect', () => process.kill(process.pid, 'SIGHUP'));
 process.channel?.unref();
 
-process.getBuiltinModule('node:module').createRequire(import.meta.url)('../../out/main/cli.js');
+require(COMMAND_LINE);

@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import { join, resolve } from 'node:path';
-import { remark, SetupError } from '../launcher/report.js';
+import { remark, SetupError } from '../runtimes/report.js';
 
 export const CHECKOUT = resolve(import.meta.dirname, '../..');
 

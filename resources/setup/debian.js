@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { remark, SetupError } from '../launcher/report.js';
+import { remark, SetupError } from '../runtimes/report.js';
 import { runStep } from './checkout.js';
 
 /** The libraries that Electron loads. */

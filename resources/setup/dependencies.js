@@ -1,5 +1,5 @@
 // Runs before the scripts that need node_modules, so that each works in a new clone.
-import { exitOnSetupError } from '../launcher/report.js';
+import { exitOnSetupError } from '../runtimes/report.js';
 import { ensureDependencies } from './checkout.js';
 
 exitOnSetupError(ensureDependencies);

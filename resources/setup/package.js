@@ -2,8 +2,8 @@
 // With no arguments it makes the unpacked target, which needs no further download.
 import fs from 'node:fs';
 import { dirname, join } from 'node:path';
-import { electronProgram } from '../launcher/electron.js';
-import { exitOnSetupError } from '../launcher/report.js';
+import { electronProgram } from '../runtimes/electron.js';
+import { exitOnSetupError } from '../runtimes/report.js';
 import { ensureBuilt, runStep } from './checkout.js';
 
 /** Not a devDependency: every install from git would fetch its many packages for nothing. */

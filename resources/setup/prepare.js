@@ -1,7 +1,7 @@
 // npm runs this before it packs the checkout, and when it installs from a git URL.
 import fs from 'node:fs';
 import { join } from 'node:path';
-import { exitOnSetupError } from '../launcher/report.js';
+import { exitOnSetupError } from '../runtimes/report.js';
 import { CHECKOUT, ensureBuilt } from './checkout.js';
 
 /**

@@ -1,5 +1,5 @@
 // `npm start [-- ARGUMENTS]`: sets a checkout up, then runs linkscope.
-import { exitOnSetupError } from '../launcher/report.js';
+import { exitOnSetupError } from '../runtimes/report.js';
 import { ensureBuilt } from './checkout.js';
 import { ensurePackages, isRoot, WINDOW_PACKAGES } from './debian.js';
 

@@ -1,13 +1,13 @@
 import { spawn } from 'node:child_process';
 import { join } from 'node:path';
-import { endLike, finished, splitLoaderVariables } from '../../resources/launcher/child.js';
+import { endLike, finished, splitLoaderVariables } from '../../resources/runtimes/child.js';
 import {
   electronFlags,
   electronProgram,
   sandboxRemedy,
-} from '../../resources/launcher/electron.js';
-import { SetupError } from '../../resources/launcher/report.js';
-import { causeIn } from '../../resources/launcher/tool.js';
+} from '../../resources/runtimes/electron.js';
+import { SetupError } from '../../resources/runtimes/report.js';
+import { causeIn } from '../../resources/runtimes/tool.js';
 import { STARTUP_VARIABLE, WINDOW_OPEN } from '../app/handover.ts';
 import type { Startup } from '../app/startup.ts';
 import { errorCode, reasonOf } from '../base/errors.ts';

@@ -3,7 +3,7 @@
 import fs from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
-import { findRuntime, installRuntime } from '../../resources/launcher/cache.js';
+import { findRuntime, installRuntime } from '../../resources/runtimes/cache.js';
 import { aptGet, run } from './debian.js';
 
 export const PROJECTS = {

@@ -3,7 +3,7 @@ import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { findRuntime, installRuntime } from '../../resources/launcher/cache.js';
+import { findRuntime, installRuntime } from '../../resources/runtimes/cache.js';
 import { condaPackage } from '../setup/conda.js';
 import { build, linkscopeJson } from '../support/workbench.js';
 import { aptGet, run } from './debian.js';

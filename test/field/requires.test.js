@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
-import { findRuntime, installRuntime } from '../../resources/launcher/cache.js';
+import { findRuntime, installRuntime } from '../../resources/runtimes/cache.js';
 import { highest, highestNeeded } from '../support/version-tags.js';
 import { linkscopeJson, output, scratch } from '../support/workbench.js';
 

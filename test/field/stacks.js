@@ -3,8 +3,8 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { join } from 'node:path';
-import { findRuntime, installRuntime } from '../../resources/launcher/cache.js';
-import { createPrefix } from '../../resources/launcher/conda.js';
+import { findRuntime, installRuntime } from '../../resources/runtimes/cache.js';
+import { createPrefix } from '../../resources/runtimes/conda.js';
 
 const conda =
   (...specs) =>

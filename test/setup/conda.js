@@ -1,8 +1,8 @@
 import fs from 'node:fs';
-import { findRuntime, installRuntime } from '../../resources/launcher/cache.js';
-import { createPrefix, hasMicromamba } from '../../resources/launcher/conda.js';
-import { condaNode } from '../../resources/launcher/node.js';
-import { remark, SetupError } from '../../resources/launcher/report.js';
+import { findRuntime, installRuntime } from '../../resources/runtimes/cache.js';
+import { createPrefix, hasMicromamba } from '../../resources/runtimes/conda.js';
+import { condaNode } from '../../resources/runtimes/node.js';
+import { remark, SetupError } from '../../resources/runtimes/report.js';
 
 /** Tests and benchmarks run the TypeScript sources directly, which an older Node cannot. */
 export const recentNode = () => (process.features.typescript ? process.execPath : condaNode());

@@ -3,9 +3,9 @@
 import { spawn, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
-import { endLike, finished } from '../../resources/launcher/child.js';
-import { condaElectron } from '../../resources/launcher/electron.js';
-import { exitOnSetupError } from '../../resources/launcher/report.js';
+import { endLike, finished } from '../../resources/runtimes/child.js';
+import { condaElectron } from '../../resources/runtimes/electron.js';
+import { exitOnSetupError } from '../../resources/runtimes/report.js';
 import { ensureBuilt } from '../../resources/setup/checkout.js';
 import { ensurePackages, WINDOW_PACKAGES } from '../../resources/setup/debian.js';
 import { condaPackage, recentNode } from './conda.js';

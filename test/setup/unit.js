@@ -1,7 +1,7 @@
 // Runs test/unit, which needs the npm packages and nothing else: no build, compiler or display.
 import { spawn } from 'node:child_process';
-import { endLike, finished } from '../../resources/launcher/child.js';
-import { exitOnSetupError } from '../../resources/launcher/report.js';
+import { endLike, finished } from '../../resources/runtimes/child.js';
+import { exitOnSetupError } from '../../resources/runtimes/report.js';
 import { ensureDependencies } from '../../resources/setup/checkout.js';
 import { recentNode } from './conda.js';
 

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { condaNode } from '../../resources/launcher/node.js';
+import { condaNode } from '../../resources/runtimes/node.js';
 import { condaPackage } from '../setup/conda.js';
 
 /** The words that start Node under the glibc of RHEL 8, loader and all. */

@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
-import { condaNode } from '../../resources/launcher/node.js';
+import { condaNode } from '../../resources/runtimes/node.js';
 import { condaPackage } from '../setup/conda.js';
 import { scratch } from './workbench.js';
 

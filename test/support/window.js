@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { _electron } from 'playwright-core';
-import { condaElectron, electronFlags } from '../../resources/launcher/electron.js';
+import { condaElectron, electronFlags } from '../../resources/runtimes/electron.js';
 import { AS_LINKED, NO_TARGET } from '../../src-main/model/environment.ts';
 
 // The benchmark uses this too, so nothing here depends on the test runner.

@@ -1,11 +1,11 @@
 import { dirname } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-
+import { installedSdks } from '../../analysis/toolchains/installed-sdks.ts';
 import { liveMachine } from '../../machine/machine.ts';
 import type { Skipped } from '../../machine/walk.ts';
 import { DamagedIndexError, asIndexError } from '../store/index-error.ts';
 import { connect, discardIndex } from '../store/index-file.ts';
-import { listSkipped, totals } from '../store/listings.ts';
+import { listSkipped, pathsNamed, totals } from '../store/listings.ts';
 import { defaultIndexIfAny, isDefaultIndex } from '../store/location.ts';
 import { outermost, withinRoots } from '../store/scope.ts';
 import { addSymbolRows } from '../store/symbol-rows.ts';
@@ -71,7 +71,7 @@ async function update(writer: IndexWriter, request: ScanRequest, controls: ScanC
 }
 
 async function scanOnce(request: ScanRequest, controls: ScanControls): Promise<ScanResult> {
-  const { roots } = walkOf(request);
+  const { machine, roots } = walkOf(request);
   const db = connect(request.indexPath);
   try {
     const writer = new IndexWriter(db);
@@ -81,7 +81,9 @@ async function scanOnce(request: ScanRequest, controls: ScanControls): Promise<S
     const { files, symbols } = totals(db, roots);
     const skipped = listSkipped(db, EVERYTHING, roots).rows;
     const cancelled = controls.signal?.aborted ?? false;
-    return { roots, files, symbols, unchanged, skipped, cancelled, rebuilt: false };
+    const filesNamed = (name: string) => pathsNamed(db, name, roots);
+    const sdks = installedSdks(machine, { filesNamed }, roots);
+    return { roots, files, symbols, unchanged, skipped, sdks, cancelled, rebuilt: false };
   } catch (error) {
     throw asIndexError(db.name, error);
   } finally {

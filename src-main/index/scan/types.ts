@@ -1,5 +1,6 @@
 import type { Skipped } from '../../machine/walk.ts';
 import type { ScanProgress } from '../../model/index-rows.ts';
+import type { InstalledSdk } from '../../model/toolchain.ts';
 
 export interface ScanRequest {
   /** Folders or files. */
@@ -31,6 +32,8 @@ export interface ScanResult {
   /** How many of `files` were not read again. */
   unchanged: number;
   skipped: Skipped[];
+  /** The releases of the NVIDIA HPC SDK that lie in the roots. */
+  sdks: InstalledSdk[];
   /** What was read until then is kept. */
   cancelled: boolean;
   /** The index was damaged, and was made anew. */

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { endLike } from '../../../../resources/launcher/child.js';
+import { endLike } from '../../../../resources/runtimes/child.js';
 import { InputError, atPath, errorCode, reasonOf } from '../../../base/errors.ts';
 import { counted, listed, shellWord } from '../../../base/text.ts';
 import type { Recording } from '../../../model/recording.ts';

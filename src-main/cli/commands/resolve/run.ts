@@ -130,6 +130,9 @@ export async function run(
   const given = await openSession(options, { withIndex: false });
   const process = given.session.process(specOf(given, program));
   const bindings = distinctBindings(process);
+  if (options.json || options.bindings) {
+    for (const { symbols } of process.objects) symbols?.table.strings.decodeWhole();
+  }
   if (options.json) printJson(asJson(process, bindings));
   else printLines(asText(process, bindings, options.bindings ?? false));
 }

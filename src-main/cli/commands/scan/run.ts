@@ -1,8 +1,6 @@
-import { installedSdks } from '../../../analysis/toolchains/installed-sdks.ts';
 import { counted } from '../../../base/text.ts';
 import { runScan } from '../../../index/scan/run-scan.ts';
-import { defaultIndexPath, openIndex } from '../../../index/store/index.ts';
-import { liveMachine } from '../../../machine/machine.ts';
+import { defaultIndexPath } from '../../../index/store/location.ts';
 import { describeSdk } from '../../../model/toolchain.ts';
 import type { ProcessOptions } from '../../options.ts';
 import { printJson, printLines, remark } from '../../output.ts';
@@ -14,15 +12,6 @@ const INTERRUPTED = 130;
 async function filesOfRun(options: ProcessOptions): Promise<string[]> {
   const { filesOf, openSession } = await import('../../session.ts');
   return filesOf(await openSession(options, { withIndex: false }), []).paths;
-}
-
-function sdksIn(roots: string[], indexPath: string, sysroot?: string) {
-  const index = openIndex(indexPath);
-  try {
-    return installedSdks(liveMachine(sysroot), index.catalog(roots), roots);
-  } finally {
-    index.close();
-  }
 }
 
 export async function run(
@@ -46,11 +35,10 @@ export async function run(
     process.exitCode = INTERRUPTED;
     return;
   }
-  const sdks = sdksIn(result.roots, indexPath, options.sysroot);
   if (options.json) {
-    printJson({ ...result, sdks, index: indexPath });
+    printJson({ ...result, index: indexPath });
   } else {
-    const { files, symbols, unchanged, skipped } = result;
+    const { files, symbols, unchanged, skipped, sdks } = result;
     printLines([
       ...skipped.map(({ path, reason }) => `skipped ${path}: ${reason}`),
       ...sdks.map((sdk) => `${describeSdk(sdk)}: ${sdk.root}`),

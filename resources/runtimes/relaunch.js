@@ -4,7 +4,7 @@ import { endLike, finished, splitLoaderVariables } from './child.js';
 import { condaNode } from './node.js';
 import { exitOnSetupError } from './report.js';
 
-const RELAUNCHED = fileURLToPath(new URL('relaunched.js', import.meta.url));
+const RELAUNCHED = fileURLToPath(new URL('../launcher/relaunched.js', import.meta.url));
 
 /**
  * Runs the command line under the provisioned Node, and ends as it ends.
