@@ -12,6 +12,13 @@ export const isSubstring = (pattern: string) =>
 /** Tools disagree on `> >` and `char *`, so only a space between two words counts. */
 const squeezed = (text: string) => text.replace(/ (?!\w)|(?<!\w) /g, '');
 
+/** Finds the text however it is spaced, so that no name need be squeezed to be tested. */
+function withAnySpacing(text: string): RegExp | null {
+  const tokens = squeezed(text).match(/\w+(?: \w+)*|[^]/g);
+  const escaped = tokens?.map((token) => token.replace(/[\\^$.*+?()[\]{}|]/, '\\$&'));
+  return escaped ? new RegExp(escaped.join(' *')) : null;
+}
+
 /** As nm prints it, a name may be followed by `@VERSION` or `@@VERSION`. */
 export function splitVersion(typed: string): { name: string; version: string | null } {
   const [, name = typed, version = null] = /^([^@]*)@@?([\w.]+)$/.exec(typed) ?? [];
@@ -20,7 +27,7 @@ export function splitVersion(typed: string): { name: string; version: string | n
 
 /** Fortran ignores case, and its compilers write `DGEMM` as `dgemm_`. Null if that changes nothing. */
 export function fortranSpelling(pattern: string): string | null {
-  return /^[\w:]+$/.test(pattern) && /[A-Z]/.test(pattern) ? pattern.toLowerCase() : null;
+  return /^\w*:{0,2}\w*$/.test(pattern) && /[A-Z]/.test(pattern) ? pattern.toLowerCase() : null;
 }
 
 const isFortran = (name: string, readable: string) =>
@@ -28,9 +35,8 @@ const isFortran = (name: string, readable: string) =>
 
 function textMatcher(pattern: string): (text: string) => boolean {
   const part = withoutReturnType(pattern);
-  const tight = /[ ,<>*&]/.test(part) ? squeezed(part) : '';
-  const contains = (text: string) =>
-    text.includes(part) || (tight !== '' && squeezed(text).includes(tight));
+  const loose = /[ ,<>*&]/.test(part) ? withAnySpacing(part) : null;
+  const contains = (text: string) => text.includes(part) || loose?.test(text) === true;
   if (!isGlob(pattern)) return contains;
   const fits = globMatcher(pattern);
   return isSubstring(pattern) ? (text) => contains(text) || fits(text) : fits;

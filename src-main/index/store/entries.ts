@@ -2,7 +2,7 @@
 // never holds a scan up.
 import type { Database } from 'better-sqlite3';
 import * as v from 'valibot';
-import { lazy } from '../../base/collections.ts';
+import { cached, lazy } from '../../base/collections.ts';
 import type { Clue } from '../../formats/names/clues.ts';
 import { BINDING, FIRST_CODE, SOURCES, type Origin, type Source } from './chunk.ts';
 import { DamagedIndexError } from './index-error.ts';
@@ -10,6 +10,8 @@ import { Places, type Place } from './places.ts';
 import type { Roots } from './scope.ts';
 import { SLOTS_PER_BLOCK, blockOf, sieveFor } from './sieve.ts';
 import { checked, json } from './stored.ts';
+
+const MOST_BLOCKS_PER_LOCK = 16;
 
 const text = v.optional(v.string());
 const Details = v.object({
@@ -131,18 +133,25 @@ function slotReader(db: Database, query: ChunkQuery): (slots: number[]) => Store
 }
 
 /** The chunks in which some name meets the clues, in the order they were stored. */
-export function* chunksWith(db: Database, query: ChunkQuery): Generator<StoredChunk> {
-  const sift = sieveFor(db, query.clues);
+export function* chunksWith(
+  db: Database,
+  query: ChunkQuery,
+  sift = sieveFor(db, query.clues),
+): Generator<StoredChunk> {
   const readSlots = slotReader(db, query);
   const slotFrom = db.prepare('SELECT min(slot) FROM chunks WHERE slot >= ?').pluck();
   // Outside a transaction each statement would lock the file anew, which costs more than its read.
   const nextBlock = db.transaction((from: number) => {
-    const slot = checked(db, Slot, slotFrom.get(from));
-    if (slot == null) return null;
-    if (slot < from) throw new DamagedIndexError(db.name);
-    const slots = sift(blockOf(slot));
-    const end = (blockOf(slot) + 1) * SLOTS_PER_BLOCK;
-    return { chunks: slots.length > 0 ? readSlots(slots) : [], end };
+    let end = from;
+    for (let passed = 0; passed < MOST_BLOCKS_PER_LOCK; passed++) {
+      const slot = checked(db, Slot, slotFrom.get(end));
+      if (slot == null) return null;
+      if (slot < end) throw new DamagedIndexError(db.name);
+      const slots = sift(blockOf(slot));
+      end = (blockOf(slot) + 1) * SLOTS_PER_BLOCK;
+      if (slots.length > 0) return { chunks: readSlots(slots), end };
+    }
+    return { chunks: [], end };
   });
   for (let block = nextBlock(0); block; block = nextBlock(block.end)) {
     for (const chunk of block.chunks) {
@@ -153,12 +162,32 @@ export function* chunksWith(db: Database, query: ChunkQuery): Generator<StoredCh
   }
 }
 
+type NameQuery = Omit<ChunkQuery, 'clues'>;
+
+/** With its quotes, as stored, a name is no part of any other. */
+const cluesOfName = (name: string) => [[JSON.stringify(name)]];
+
+/** The definitions of a name and then the references to it, with one reading of the sieve. */
+export function* definitionsFirst(
+  db: Database,
+  name: string,
+  query: NameQuery,
+): Generator<IndexedName> {
+  const sift = sieveFor(db, cluesOfName(name));
+  const sifted = new Map<number, number[]>();
+  const siftOnce = (block: number) => cached(sifted, block, () => sift(block));
+  yield* entriesNamed(db, name, { ...query, defined: true }, siftOnce);
+  const mayOccur = [...sifted.values()].some((slots) => slots.length > 0);
+  if (mayOccur) yield* entriesNamed(db, name, { ...query, defined: false }, siftOnce);
+}
+
 export function* entriesNamed(
   db: Database,
   name: string,
-  query: Omit<ChunkQuery, 'clues'>,
+  query: NameQuery,
+  sift?: (block: number) => number[],
 ): Generator<IndexedName> {
-  for (const chunk of chunksWith(db, { ...query, clues: [[JSON.stringify(name)]] })) {
+  for (const chunk of chunksWith(db, { ...query, clues: cluesOfName(name) }, sift)) {
     const { names } = chunk;
     for (let index = names.indexOf(name); index >= 0; index = names.indexOf(name, index + 1)) {
       yield { chunk, index, name };

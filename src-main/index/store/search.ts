@@ -9,7 +9,7 @@ import type { SearchMatch } from '../../model/index-rows.ts';
 import type { Page, PageRange } from '../../model/page.ts';
 import {
   chunksWith,
-  entriesNamed,
+  definitionsFirst,
   meets,
   parseNames,
   type ChunkQuery,
@@ -52,17 +52,13 @@ function* matchingEntries(
 ): Generator<IndexedName> {
   // The name itself, and then as a Fortran compiler spells it.
   const exact = PLAIN_NAME.test(pattern) ? [pattern, `${pattern.toLowerCase()}_`] : [];
-  for (const name of exact.filter(nameMatcher(pattern))) {
-    yield* entriesNamed(db, name, { ...scope, defined: true });
-    yield* entriesNamed(db, name, { ...scope, defined: false });
-  }
+  for (const name of exact.filter(nameMatcher(pattern))) yield* definitionsFirst(db, name, scope);
   const clues = cluesOf(pattern);
   for (const chunk of chunksWith(db, { ...scope, clues })) {
     const matches = nameMatcher(pattern, readableIn(chunk));
-    for (const [index, name] of chunk.names.entries()) {
-      if (meets(clues, name) && !exact.includes(name) && matches(name))
-        yield { chunk, index, name };
-    }
+    yield* chunk.names.flatMap((name, index) =>
+      meets(clues, name) && !exact.includes(name) && matches(name) ? { chunk, index, name } : [],
+    );
   }
 }
 

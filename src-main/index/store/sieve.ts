@@ -156,13 +156,14 @@ export function sieveFor(db: Database, clues: Clue[]): (block: number) => number
   const read = pageReader(db);
   const cluesProbes = clues.map((clue) => clue.map(probesOf));
 
+  /** One byte of each plane, which is one bit of each slot. */
+  const column = new DataView(new ArrayBuffer(PLANES));
   const slotsWith = (block: number, probe: number) => {
     const page = read(block * PAGES_PER_BLOCK + Math.floor(probe / STRIP_BYTES));
-    let slots = 0n;
-    for (let at = PAGE_BYTES - STRIP_BYTES + (probe % STRIP_BYTES); at >= 0; at -= STRIP_BYTES) {
-      slots = (slots << 8n) | BigInt(page.readUInt8(at));
+    for (let plane = 0; plane < PLANES; plane++) {
+      column.setUint8(plane, page[plane * STRIP_BYTES + (probe % STRIP_BYTES)] ?? 0);
     }
-    return slots;
+    return (column.getBigUint64(8, true) << 64n) | column.getBigUint64(0, true);
   };
   const narrow = (block: number, slots: bigint, probes: number[]) =>
     probes.reduce((left, probe) => left && left & slotsWith(block, probe), slots);

@@ -1,6 +1,11 @@
 import { UNREADABLE } from './tree.ts';
 
-export const isDigit = (character: string) => character >= '0' && character <= '9';
+const ZERO = '0'.charCodeAt(0);
+
+export function isDigit(character: string): boolean {
+  const value = character.charCodeAt(0) - ZERO;
+  return value >= 0 && value <= 9;
+}
 
 /** A place in a mangled name. Each method that reads also moves on. */
 export class Cursor {
@@ -16,14 +21,19 @@ export class Cursor {
     return this.mangled.charAt(this.at);
   }
 
+  protected get afterNext(): string {
+    return this.mangled.charAt(this.at + 1);
+  }
+
   protected get nextTwo(): string {
     return this.mangled.slice(this.at, this.at + 2);
   }
 
   protected skips(code: string): boolean {
-    const isThere = this.mangled.startsWith(code, this.at);
-    if (isThere) this.at += code.length;
-    return isThere;
+    if (this.mangled.charCodeAt(this.at) !== code.charCodeAt(0)) return false;
+    if (code.length > 1 && !this.mangled.startsWith(code, this.at)) return false;
+    this.at += code.length;
+    return true;
   }
 
   protected expect(code: string): void {
@@ -60,7 +70,8 @@ export class Cursor {
 
   /** A length, then that many characters. */
   protected countedText(): string {
-    const length = Number(this.digits());
+    let length = 0;
+    while (isDigit(this.next)) length = length * 10 + this.mangled.charCodeAt(this.at++) - ZERO;
     if (length === 0 || this.at + length > this.mangled.length) throw UNREADABLE;
     this.at += length;
     return this.mangled.slice(this.at - length, this.at);

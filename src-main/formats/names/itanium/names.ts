@@ -66,7 +66,8 @@ export abstract class NameReader extends Cursor {
 
   protected withArguments(name: Name): Name {
     const args = this.templateArguments();
-    return { ...name, node: { kind: 'template', name: name.node, args }, args };
+    const { qualifiers, isSpecialMember } = name;
+    return { node: { kind: 'template', name: name.node, args }, qualifiers, args, isSpecialMember };
   }
 
   protected templateArguments(): Node[] {
@@ -74,13 +75,14 @@ export abstract class NameReader extends Cursor {
     this.isInConversion = false;
     this.expect('I');
     const args = this.until('E', () => this.templateArgument());
-    Object.assign(this, { className, isInConversion });
+    this.className = className;
+    this.isInConversion = isInConversion;
     return args;
   }
 
   /** `St` is only the `std::` in front of a name. */
   protected get isAtSubstitution(): boolean {
-    return this.next === 'S' && this.nextTwo !== 'St';
+    return this.next === 'S' && this.afterNext !== 't';
   }
 
   protected substitution(): Node {
@@ -104,18 +106,19 @@ export abstract class NameReader extends Cursor {
 
   protected identifier(): string {
     const name = this.countedText();
-    this.className = /^_GLOBAL_[._$]N/.test(name) ? '(anonymous namespace)' : name;
+    const isAnonymous = name.length > 9 && name[1] === 'G' && /^_GLOBAL_[._$]N/.test(name);
+    this.className = isAnonymous ? '(anonymous namespace)' : name;
     return this.className;
   }
 
   protected unqualifiedName(): Name {
-    const isSpecialMember = /^(C.|D\d|cv)$/.test(this.nextTwo);
+    const isSpecialMember = !isDigit(this.next) && /^(C.|D\d|cv)$/.test(this.nextTwo);
     return plainName(this.#withAbiTags(this.#untaggedName()), isSpecialMember);
   }
 
   #inScope(scope: Node): Name {
     const name = this.unqualifiedName();
-    return { ...name, node: within(scope, name.node) };
+    return plainName(within(scope, name.node), name.isSpecialMember);
   }
 
   #nestedName(): Name {
@@ -128,7 +131,7 @@ export abstract class NameReader extends Cursor {
       if (this.skips('M')) continue;
       if (this.next === 'S') {
         name = plainName(this.substitution());
-      } else if (/^(T.|D[tT])$/.test(this.nextTwo)) {
+      } else if (this.next === 'T' || (this.next === 'D' && /[tT]/.test(this.afterNext))) {
         name = plainName(this.scopeType());
       } else {
         if (name === null) name = this.unqualifiedName();
@@ -137,7 +140,8 @@ export abstract class NameReader extends Cursor {
       }
     }
     if (name === null) throw UNREADABLE;
-    return { ...name, qualifiers };
+    name.qualifiers = qualifiers;
+    return name;
   }
 
   /** A template parameter or a `decltype`, with more of the name to follow. */

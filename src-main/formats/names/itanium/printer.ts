@@ -14,6 +14,7 @@ const grouped = (declarator: string) =>
 
 export class Printer {
   #steps = 0;
+  #parameterUses = 0;
   #packIndex = 0;
   #isInLambda = false;
   /** The arguments of the innermost template whose name is being printed. */
@@ -49,14 +50,23 @@ export class Printer {
       case 'signature':
         return this.#signature(node, scope, grouped(declarator) || ' ');
       case 'parameter':
+        this.#parameterUses++;
         if (this.#isInLambda) return `auto:${node.index + 1}${declarator}`;
         return this.#print(this.#argument(node.index, scope), scope?.outer ?? null, declarator);
-      default: {
-        const printed = this.#plain(node, scope) + declarator;
-        if (printed.length > LONGEST_TEXT) throw UNREADABLE;
-        return printed;
-      }
+      default:
+        return this.#plainOnce(node, scope) + declarator;
     }
+  }
+
+  /** Most of a long name is back-references. A part with no `T_` in it reads the same each time. */
+  #plainOnce(node: Exclude<Node, string>, scope: Scope): string {
+    const isTemplate = node.kind === 'template';
+    if (isTemplate && node.printed !== undefined) return node.printed;
+    const usesBefore = this.#parameterUses;
+    const printed = this.#plain(node, scope);
+    if (printed.length > LONGEST_TEXT) throw UNREADABLE;
+    if (isTemplate && this.#parameterUses === usesBefore) node.printed = printed;
+    return printed;
   }
 
   #plain(node: Exclude<Node, string>, scope: Scope): string {
@@ -86,9 +96,14 @@ export class Printer {
   }
 
   #list(items: Node[], scope: Scope): string {
-    const printed = items.map((item) => this.#print(item, scope));
-    // An empty pack leaves no comma behind.
-    return printed.filter(Boolean).join(', ');
+    let all = '';
+    for (const item of items) {
+      const printed = this.#print(item, scope);
+      // An empty pack leaves no comma behind.
+      all = all && printed ? `${all}, ${printed}` : all || printed;
+      if (all.length > LONGEST_TEXT) throw UNREADABLE;
+    }
+    return all;
   }
 
   #template(name: Node, args: Node[], scope: Scope): string {
@@ -122,6 +137,7 @@ export class Printer {
   /** A reference to a reference is `&&` only if both are. */
   #reference(target: Node, sign: string, scope: Scope, declarator: string): string {
     if (typeof target !== 'string' && target.kind === 'parameter' && !this.#isInLambda) {
+      this.#parameterUses++;
       const first = cached(this.#firstScopes, target, () => scope);
       return this.#reference(
         this.#argument(target.index, first),
@@ -148,6 +164,7 @@ export class Printer {
     if (typeof node === 'string' || node.kind === 'expansion') return undefined;
     if (++this.#steps > MOST_STEPS) throw UNREADABLE;
     if (node.kind === 'parameter') {
+      this.#parameterUses++;
       const argument = scope?.args[node.index];
       return typeof argument === 'object' && argument.kind === 'pack' ? argument.items : undefined;
     }

@@ -11,7 +11,8 @@ export type Node =
   /** The items with commas between them. */
   | { kind: 'list'; items: Node[] }
   | { kind: 'operand'; of: Node }
-  | { kind: 'template'; name: Node; args: Node[] }
+  /** The printer keeps its text in `printed`, if that is the same wherever it is used. */
+  | { kind: 'template'; name: Node; args: Node[]; printed?: string }
   /** `T_` */
   | { kind: 'parameter'; index: number }
   /** The arguments that a variadic template was given. */
