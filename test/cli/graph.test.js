@@ -1,8 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { join } from 'node:path';
-import { chromium } from 'playwright-core';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { launchBrowser } from '../support/browser.js';
 import { exampleTree } from '../support/builds.js';
 import { build, linkscope, output, scratch } from '../support/workbench.js';
 
@@ -10,7 +10,7 @@ let example;
 let browser;
 beforeAll(async () => {
   example = exampleTree();
-  browser = await chromium.launch({ executablePath: output('which', 'chromium').trim() });
+  browser = await launchBrowser();
 });
 afterAll(() => browser?.close());
 

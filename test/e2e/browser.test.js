@@ -3,14 +3,14 @@ import fs from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream';
-import { chromium } from 'playwright-core';
 import { afterAll, expect, test } from 'vitest';
+import { launchBrowser } from '../support/browser.js';
 import { panesOf } from '../support/panes.js';
 import { startProgram } from '../support/running.js';
 import { textOf } from '../support/seeing.js';
 import { serve } from '../support/served.js';
 import { pageErrors } from '../support/window.js';
-import { build, CLI, isolatedEnv, output } from '../support/workbench.js';
+import { build, CLI, isolatedEnv } from '../support/workbench.js';
 
 const dir = build(`
   mkdir tree && cd tree
@@ -30,10 +30,7 @@ const forward = createServer((near) =>
 );
 await once(forward.listen(0, '127.0.0.1'), 'listening');
 
-const browser = await chromium.launch({
-  executablePath: output('which', 'chromium').trim(),
-  args: ['--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'],
-});
+const browser = await launchBrowser();
 const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
 const errors = pageErrors(page);
 const ui = panesOf(page);

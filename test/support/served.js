@@ -1,17 +1,12 @@
 // `linkscope serve`, with its page open in Chromium.
-import { chromium } from 'playwright-core';
 import { afterAll, onTestFinished } from 'vitest';
 import { lazy } from '../../src-main/base/collections.ts';
+import { launchBrowser } from './browser.js';
 import { panesOf } from './panes.js';
 import { startProgram } from './running.js';
-import { CLI, isolatedEnv, output, scratch } from './workbench.js';
+import { CLI, isolatedEnv, scratch } from './workbench.js';
 
-const browser = lazy(() =>
-  chromium.launch({
-    executablePath: output('which', 'chromium').trim(),
-    args: ['--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'],
-  }),
-);
+const browser = lazy(launchBrowser);
 afterAll(async () => (await browser()).close());
 
 /** One tab, which is closed when the test ends. */
