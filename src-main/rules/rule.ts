@@ -70,9 +70,9 @@ export interface Rule {
   lens(symbol: string): string | null;
   /**
    * What tells its causes apart when many programs are checked at once: findings with equal keys
-   * are shown as one. Without it, the file to blame decides.
+   * are shown as one. Without a key, the file to blame decides.
    */
-  mergeKey?(finding: Finding): string[];
+  mergeKey?(finding: Finding): string[] | undefined;
   /**
    * The messages that a user sees when it strikes, each within one line of a log. The groups
    * `symbol`, `library` and `gpu` catch the names in them.

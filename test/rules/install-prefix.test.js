@@ -134,3 +134,32 @@ test('a program of another architecture is not taken for the host of a plug-in',
   const about = report.findings.flatMap(({ programs }) => programs);
   expect(about.filter((path) => path.endsWith('plugin.so'))).toEqual([]);
 });
+
+test('a library in a folder right below its user may be opened first, as Java opens libjvm.so', () => {
+  const { dir, report, loud } = changed('mkdir p/lib/server; mv p/lib/libio.so.1 p/lib/server');
+  const libraries = ['p/lib/server/libio.so.1', 'p/lib/libsolver.so.1'];
+  expect(
+    spawnSync(
+      './opener',
+      libraries.map((path) => join(dir, path)),
+      { cwd: dir },
+    ).status,
+  ).toBe(0);
+  expect(loud).toEqual([]);
+  expect(report.findings).toMatchObject([{ severity: 'note', libraries: ['libio.so.1'] }]);
+});
+
+test('programs that different libraries from one newer system stop are one finding', () => {
+  const { dir, loud } = changed(`
+    echo 'GLIBC_2.99 { global: fmod; };' > m.map
+    defs new fmod | so newer/libm.so.6 -fno-builtin -Wl,--version-script=m.map
+    for name in one two; do
+      relay $name fmod | so p/lib/lib$name.so -fno-builtin newer/libm.so.6
+      calls main $name | exe p/bin/$name p/lib/lib$name.so "$RUNPATH"'$ORIGIN/../lib'
+    done`);
+  const programs = ['one', 'two'].map((name) => join(dir, 'p/bin', name));
+  for (const program of programs) expect(String(spawnSync(program).stderr)).toContain('GLIBC_2.99');
+  expect(loud).toMatchObject([
+    { rule: 'missing-version', programs, alike: [expect.stringContaining('libtwo.so')] },
+  ]);
+});

@@ -72,8 +72,19 @@ describe('a missing library', () => {
           /^libblas\.so\.3 is gone.*solver\._core and solver\._linalg/,
         ),
         symptom: expect.stringContaining('`import solver` fails'),
-        commands: [expect.stringMatching(/pip install --force-reinstall --no-deps solver==1\.0$/)],
+        commands: [expect.stringMatching(/ install --force-reinstall --no-deps solver==1\.0$/)],
       },
+    ]);
+  });
+
+  test.each([
+    ['its own pip', 'mkdir $S/pip', 'PYTHON -m pip install'],
+    ['no pip', '', 'pip --python PYTHON install'],
+    ['uv', 'echo uv > $S/solver-1.0.dist-info/INSTALLER', 'uv pip install --python PYTHON'],
+  ])('is installed again by a tool that reaches an environment with %s', (_, script, start) => {
+    const { dir, errors } = changed(`${PIP_RECORD}; rm $S/solver.libs/*; ${script}`);
+    expect(errors[0].commands).toEqual([
+      `${start.replace('PYTHON', join(dir, 'env/bin/python'))} --force-reinstall --no-deps solver==1.0`,
     ]);
   });
 

@@ -44,7 +44,8 @@ function sharedLength(a: string, b: string): number {
 /**
  * The install's own copy of a library that a search missed, where something else may well load it
  * first. A program has nobody to do that, unless it lies in a Python package that starts it. Outside
- * Python, a library can count only on its own folder, which whoever found it has on a search path.
+ * Python, a library can count only on its own folder, which whoever found it has on a search path,
+ * and on the folders right below, among which its program may choose: Java has `server/libjvm.so`.
  */
 export function heldCopyOf(install: Survey, member: Member, missing: MissingLibrary) {
   const { machine } = install;
@@ -53,7 +54,10 @@ export function heldCopyOf(install: Survey, member: Member, missing: MissingLibr
   if (member.kind === 'program' && !siteFolderOf(machine, member.foundAt)) return undefined;
   const home = environmentOf(install, member);
   const mayLookAround = member.kind !== 'library' || isInPythonEnvironment(install, member);
-  const around = mayLookAround ? (home ? surveyOf(install, home) : install).files.get(name) : [];
+  const isBelow = (path: string) => dirname(dirname(path)) === dirname(neededBy.foundAt);
+  const around = mayLookAround
+    ? (home ? surveyOf(install, home) : install).files.get(name)
+    : install.files.get(name)?.filter(isBelow);
   const beside = name.includes('/') ? [] : [`${dirname(neededBy.foundAt)}/${name}`];
   return [...beside, ...(around ?? []).filter((path) => !home || isWithin(home, path))]
     .filter((path) => basename(dirname(path)) !== 'stubs')

@@ -6,15 +6,15 @@ import type { Absence } from '../../analysis/install/absences.ts';
 import type { HeldLibrary } from '../../analysis/install/loads.ts';
 import { packageImportOf } from '../../analysis/install/python-imports.ts';
 import { moduleOf } from '../../analysis/install/python.ts';
-import type { InstalledPackage } from '../../analysis/install/records.ts';
 import { distinct, groupBy } from '../../base/collections.ts';
-import { counted, listed, shellWord } from '../../base/text.ts';
+import { counted, listed } from '../../base/text.ts';
 import type { Machine } from '../../machine/machine.ts';
 import type { Skipped } from '../../machine/walk.ts';
 import type { ProcessSpec } from '../../model/environment.ts';
 import type { Member } from '../../model/install.ts';
 import type { Draft } from '../rule.ts';
 import { firstLines } from '../shared/wording.ts';
+import { installCommand } from './install-commands.ts';
 
 /** A file whose process met a problem. */
 export interface User {
@@ -77,22 +77,15 @@ function symptomOf(machine: Machine, gaps: Gap[], [first]: User[]): string {
   return `\`import ${isImportedByPackage(machine, member) ? top : name}\` fails with an ImportError: ${error}.`;
 }
 
-function installCommand({ installer, home }: InstalledPackage, ...words: string[]): string {
-  const python = `${home.replace(/\/lib(64)?\/python[^/]*\/[^/]+$/, '')}/bin/python`;
-  const start =
-    installer === 'conda' ? ['conda', 'install', '-p', home] : [python, '-m', 'pip', 'install'];
-  return [...start, ...words].map(shellWord).join(' ');
-}
-
-function reinstallCommand(owner: InstalledPackage): string {
-  const release = `${owner.name}==${owner.version}`;
-  return installCommand(owner, '--force-reinstall', '--no-deps', release);
-}
-
 type Words = Pick<Draft, 'message' | 'evidence' | 'fix' | 'commands' | 'identity'>;
 
-function recordedWords(gaps: Gap[], absence: Exclude<Absence, { kind: 'optional' }>): Words {
+function recordedWords(
+  machine: Machine,
+  gaps: Gap[],
+  absence: Exclude<Absence, { kind: 'optional' }>,
+): Words {
   const { owner } = absence;
+  const release = `${owner.name}==${owner.version}`;
   const names = distinct(gaps.map(({ name }) => name));
   const verb = names.length > 1 ? 'are' : 'is';
   if (absence.kind === 'uninstalled') {
@@ -100,7 +93,7 @@ function recordedWords(gaps: Gap[], absence: Exclude<Absence, { kind: 'optional'
       message: `${listed(names)} ${verb} not found: ${owner.name} depends on ${absence.dependency}, which is not installed`,
       evidence: [`${owner.record} records ${owner.name} ${owner.version}`],
       fix: `Install ${absence.dependency}, by installing ${owner.name} again with its dependencies.`,
-      commands: [installCommand(owner, `${owner.name}==${owner.version}`)],
+      commands: [installCommand(machine, owner, [release])],
       identity: ['uninstalled', absence.dependency],
     };
   }
@@ -128,7 +121,10 @@ function recordedWords(gaps: Gap[], absence: Exclude<Absence, { kind: 'optional'
       ? `Install ${owner.name} again.`
       : `Install the package that had it, by installing ${owner.name} again with its dependencies.`,
     commands: [
-      isListed ? reinstallCommand(owner) : installCommand(owner, '--force-reinstall', owner.name),
+      installCommand(machine, owner, [
+        '--force-reinstall',
+        ...(isListed ? ['--no-deps', release] : [owner.name]),
+      ]),
     ],
     identity: ['lost', isListed ? owner.name : basename(absence.file)],
   };
@@ -149,7 +145,9 @@ function optionalWords(gaps: Gap[], user: string): Words {
 function describe(machine: Machine, gaps: Gap[], absence: Absence): InstallDraft {
   const users = usersOf(machine, gaps);
   const isOptional = absence.kind === 'optional';
-  const words = isOptional ? optionalWords(gaps, absence.user) : recordedWords(gaps, absence);
+  const words = isOptional
+    ? optionalWords(gaps, absence.user)
+    : recordedWords(machine, gaps, absence);
   // A plug-in that does not load is passed over, and its program goes on without it.
   const isPassedOver = users.every(({ member }) => member.kind === 'plug-in');
   const struck = users.length > 0 ? `; ${titlesOf(machine, users, 1)} cannot be loaded` : '';

@@ -5,6 +5,7 @@ import { describePlace, namesIn, namesOf, pathsOf } from '../../analysis/objects
 import { distinct } from '../../base/collections.ts';
 import { listed } from '../../base/text.ts';
 import { compareReleases } from '../../formats/elf/versions.ts';
+import type { Finding } from '../../model/finding.ts';
 import type { LoadedObject, Process } from '../../model/process.ts';
 import type { Draft, RuleInput } from '../rule.ts';
 import * as files from '../shared/alternatives.ts';
@@ -93,6 +94,12 @@ function* olderBuilds(input: RuleInput, user: LoadedObject) {
     compareReleases(releaseOf(symbols.versions.needed.map(({ name }) => name)) ?? '', glibc) <= 0;
   const copies = files.alternativesTo(input, user.name, user.loadedBy).filter(fits);
   yield* replacementFixes(input, user, [user.loadedBy], copies);
+}
+
+/** Files of one install that lack the same versions of glibc were built on one newer system. */
+export function lackOfGlibc({ objects, evidence }: Finding): string[] | undefined {
+  const isOfTooOld = objects.findIndex(isGlibcPart) > 0;
+  return isOfTooOld ? evidence.slice(0, 1) : undefined;
 }
 
 /** Files that were built on a newer system than this one. `shortfalls` are those of glibc's parts. */

@@ -14,7 +14,7 @@ import { isGlibcPart } from '../shared/provenance.ts';
 import { replacementFixes, whyChosen } from '../shared/replacement.ts';
 import { symbolList } from '../shared/wording.ts';
 import { stableName } from '../trial/identity.ts';
-import { foreignParts, glibcTooOld, otherGlibc } from './glibc.ts';
+import { foreignParts, lackOfGlibc, glibcTooOld, otherGlibc } from './glibc.ts';
 import * as short from './shortfalls.ts';
 
 /** The first GCC whose libstdc++ has GLIBCXX_3.4.N, from N = 20. */
@@ -112,6 +112,7 @@ export const missingVersion = {
   subject: 'symbols',
   explainedBy: ['file', 'winner'],
   lens: (symbol) => familyLens(symbol) ?? symbol,
+  mergeKey: lackOfGlibc,
   meaning:
     'ld.so chose an older copy of a library than the one that was linked with. Have the newer copy found first; if the library is glibc, rebuild on this system or use a container.',
   errorTexts: [
