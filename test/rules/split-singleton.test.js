@@ -262,19 +262,3 @@ test.each([
   expect(built.run('app')).toBe('first=own second=own');
   expect(built.finding(RULE, 'app').severity).toBe(severity);
 });
-
-test.each([
-  ['signatures', 'note'],
-  ['registry', 'warning'],
-])('detail::%s(), computed at first use and hidden by one library, is a %s', (name, severity) => {
-  const built = fixture(`
-    echo 'extern "C" int getpid();
-      namespace detail { inline int &${name}() { static int value = getpid(); return value; } }
-      extern "C" __attribute__((visibility("default"))) const char *NAME() {
-        return detail::${name}() == getpid() ? "right" : "wrong"; }' > user.cpp
-    soxx libA.so -DNAME=first < user.cpp
-    soxx libB.so -DNAME=second -fvisibility=hidden < user.cpp
-    calls main first second | exe app -L. -lA -lB "$BESIDE"`);
-  expect(built.run('app')).toBe('first=right second=right');
-  expect(built.findings('app')).toMatchObject([{ rule: RULE, severity }]);
-});

@@ -66,10 +66,7 @@ function habitualHiders(duplicates: Duplicate[]): Set<LoadedObject> {
 function looksPrivate(duplicate: Duplicate, hiders: LoadedObject[], habitual: Set<LoadedObject>) {
   if (TYPE_REGISTRY.test(duplicate.name)) return false;
   if (hiders.some((hider) => habitual.has(hider)) || hiders.every(isClosedLibrary)) return true;
-  if (!PLUMBING.test(duplicate.name)) return false;
-  // What a library's plumbing computes once, such as a table of signatures, is the same in each copy.
-  const isTable = mayBeConstant(duplicate) && !CALLS_ITSELF_SINGLE.test(duplicate.name);
-  return isTable || isHiddenByAll(duplicate);
+  return isHiddenByAll(duplicate) && PLUMBING.test(duplicate.name);
 }
 
 /** A library that hides its statics wholesale, as Qt and VTK do, exports those that must be shared. */
