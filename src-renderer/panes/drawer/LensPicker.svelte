@@ -52,6 +52,12 @@
     margin-right: 6px;
   }
 
+  @container (width < 800px) {
+    .caption {
+      display: none;
+    }
+  }
+
   button {
     max-width: 150px;
     height: 24px;
