@@ -33,22 +33,25 @@ class Inspection {
   );
 
   readonly load = new Query('process.outline', () => this.spec && { spec: this.spec });
-  /** The findings of a process that is large enough to come without them at first. */
-  readonly check = new Query('process.load', () =>
+  /** A large process comes in three steps: its outline, then its findings, then its device code. */
+  readonly #checked = new Query('process.check', () =>
     this.load.fresh?.isOutline && this.spec ? { spec: this.spec } : null,
   );
-  readonly failure = $derived(this.load.failure ?? this.check.failure);
+  readonly #whole = new Query('process.load', () =>
+    this.#checked.fresh && this.spec ? { spec: this.spec } : null,
+  );
+  readonly failure = $derived(this.load.failure ?? this.#checked.failure ?? this.#whole.failure);
   /** The last picture of this program stays while the next is on its way, but not if it is refused. */
   readonly process = $derived.by(() => {
     const isRefused = this.load.failure?.kind === 'input' || this.load.failure?.kind === 'refused';
     if (isRefused || this.load.answer?.request.spec.program !== this.program) return null;
-    return this.check.value ?? this.load.value;
+    return this.#whole.value ?? this.#checked.value ?? this.load.value;
   });
   /** Whether `process` answers the present question, about the files as they are now. */
   readonly currency = $derived.by(() => {
     const isCutOff = this.failure !== null || messages.failure?.kind === 'disconnected';
     if (isCutOff || workspace.stale.length > 0) return 'stale';
-    return this.load.pending || this.process?.isOutline ? 'pending' : 'current';
+    return this.load.pending || this.process?.isChecked === false ? 'pending' : 'current';
   });
   /** The file is no program or library, though its symbols and device code may be indexed. */
   readonly isUnloadable = $derived(!this.process && this.load.failure !== null);

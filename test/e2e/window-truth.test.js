@@ -189,3 +189,29 @@ describe('files that change', () => {
     );
   });
 });
+
+test('a large process shows its graph, then its findings, and claims nothing that is still to come', async () => {
+  const dir = build(
+    `cp -r '${TREE}'/* .; cp old/libsolve.so lib; truncate -s 101M lib/libsolve.so`,
+  );
+  const tab = await serve([dir]);
+  const held = (method) => {
+    const { promise, resolve } = Promise.withResolvers();
+    const route = tab.page.route(`**/api/${method}`, (asked) =>
+      promise.then(() => asked.continue()),
+    );
+    return route.then(() => resolve);
+  };
+  const [sendFindings, sendDeviceCode] = [await held('process.check'), await held('process.load')];
+  await tab.scanned();
+  await tab.openProgram('app');
+  await textOf(tab.banner).toMatch(/^Checking/);
+
+  sendFindings();
+  await textOf(tab.banner).toMatch(/^Error .*tune/);
+  await tab.tab('Device code').click();
+  await textOf(tab.view).toMatch(/WAITTEXT/);
+
+  sendDeviceCode();
+  await textOf(tab.view).toMatch(/No device code/);
+});

@@ -3,7 +3,7 @@
 import { cached, distinct, perObject } from '../../base/collections.ts';
 import { attempt } from '../../base/errors.ts';
 import type { Binary } from '../../formats/binary.ts';
-import { hashedName } from '../../formats/elf/hash.ts';
+import { hashedName, type HashedName } from '../../formats/elf/hash.ts';
 import type { Binding, LoadedObject, Process } from '../../model/process.ts';
 import { liveObjects } from '../objects.ts';
 import { boundFunctionNamed, callsDirectly, isReplaceable } from '../own-calls.ts';
@@ -187,17 +187,18 @@ export function splitSymbols(process: Process): Set<string> {
   return new Set(duplicates.filter(isSplit).map(({ name }) => name));
 }
 
-function callsOwnFunction({ binary, symbols }: LoadedObject, name: string): boolean {
-  const index = boundFunctionNamed(binary.elf, hashedName(name));
+function callsOwnFunction({ binary, symbols }: LoadedObject, name: HashedName): boolean {
+  const index = boundFunctionNamed(binary.elf, name);
   if (!symbols || index === undefined || !isReplaceable(symbols.table, index)) return false;
   return callsDirectly(binary, index) === true;
 }
 
 /** The objects that use their own copy of a symbol with no relocation, so with no lookup. */
 export function selfBoundUsers(process: Process, symbol: string): LoadedObject[] {
+  const name = hashedName(symbol);
   const isSelfBound = (object: LoadedObject) => {
-    const variable = variablesOf(object.binary.elf).named(symbol);
-    return variable ? ownUse(object, symbol, variable) !== null : callsOwnFunction(object, symbol);
+    const variable = variablesOf(object.binary.elf).named(symbol, name);
+    return variable ? ownUse(object, symbol, variable) !== null : callsOwnFunction(object, name);
   };
   return liveObjects(process).filter(
     (object) => object.symbols && attempt(() => isSelfBound(object)) === true,

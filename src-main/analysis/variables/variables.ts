@@ -177,8 +177,8 @@ export class FileVariables {
     return this.#exported[row] === index ? this.at(row) : undefined;
   }
 
-  named(name: string): Variable | undefined {
-    const indices = this.#elf.dynamicSymbols?.named(hashedName(name)) ?? [];
+  named(name: string, hashed = hashedName(name)): Variable | undefined {
+    const indices = this.#elf.dynamicSymbols?.named(hashed) ?? [];
     return indices.map((index) => this.exportedAs(index)).find(Boolean) ?? this.#hidden.get(name);
   }
 

@@ -71,6 +71,8 @@ export const REQUESTS = {
   'process.load': v.object({ spec }),
   /** As `process.load`, but a large process comes at once, without its findings and device code. */
   'process.outline': v.object({ spec }),
+  /** The outline with its findings. Listing the device code can take longer than the rules. */
+  'process.check': v.object({ spec }),
   'process.overview': v.object({ spec }),
   /** The libraries whose names match, as numbers: that very name first. */
   'process.libraries': v.object({ spec, pattern: text }),
@@ -116,6 +118,7 @@ export interface Replies
   'index.byArchitecture': { architecture: string; paths: string[] }[];
   'process.load': ProcessView;
   'process.outline': ProcessView;
+  'process.check': ProcessView;
   'process.overview': OverviewView;
   'process.libraries': ObjectNumber[];
   'process.taken': Page<Name>;

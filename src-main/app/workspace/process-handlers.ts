@@ -58,6 +58,10 @@ export const PROCESS_HANDLERS: Handlers<Extract<Method, `process.${string}`>> = 
     if (session.hasChecked(process) || !isLarge(process)) return checkedView(session, spec);
     return marked(session, outlineView(process, spec));
   },
+  'process.check': ({ spec }, { files: { session } }) => {
+    const { process, report } = session.checked(spec);
+    return marked(session, outlineView(process, spec, report));
+  },
   'process.library': ({ spec, object }, { files: { session } }) => {
     const process = session.process(spec);
     return libraryView(process, objectAt(process, object), session.catalog);

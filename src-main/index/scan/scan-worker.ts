@@ -1,3 +1,4 @@
+import { getPriority, setPriority } from 'node:os';
 import { parentPort, workerData } from 'node:worker_threads';
 import { InputError } from '../../base/errors.ts';
 import type { ScanProgress } from '../../model/index-rows.ts';
@@ -8,6 +9,10 @@ import type { ScanMessage } from './scan.ts';
 import type { ScanRequest } from './types.ts';
 
 const PROGRESS_MS = 100;
+const BACKGROUND_NICENESS = 5;
+
+// The window's answers come first. On Linux this holds for this thread and those it starts, only.
+setPriority(Math.max(getPriority(), BACKGROUND_NICENESS));
 
 const send = (message: ScanMessage) => parentPort?.postMessage(message);
 

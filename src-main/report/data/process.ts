@@ -81,8 +81,9 @@ export interface ProcessView {
   run: RunEvidence | null;
   bindingCount: number;
   entryMarks: EntryMark[];
-  /** The findings and the device code are still to come. */
+  /** The device code is still to come, and so are the findings unless `isChecked`. */
   isOutline: boolean;
+  isChecked: boolean;
   report: CheckReport;
   /** The lens to open on: `acc_*` where such names are defined, else ''. */
   suggestedLens: string;

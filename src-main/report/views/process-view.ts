@@ -81,8 +81,12 @@ function entryMarksOf({ machine, environment }: Process): EntryMark[] {
   });
 }
 
-/** What is known as soon as the process is loaded. */
-export function outlineView(process: Process, spec: ProcessSpec): ProcessView {
+/** What is known as soon as the process is loaded, or checked. */
+export function outlineView(
+  process: Process,
+  spec: ProcessSpec,
+  report?: CheckReport,
+): ProcessView {
   const { objects, environment } = process;
   const byName = groupBy(objects, ({ name }) => name);
   const dependencies = process.program.binary.elf.dynamic?.dependencies ?? [];
@@ -112,17 +116,18 @@ export function outlineView(process: Process, spec: ProcessSpec): ProcessView {
     bindingCount: objects.reduce((sum, { bindings }) => sum + bindings.length, 0),
     entryMarks: entryMarksOf(process),
     isOutline: true,
-    report: NOT_CHECKED,
+    isChecked: report !== undefined,
+    report: report ?? NOT_CHECKED,
     suggestedLens: objects.some(mentionsOpenAcc) ? 'acc_*' : '',
   };
 }
 
 export function processView(process: Process, spec: ProcessSpec, report: CheckReport): ProcessView {
-  const outline = outlineView(process, spec);
+  const outline = outlineView(process, spec, report);
   const devices = process.objects.map((object) => deviceOf(object, spec.target));
   const objects = outline.objects.map((view) => ({
     ...view,
     device: devices[view.number] ?? null,
   }));
-  return { ...outline, objects, isOutline: false, report };
+  return { ...outline, objects, isOutline: false };
 }

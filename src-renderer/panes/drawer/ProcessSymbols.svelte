@@ -15,7 +15,11 @@
 
   const { pattern } = $derived(search);
   const lens = $derived(pattern && !search.withinLens ? '' : inspection.lensName);
-  const symbols = new Pages('process.symbols', () => inspection.about({ lens, pattern }));
+  // Requests are answered in order, and the findings should not wait for a list that nobody asked for.
+  const isWanted = $derived(pattern !== '' || inspection.process?.isChecked);
+  const symbols = new Pages('process.symbols', () =>
+    isWanted ? inspection.about({ lens, pattern }) : null,
+  );
   const matching = new Query('process.libraries', () =>
     pattern ? inspection.about({ pattern }) : null,
   );

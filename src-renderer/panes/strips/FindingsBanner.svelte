@@ -22,7 +22,7 @@
   const { currency } = $derived(inspection);
 </script>
 
-{#if inspection.process?.isOutline || (currency !== 'current' && !finding)}
+{#if inspection.process?.isChecked === false || (currency !== 'current' && !finding)}
   <Strip label="Top finding" tone="note" word={currency === 'stale' ? 'Out of date' : 'Checking'}>
     <span class="muted">
       {currency === 'stale' ? 'The findings are not known.' : 'The findings are on their way…'}
