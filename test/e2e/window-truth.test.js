@@ -210,7 +210,7 @@ test('a large process shows its graph, then its findings, and claims nothing tha
   sendFindings();
   await textOf(tab.banner).toMatch(/^Error .*tune/);
   await tab.tab('Device code').click();
-  await textOf(tab.view).toMatch(/WAITTEXT/);
+  await textOf(tab.view).toMatch(/Reading the device code/);
 
   sendDeviceCode();
   await textOf(tab.view).toMatch(/No device code/);
