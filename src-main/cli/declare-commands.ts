@@ -51,7 +51,13 @@ function runs(command: Command, name = command.name()): Command {
   });
 }
 
-export function declareCommands(): Command {
+/** Only the help needs every command. One that is named first is declared alone, which is quicker. */
+function usagesFor([first]: string[]) {
+  const named = usages[`./commands/${first}/usage.ts`];
+  return named ? [named] : Object.values(usages);
+}
+
+export function declareCommands(args: string[]): Command {
   const linkscope = new Command('linkscope')
     .description('Load order, symbol winners and device code, without running the program.')
     .version(version)
@@ -62,6 +68,6 @@ export function declareCommands(): Command {
       outputError: (text) => remark(text.trim().replace('error: ', '').replace('\n', ' ')),
     })
     .argument('[PATH...]', 'open the window on folders, a program or a snapshot');
-  for (const { declare } of Object.values(usages)) runs(declare(linkscope));
+  for (const { declare } of usagesFor(args)) runs(declare(linkscope));
   return runs(withProcessOptions(linkscope), 'open');
 }

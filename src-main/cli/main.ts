@@ -33,6 +33,7 @@ function report(error: unknown): number {
 // Node would exit with 1, which here means that an error was found.
 process.on('uncaughtException', (error) => process.exit(report(error)));
 
-declareCommands()
-  .parseAsync(process.argv.slice(2), { from: 'user' })
+const args = process.argv.slice(2);
+declareCommands(args)
+  .parseAsync(args, { from: 'user' })
   .catch((error: unknown) => (process.exitCode = report(error)));
