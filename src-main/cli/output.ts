@@ -23,6 +23,11 @@ export function remark(text: string): void {
   process.stderr.write(`linkscope: ${printable(text)}\n`);
 }
 
+/** Left alone, Node would first finish compiling and tidying for work that is done: 20 ms. */
+export function exitOncePrinted(): void {
+  process.stderr.write('', () => process.stdout.write('', (error) => error ?? process.exit()));
+}
+
 const WIDEST = 110;
 
 /** Text for a file or a pipe is not wrapped, so that grep finds whole sentences. */
