@@ -1,4 +1,5 @@
 import { STB } from '../../formats/elf/constants.ts';
+import type { DynamicSymbols } from '../../formats/elf/dynamic-symbols.ts';
 import { Binding, type BindingColumns } from '../../model/bindings.ts';
 import type { DlopenCall, LoadedObject } from '../../model/process.ts';
 import type { LoaderTraits } from './glibc.ts';
@@ -11,7 +12,7 @@ interface Definition {
 
 /** A copy relocation wants the original, so it passes over the program that holds the copy. */
 export function isSkipped(object: LoadedObject, wanted: Wanted): boolean {
-  return wanted.relocationClass === 'copy' && object.role === 'program';
+  return object.role === 'program' && wanted.relocationClass === 'copy';
 }
 
 /** The first match wins, weak or global alike. */
@@ -27,34 +28,34 @@ export function firstMatch(scope: LoadedObject[], wanted: Wanted): Definition | 
 /**
  * `firstMatch` for all of a file's unbound references. ld.so takes one reference through all
  * libraries; this takes all references through one library, whose hash filter then stays in the
- * processor's cache.
+ * processor's cache. It uses up `open`, the rows to bind, and calls `onBound` in no certain order.
  */
-function bindToFirstMatches(columns: BindingColumns, rows: Uint32Array): void {
+function bindToFirstMatches(
+  columns: BindingColumns,
+  open: Uint32Array,
+  onBound: (binding: Binding, definer: DynamicSymbols, index: number) => void,
+): void {
   const { from, symbols, indexes } = columns;
-  const open = rows.slice();
   const hashes = new Int32Array(open.length);
   for (let at = 0; at < open.length; at++) {
     hashes[at] = symbols.table.hash(indexes[open[at] ?? 0] ?? 0);
   }
   let count = open.length;
   for (const object of from.scope) {
-    const table = object.symbols?.hash;
+    const definer = object.symbols;
     let at = count;
-    while (table && (at = table.lastCandidate(hashes, at)) >= 0) {
-      if (!bindIn(object, new Binding(columns, open[at] ?? 0))) continue;
+    while (definer?.hash && (at = definer.hash.lastCandidate(hashes, at)) >= 0) {
+      const binding = new Binding(columns, open[at] ?? 0);
+      const index = isSkipped(object, binding) ? 0 : matchIn(definer, binding);
+      if (index <= 0) continue;
+      binding.bindTo(object, index);
+      onBound(binding, definer, index);
       // The last open reference, which this library has been asked for already, fills the gap.
       count--;
       open[at] = open[count] ?? 0;
       hashes[at] = hashes[count] ?? 0;
     }
   }
-}
-
-function bindIn(object: LoadedObject, binding: Binding): boolean {
-  if (!object.symbols || isSkipped(object, binding)) return false;
-  const index = matchIn(object.symbols, binding);
-  if (index > 0) binding.bindTo(object, index);
-  return index > 0;
 }
 
 /** A versioned reference names the library that had the symbol when its file was linked. */
@@ -78,8 +79,13 @@ export class Binder {
     const rows = only
       ? Uint32Array.from(only, ({ row }) => row)
       : columns.indexes.map((_, row) => row);
-    bindToFirstMatches(columns, rows);
-    rows.forEach((row) => this.#correct(new Binding(columns, row)));
+    const { stopsAtNamedLibrary } = this.#traits;
+    const doubtful: Binding[] = [];
+    bindToFirstMatches(columns, rows, (binding, { table }, index) => {
+      const isUnique = table.binding(index) === STB.GNU_UNIQUE;
+      if (stopsAtNamedLibrary || isUnique || binding.protected) doubtful.push(binding);
+    });
+    for (const binding of doubtful.sort((a, b) => a.row - b.row)) this.#correct(binding);
   }
 
   /** Undoes a failed dlopen. */

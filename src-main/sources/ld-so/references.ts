@@ -17,12 +17,15 @@ export const referenceColumnsOf = perObject((elf: ElfFile): ReferenceColumns | n
   const classesSeen = new Uint8Array(table.count);
   const indexes = new Uint32Array(relocated.symbols.length);
   const classes = new Uint8Array(indexes.length);
-  let rows = 0;
+  let [rows, type, code] = [0, -1, -1];
   for (let at = 0; at < indexes.length; at++) {
-    const relocationClass = architecture.classOf(relocated.types[at] ?? 0);
-    if (!relocationClass) continue;
+    // Relocations come in long runs of one type.
+    if (relocated.types[at] !== type) {
+      type = relocated.types[at] ?? 0;
+      code = RELOCATION_CLASSES.findIndex((name) => name === architecture.classOf(type));
+    }
+    if (code < 0) continue;
     const index = relocated.symbols[at] ?? 0;
-    const code = RELOCATION_CLASSES.indexOf(relocationClass);
     const seen = classesSeen[index] ?? 0;
     if (seen & (1 << code)) continue;
     classesSeen[index] = seen | (1 << code);
