@@ -56,6 +56,9 @@ const sqliteForOldGlibc: Plugin = {
   },
 };
 
+/** What every command loads. One file in place of ten takes 2% off a short command. */
+const GROUND = /src-main\/(base|machine)\/|store\/location\.ts|cli\/(waiting|progress)\.ts/;
+
 /** Vite collects the licence text of each package that it bundles. */
 const license = { fileName: 'LICENSES.md' };
 
@@ -68,7 +71,12 @@ export default defineConfig({
       rollupOptions: {
         input: { cli: 'src-main/cli/main.ts', desktop: 'src-main/desktop/main.ts' },
         // One flat folder, so that `import.meta.dirname` means the same in every module.
-        output: { format: 'cjs', entryFileNames: '[name].js', chunkFileNames: '[name]-[hash].js' },
+        output: {
+          format: 'cjs',
+          entryFileNames: '[name].js',
+          chunkFileNames: '[name]-[hash].js',
+          codeSplitting: { groups: [{ name: 'ground', test: GROUND }] },
+        },
       },
     },
   },
