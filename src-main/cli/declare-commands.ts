@@ -1,7 +1,7 @@
 import { Command } from 'commander';
 import { version } from '../../package.json';
 import type { ProcessOptions } from './options.ts';
-import { exitOncePrinted, remark } from './output.ts';
+import { exitIfPrinted, remark } from './output.ts';
 import { withProcessOptions } from './usage.ts';
 import { startWaiting } from './waiting.ts';
 
@@ -48,7 +48,7 @@ function runs(command: Command, name = command.name()): Command {
     const module = await modules[`./commands/${name}/run.ts`]?.();
     const options = await withSavedEnvironments(command.opts());
     await module?.run(...(command.processedArgs as unknown[]), options);
-    if (!RUN_ON.includes(name)) exitOncePrinted();
+    if (!RUN_ON.includes(name)) exitIfPrinted();
   });
 }
 

@@ -23,9 +23,15 @@ export function remark(text: string): void {
   process.stderr.write(`linkscope: ${printable(text)}\n`);
 }
 
-/** Left alone, Node would first finish compiling and tidying for work that is done: 20 ms. */
-export function exitOncePrinted(): void {
-  process.stderr.write('', () => process.stdout.write('', (error) => error ?? process.exit()));
+/**
+ * Left alone, Node would first finish compiling and tidying for work that is done: a twentieth of a
+ * short command. This waits one turn, in which a failed write is reported, and leaves Node to end
+ * by itself if a slow reader has yet to take some output.
+ */
+export function exitIfPrinted(): void {
+  setImmediate(() => {
+    if (process.stdout.writableLength + process.stderr.writableLength === 0) process.exit();
+  });
 }
 
 const WIDEST = 110;

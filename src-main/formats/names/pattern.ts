@@ -12,13 +12,6 @@ export const isSubstring = (pattern: string) =>
 /** Tools disagree on `> >` and `char *`, so only a space between two words counts. */
 const squeezed = (text: string) => text.replace(/ (?!\w)|(?<!\w) /g, '');
 
-/** Finds the text however it is spaced, so that no name need be squeezed to be tested. */
-function withAnySpacing(text: string): RegExp | null {
-  const tokens = squeezed(text).match(/\w+(?: \w+)*|[^]/g);
-  const escaped = tokens?.map((token) => token.replace(/[\\^$.*+?()[\]{}|]/, '\\$&'));
-  return escaped ? new RegExp(escaped.join(' *')) : null;
-}
-
 /** As nm prints it, a name may be followed by `@VERSION` or `@@VERSION`. */
 export function splitVersion(typed: string): { name: string; version: string | null } {
   const [, name = typed, version = null] = /^([^@]*)@@?([\w.]+)$/.exec(typed) ?? [];
@@ -35,8 +28,9 @@ const isFortran = (name: string, readable: string) =>
 
 function textMatcher(pattern: string): (text: string) => boolean {
   const part = withoutReturnType(pattern);
-  const loose = /[ ,<>*&]/.test(part) ? withAnySpacing(part) : null;
-  const contains = (text: string) => text.includes(part) || loose?.test(text) === true;
+  const tight = /[ ,<>*&]/.test(part) ? squeezed(part) : '';
+  const contains = (text: string) =>
+    text.includes(part) || (tight !== '' && squeezed(text).includes(tight));
   if (!isGlob(pattern)) return contains;
   const fits = globMatcher(pattern);
   return isSubstring(pattern) ? (text) => contains(text) || fits(text) : fits;
