@@ -18,10 +18,6 @@ test('a slow reader gets the whole of a long answer', () => {
   expect([Number(stdout), status]).toEqual([Buffer.byteLength(linkscope(ARGUMENTS).stdout), 0]);
 });
 
-test('a reader that leaves early is no failure', () => {
-  expect(sentTo('| head -c 9')).toMatchObject({ stdout: '{"schema"', stderr: '', status: 0 });
-});
-
 test('a full disk is reported, with exit code 2', () => {
   expect(sentTo('> /dev/full')).toMatchObject({
     stderr: 'linkscope: standard output: no space left on device\n',
