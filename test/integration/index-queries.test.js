@@ -3,6 +3,7 @@ import Sqlite from 'better-sqlite3';
 import * as fc from 'fast-check';
 import { beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { cluesOf } from '../../src-main/formats/names/clues.ts';
+import { likelySpelling } from '../../src-main/formats/names/likely-spelling.ts';
 import { nameMatcher } from '../../src-main/formats/names/pattern.ts';
 import { readableName } from '../../src-main/formats/names/readable.ts';
 import { scan } from '../../src-main/index/scan/scan.ts';
@@ -137,6 +138,27 @@ it('reports progress, keeps what it read when cancelled, and goes on from there'
   expect(partial.cancelled).toBe(true);
   expect(partial.files).toBeLessThan(1500);
   expect(await scan(request)).toMatchObject({ files: 1500, unchanged: partial.files });
+});
+
+it('finds each instance of a template once, those with the usual mangling first', async () => {
+  // `int*` is a reference to the first parameter's type in `second`, and spelled out in the others.
+  const dir = build(`cat > a.cc <<'END'
+template <class T> struct Box {};
+struct interval {};
+void other(Box<interval>) {}
+void second(int*, Box<int*>) {}
+void first(Box<int*>) {}
+void third(Box<const unsigned long*>) {}
+END
+g++ -shared -fPIC a.cc -o liba.so`);
+  const indexPath = newIndexPath();
+  await scan({ roots: [dir], indexPath });
+  const found = (pattern) =>
+    Array.from(openIndex(indexPath).matches(pattern, null), ({ readable }) => readable);
+  expect(found('Box<int*')).toEqual(['first(Box<int*>)', 'second(int*, Box<int*>)']);
+  expect(found('Box<int')).toHaveLength(3);
+  const [third] = output('nm', '-D', '--just-symbols', `${dir}/liba.so`).match(/_Z5third.*/);
+  expect(third).toContain(likelySpelling('Box<unsigned long const *'));
 });
 
 describe("on libstdc++'s names", () => {

@@ -2,7 +2,8 @@ import type { Database } from 'better-sqlite3';
 import { cached } from '../../base/collections.ts';
 import { InputError } from '../../base/errors.ts';
 import { readableKernel } from '../../formats/device/kernel-names.ts';
-import { cluesOf } from '../../formats/names/clues.ts';
+import { cluesOf, type Clue } from '../../formats/names/clues.ts';
+import { likelySpelling } from '../../formats/names/likely-spelling.ts';
 import { nameMatcher, nameRanker, splitVersion } from '../../formats/names/pattern.ts';
 import { readableAmong } from '../../formats/names/readable.ts';
 import type { SearchMatch } from '../../model/index-rows.ts';
@@ -53,13 +54,20 @@ function* matchingEntries(
   // The name itself, and then as a Fortran compiler spells it.
   const exact = PLAIN_NAME.test(pattern) ? [pattern, `${pattern.toLowerCase()}_`] : [];
   for (const name of exact.filter(nameMatcher(pattern))) yield* definitionsFirst(db, name, scope);
-  const clues = cluesOf(pattern);
-  for (const chunk of chunksWith(db, { ...scope, clues })) {
-    const matches = nameMatcher(pattern, readableIn(chunk));
-    yield* chunk.names.flatMap((name, index) =>
-      meets(clues, name) && !exact.includes(name) && matches(name) ? { chunk, index, name } : [],
-    );
+
+  function* matchesAmong(clues: Clue[], isFoundAlready: (name: string) => boolean) {
+    for (const chunk of chunksWith(db, { ...scope, clues })) {
+      const matches = nameMatcher(pattern, readableIn(chunk));
+      yield* chunk.names.flatMap((name, index) =>
+        meets(clues, name) && !isFoundAlready(name) && matches(name) ? { chunk, index, name } : [],
+      );
+    }
   }
+  const clues = cluesOf(pattern);
+  const likely = likelySpelling(pattern);
+  if (likely === null) return yield* matchesAmong(clues, (name) => exact.includes(name));
+  yield* matchesAmong([[likely], ...clues], () => false);
+  yield* matchesAmong(clues, (name) => name.includes(likely));
 }
 
 /** An unstripped file has its dynamic symbols twice. Its `.dynsym` chunks come first. */
