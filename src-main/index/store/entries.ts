@@ -125,20 +125,18 @@ function slotReader(db: Database, query: ChunkQuery): (slots: number[]) => Store
     FROM json_each(:slots) CROSS JOIN chunks ON slot = value
     WHERE defined = coalesce(:defined, defined) AND source = coalesce(:source, source)
     ORDER BY chunks.id`);
-  const selectNames = db
-    .prepare('SELECT names FROM json_each(?) LEFT JOIN chunks ON chunks.id = value')
-    .pluck();
+  const selectNames = db.prepare('SELECT names FROM chunks WHERE id = ?').pluck();
   const selectDetails = db.prepare(`SELECT origins, origin_codes AS originCodes,
     attribute_codes AS attributeCodes FROM chunks WHERE id = ?`);
   const filter = { source, defined: defined === null ? null : Number(defined) };
 
   return (slots) => {
     const rows = selectHeads.all({ ...filter, slots: JSON.stringify(slots) });
-    const heads = checked(db, v.array(Head), rows).filter(({ content }) => places.has(content));
-    const texts = selectNames.all(JSON.stringify(heads.map(({ id }) => id))).map(String);
-    const clues = quickestFirst(query.clues, texts[0] ?? '');
-    return heads.flatMap(({ id, content, source, defined }, at) => {
-      const names = texts[at] ?? '';
+    let clues: Clue[] | undefined;
+    return checked(db, v.array(Head), rows).flatMap(({ id, content, source, defined }) => {
+      if (!places.has(content)) return [];
+      const names = String(selectNames.get(id));
+      clues ??= quickestFirst(query.clues, names);
       const place = holdsCandidate(names, clues) && places.of(content);
       if (!place || query.mayShow?.(place) === false) return [];
       const head = { ...place, content, source, defined: defined !== 0 };
