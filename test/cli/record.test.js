@@ -183,6 +183,21 @@ print(open("/proc/self/maps").read())`;
     ]);
   });
 
+  test('a signal that comes as the command starts loses nothing either', () => {
+    // On one processor, the command often runs before linkscope has taken its next step.
+    const [processor] = /(?<=Cpus_allowed_list:\s)\d+/.exec(
+      fs.readFileSync('/proc/self/status', 'utf8'),
+    );
+    for (let round = 0; round < 6; round++) {
+      const path = newPath('early.rec');
+      const command = ['record', '-o', path, '--', 'sh', '-c', 'kill $PPID; exec sleep 5'];
+      spawnSync('taskset', ['-c', processor, process.execPath, CLI, ...command], {
+        env: isolatedEnv(),
+      });
+      expect(recorded(path).run.title).toContain('SIGTERM');
+    }
+  });
+
   test('it replaces no file but a recording, and says when a command cannot start', () => {
     const before = fs.readFileSync(join(dir, 'job.sh'));
     const refused = linkscope(['record', '-o', 'job.sh', '--', 'touch', 'ran'], { cwd: dir });

@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { spawn, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
@@ -27,12 +27,14 @@ function isInForeground(): boolean {
 }
 
 async function runToEnd([program = '', ...words]: string[], variables: Record<string, string>) {
-  const child = spawn(program, words, { stdio: 'inherit', env: { ...process.env, ...variables } });
+  let child: ChildProcess | undefined;
   const forward = (signal: NodeJS.Signals) => {
-    if (!FROM_KEYBOARD.includes(signal) || !isInForeground()) child.kill(signal);
+    if (!FROM_KEYBOARD.includes(signal) || !isInForeground()) child?.kill(signal);
   };
+  // Before the command starts, or an early signal would end linkscope and leave the command running.
   for (const signal of FORWARDED) process.on(signal, forward);
   try {
+    child = spawn(program, words, { stdio: 'inherit', env: { ...process.env, ...variables } });
     const [code, signal] = (await once(child, 'exit')) as [number | null, NodeJS.Signals | null];
     return { pid: child.pid, code, signal };
   } catch (error) {
