@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 
+/** @typedef {import('node:child_process').ChildProcess} ChildProcess */
 /** @typedef {{ code: number | null, signal: NodeJS.Signals | null, interrupted: boolean }} Ending */
 
 const FORWARDED = /** @type {const} */ (['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT']);
@@ -18,14 +19,18 @@ export function splitLoaderVariables(env) {
 }
 
 /**
- * Waits for a child, and passes on to it the signals that would end this process.
- * @param {import('node:child_process').ChildProcess} child
+ * Starts a child, waits for it, and passes on to it the signals that would end this process. The
+ * listening begins first, or an early signal would leave the child running.
+ * @param {() => ChildProcess} start
  * @returns {Promise<Ending>}
  */
-export async function finished(child) {
-  const forward = (/** @type {NodeJS.Signals} */ signal) => child.kill(signal);
+export async function finished(start) {
+  /** @type {ChildProcess | undefined} */
+  let child;
+  const forward = (/** @type {NodeJS.Signals} */ signal) => child?.kill(signal);
   for (const signal of FORWARDED) process.on(signal, forward);
   try {
+    child = start();
     const [code, signal] = await once(child, 'exit');
     return { code, signal, interrupted: child.killed };
   } finally {

@@ -16,11 +16,13 @@ export async function relaunch(args) {
   // that it may spawn need them.
   const { NODE_EXTRA_CA_CERTS, ...atStart } = others;
   const withheld = { ...loader, NODE_EXTRA_CA_CERTS };
-  const child = spawn(exitOnSetupError(condaNode), [RELAUNCHED, ...args], {
-    env: { ...atStart, LINKSCOPE_WITHHELD_VARIABLES: JSON.stringify(withheld) },
-    stdio: [...descriptorsFor(args), 'ipc'],
-  });
-  endLike(await finished(child));
+  const node = exitOnSetupError(condaNode);
+  const start = () =>
+    spawn(node, [RELAUNCHED, ...args], {
+      env: { ...atStart, LINKSCOPE_WITHHELD_VARIABLES: JSON.stringify(withheld) },
+      stdio: [...descriptorsFor(args), 'ipc'],
+    });
+  endLike(await finished(start));
 }
 
 /**

@@ -28,9 +28,9 @@ export async function runWindow(startup: Startup): Promise<string | null> {
   }
 }
 
-async function runElectron(program: string, startup: Startup): Promise<string | null> {
+function spawnElectron(program: string, startup: Startup) {
   const { others } = splitLoaderVariables(process.env);
-  const electron = spawn(program, [...electronFlags(), PACKAGE], {
+  return spawn(program, [...electronFlags(), PACKAGE], {
     // An editor's terminal may set ELECTRON_RUN_AS_NODE, which would leave us with no window.
     env: {
       ...others,
@@ -39,18 +39,22 @@ async function runElectron(program: string, startup: Startup): Promise<string | 
     },
     stdio: ['ignore', 'pipe', 'pipe'],
   });
+}
 
+async function runElectron(program: string, startup: Startup): Promise<string | null> {
   // Chromium logs harmless errors at every start, so its words are shown only if it fails.
   let opened = false;
   let stderr = '';
-  electron.stderr.on('data', (text) => (stderr = `${stderr}${text}`.slice(-KEPT_STDERR)));
-  electron.stdout.on('data', (text) => {
-    if (!String(text).includes(WINDOW_OPEN)) return;
-    opened = true;
-    process.stderr.write(WINDOW_OPEN);
+  const ending = await finished(() => {
+    const electron = spawnElectron(program, startup);
+    electron.stderr.on('data', (text) => (stderr = `${stderr}${text}`.slice(-KEPT_STDERR)));
+    electron.stdout.on('data', (text) => {
+      if (!String(text).includes(WINDOW_OPEN)) return;
+      opened = true;
+      process.stderr.write(WINDOW_OPEN);
+    });
+    return electron;
   });
-
-  const ending = await finished(electron);
   const failed = ending.code !== 0 && !ending.interrupted;
   if (failed && !opened) {
     return (

@@ -36,4 +36,4 @@ function setUp() {
 
 const env = exitOnSetupError(setUp);
 const command = ['--auto-servernum', '--server-args', SCREEN, 'node', ...process.argv.slice(2)];
-endLike(await finished(spawn('xvfb-run', command, { env, stdio: 'inherit' })));
+endLike(await finished(() => spawn('xvfb-run', command, { env, stdio: 'inherit' })));

@@ -8,4 +8,5 @@ import { recentNode } from './conda.js';
 exitOnSetupError(ensureDependencies);
 const vitest = ['node_modules/vitest/vitest.mjs', 'run', '--mode', 'unit'];
 const args = [...vitest, ...process.argv.slice(2)];
-endLike(await finished(spawn(exitOnSetupError(recentNode), args, { stdio: 'inherit' })));
+const node = exitOnSetupError(recentNode);
+endLike(await finished(() => spawn(node, args, { stdio: 'inherit' })));
