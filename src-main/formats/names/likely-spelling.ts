@@ -1,6 +1,7 @@
-// In `std::vector<int` the only clue is `vector`, because `int` may be mangled as a reference to an
-// earlier type. Nearly every match spells it `vectorIi`, though. Looking there first fills a page of
-// results without demangling every other vector: in ten million symbols, it is ten times quicker.
+// In `std::vector<int` the only clue is `vector`: what follows may be `interval`, or an `int*` that is
+// mangled as a reference to an earlier type. Nearly every match spells it `vectorIi`, though. Looking
+// there first fills a page of results without demangling every other vector: in ten million symbols,
+// it is ten times quicker.
 import { BUILTIN_TYPES } from './itanium/codes.ts';
 
 const CODES = new Map([...BUILTIN_TYPES].map(([code, type]) => [type, code]));

@@ -92,7 +92,7 @@ function holdsCandidate(names: string, [best, ...others]: Clue[]): boolean {
 
 /**
  * `indexOf` stops at each occurrence of its first character, so the quickest clue to look for is the
- * one whose first characters are rarest in these names. That saves a quarter of a long search.
+ * one whose first characters are rarest in these names. A long search saves up to a quarter.
  */
 function quickestFirst(clues: Clue[], names: string): Clue[] {
   if (clues.length < 2) return clues;
