@@ -4,13 +4,13 @@ import { createHash } from 'node:crypto';
 import * as v from 'valibot';
 import { cached, perObject } from '../base/collections.ts';
 import { attempt } from '../base/errors.ts';
+import { isLinkerMade } from '../facts/linker-names.ts';
 import type { Binary, Probe } from '../formats/binary.ts';
 import { hasReadableCode } from '../formats/code/direct-uses.ts';
 import { forEachReference } from '../formats/code/x86-64.ts';
 import { SHN, STB } from '../formats/elf/constants.ts';
 import type { ElfFile } from '../formats/elf/elf-file.ts';
 import { hashedName } from '../formats/elf/hash.ts';
-import { isLinkerMade } from '../formats/elf/linker-made.ts';
 import { isDefinedFunction } from './own-calls.ts';
 
 /** If all sizes match and there are this many distinct ones, the match is no coincidence. */

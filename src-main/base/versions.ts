@@ -1,4 +1,5 @@
-const numbersIn = (version: string) => version.match(/\d+/g)?.map(Number) ?? [];
+/** [3, 13] for `3.13t`. */
+export const numbersIn = (version: string) => version.match(/\d+/g)?.map(Number) ?? [];
 
 /**
  * Orders two versions of one thing, the older first, by their numbers alone: `23.9` before `23.11`,

@@ -2,8 +2,8 @@
 // breaks programs that were linked against the old build, also those that are not being compared.
 import { distinct } from '../base/collections.ts';
 import { counted, listed } from '../base/text.ts';
+import { isLinkerMade } from '../facts/linker-names.ts';
 import { STB, STT } from '../formats/elf/constants.ts';
-import { isLinkerMade } from '../formats/elf/linker-made.ts';
 import { readableName } from '../formats/names/readable.ts';
 import type { LoadedObject } from '../model/process.ts';
 import { symbolsText, type Difference } from './change.ts';

@@ -1,6 +1,8 @@
 // Calls that a compiler writes into the code by itself. The library that answers them is added by
 // a flag or by the right driver, so they go unresolved when the link is made without it.
+import type { DriverFamily } from './compiler-drivers.ts';
 import { DEVICE_REGISTRATION, LIBCUDA } from './cuda.ts';
+import { INTEL_FORTRAN_CALL } from './fortran.ts';
 import { ACC_CALL_PREFIX, FORTRAN_CALL_PREFIX } from './nvhpc.ts';
 import { HIP_CALL } from './symbol-names.ts';
 
@@ -12,7 +14,7 @@ export interface CompilerRuntime {
   /** What adds it to a link. */
   flag: string;
   /** Unless the flag is `-lNAME`: the families of drivers with which it adds a runtime that fits. */
-  flagTakenBy?: ('gcc' | 'clang' | 'mpi' | 'nvhpc' | 'other')[];
+  flagTakenBy?: DriverFamily[];
   /** The driver that adds it by itself, or that takes the flag. */
   driver?: string;
   /** CMake's imported target for it. */
@@ -126,7 +128,7 @@ export const COMPILER_RUNTIMES: CompilerRuntime[] = [
     name: "Intel's Fortran runtime",
     sonames: ['libifcore.so.5'],
     flag: '-lifcore',
-    sign: /^for_(write_|read_|open$|close$|alloc|dealloc|stop_|set_reentrancy|rtl_|check_mult|cpystr|concat)/,
+    sign: INTEL_FORTRAN_CALL,
     driver: 'ifx',
   },
   {

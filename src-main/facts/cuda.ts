@@ -35,6 +35,10 @@ export const LIBCUDART = 'libcudart.so';
 
 export const isDriverLibrary = (name: string) => DRIVER_LIBRARY.test(name);
 
+/** "580.65.06" for libcuda.so.580.65.06. */
+export const driverVersionIn = (name: string) =>
+  /^libcuda\.so\.(\d{3,4}(?:\.\d+){1,2})$/.exec(name)?.[1] ?? null;
+
 /** The names by which the toolkit's stubs of those libraries are linked and loaded. */
 export const DRIVER_STUB_FILES = DRIVER_LIBRARIES.flatMap((name) => [
   `lib${name}.so`,
@@ -68,13 +72,6 @@ export const DEFAULT_ARCHITECTURES = new Map([
   ['11', 'sm_52'],
   ['12', 'sm_52'],
   ['13', 'sm_75'],
-]);
-
-/** The oldest compute capability that nvcc takes, by the major release of its toolkit. */
-export const OLDEST_ARCHITECTURES = new Map([
-  ['11', 35],
-  ['12', 50],
-  ['13', 75],
 ]);
 
 /** The major release of the toolkit whose library folder holds these names; empty if none tells. */

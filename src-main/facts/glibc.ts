@@ -6,6 +6,9 @@ const LIBRARY = /^lib(c|m|mvec|dl|rt|pthread|util|resolv|anl|BrokenLocale)(-2\.\
 /** Later versions of libnsl are a project of their own. */
 const LIBNSL = /^libnsl(\.so\.1|-2\.\d+\.so)$/;
 
+/** The kernel maps it into every process. It has no file. */
+export const VDSO = /^linux-(vdso|gate)\d*\.so/;
+
 export const LIBC = 'libc.so.6';
 export const LIBM = 'libm.so.6';
 
@@ -22,6 +25,12 @@ export function isGlibcPart(path: string): boolean {
   const name = baseName(path);
   return LIBRARY.test(name) || LOADER.test(name) || LIBNSL.test(name);
 }
+
+/** As ld.so tests for a need on the C library. */
+export const isLibcNeed = (name: string) => name.startsWith('libc.so.');
+
+/** The tag of the functions that only glibc's own parts may call. */
+export const GLIBC_PRIVATE_TAG = 'GLIBC_PRIVATE';
 
 /** The tag that a file with packed relocations must need. */
 export const PACKED_RELOCATIONS_TAG = 'GLIBC_ABI_DT_RELR';

@@ -29,6 +29,11 @@ export const DRIVER_FILES = ['libcuda.so', 'libamdhip64.so', 'libhsa-runtime64.s
 
 export const isCudaDriver = (path: string) => libraryStem(path) === 'libcuda';
 
+export const isNvidiaWheel = (name: string) => name.startsWith('nvidia-');
+
+/** The end of a wheel's name that gives its major version of CUDA. */
+export const CUDA_WHEEL_SUFFIX = /-cu(\d+)$/;
+
 /** The name of the wheel, without the `-cu12` that some have. */
 export const wheelWith = (path: string) =>
   WHEELS.find(({ pattern }) => pattern.test(baseName(path)))?.wheel;
@@ -45,7 +50,7 @@ export const isGpuLibrary = (path: string) => gpuVendorOf(path) !== null;
 
 /** The major version of CUDA, for the libraries whose own version is that. */
 export const cudaMajorOf = (path: string) =>
-  /^lib(?:cudart|cublas|cublasLt|nvrtc)\.so\.(\d\d)\b/.exec(baseName(path))?.[1];
+  /^lib(?:cudart|cublas|cublasLt|nvrtc|nvJitLink)\.so\.(\d+)/.exec(baseName(path))?.[1];
 
 /** CUDA's math libraries look for the driver as they are loaded, before anything asks for a GPU. */
 export const triesDriverOnLoad = (name: string) =>
@@ -54,16 +59,3 @@ export const triesDriverOnLoad = (name: string) =>
     'nccl|nvshmem\\w*|npp\\w+',
   ).test(name);
 
-/**
- * The wheels that refuse a cuDNN of an older minor release than they were compiled with. Each asks
- * for that release in its metadata.
- */
-export const CUDNN_CHECKERS = [
-  { wheel: /^torch$/, name: 'PyTorch', message: 'cuDNN version incompatibility' },
-  { wheel: /^jax-cuda\d+-plugin$/, name: 'JAX', message: 'Loaded runtime CuDNN library' },
-  {
-    wheel: /^(tensorflow|tf-nightly)$/,
-    name: 'TensorFlow',
-    message: 'Loaded runtime CuDNN library',
-  },
-] as const;

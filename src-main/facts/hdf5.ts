@@ -1,6 +1,6 @@
 // Which headers each release of HDF5 accepts. The table is what H5check_version does in the builds
 // that docs/validation.md lists.
-import { compareVersions } from '../base/versions.ts';
+import { compareVersions, numbersIn } from '../base/versions.ts';
 
 /** HDF5's headers put a call of it, with their own version, into H5F_ACC_RDONLY and its like. */
 export const HDF5_VERSION_CHECK = 'H5check_version';
@@ -19,11 +19,9 @@ const REFUSED_FROM_1_10_8 = ['1.10.0', '1.10.1', '1.10.2', '1.10.4'];
 /** Its C++, Fortran and high-level libraries. They call the check only after their own caller has run. */
 export const isPartOfHdf5 = (name: string) => name.startsWith('libhdf5');
 
-const numbersOf = (version: string) => version.split('.').map(Number);
-
 /** Releases of one series are meant to be compatible: 1.14.x, and all of 2.x. */
 export function isOfHdf5Series(headers: string, library: string): boolean {
-  const [[major, minor], [ownMajor, ownMinor]] = [numbersOf(headers), numbersOf(library)];
+  const [[major, minor], [ownMajor, ownMinor]] = [numbersIn(headers), numbersIn(library)];
   return major === ownMajor && (major !== 1 || minor === ownMinor);
 }
 
@@ -37,7 +35,7 @@ export const isStrictHdf5 = (library: string) =>
 export function hdf5Refuses(headers: string, library: string, isPatched: boolean): boolean {
   if (!isOfHdf5Series(headers, library)) return true;
   if (isStrictHdf5(library)) return headers !== library && !isPatched;
-  const [[major, minor = 0], [, ownMinor = 0]] = [numbersOf(headers), numbersOf(library)];
+  const [[major, minor = 0], [, ownMinor = 0]] = [numbersIn(headers), numbersIn(library)];
   if (major !== 1) return minor > ownMinor;
   return compareVersions(library, '1.10.8') >= 0 && REFUSED_FROM_1_10_8.includes(headers);
 }

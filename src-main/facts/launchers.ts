@@ -39,6 +39,7 @@ const LAUNCHERS: Launcher[] = [
       '--multi-prog --container --container-image --container-name --environment --uenv --task-prolog',
   },
   {
+    // Open MPI 5's mpirun goes on as prterun, and Intel's as mpiexec.hydra.
     name: /^(mpirun|mpiexec|orterun|prterun|oshrun)([._][\w.]+)?$/,
     kind: 'mpi',
     flags: `-v -l -q --oversubscribe -oversubscribe --allow-run-as-root --report-bindings -report-bindings
@@ -132,6 +133,21 @@ const LAUNCHERS: Launcher[] = [
 ];
 
 export const launcherNamed = (name: string) => LAUNCHERS.find((each) => each.name.test(name));
+
+export const isMpiLauncher = (name: string) => launcherNamed(name)?.kind === 'mpi';
+
+/** Whether it starts the ranks of a parallel program. One with several uses need not. */
+export function isRankLauncher(name: string): boolean {
+  const { kind, verbs } = launcherNamed(name) ?? {};
+  return kind === 'mpi' || (kind === 'scheduler' && !verbs);
+}
+
+/** The launchers' daemons, shells, small wrappers, and the interpreters of module commands. */
+const HELPERS =
+  /^((orte|prte)d?|hydra_\w+|ssh|(ba|da|z|k|c|tc)?sh|env|time(out)?|nice|nohup|numactl|taskset|stdbuf|xargs|g?make|lua[\d.]*|tclsh[\d.]*)$/;
+
+/** Such a program is not the one that a recording is about, although it may load more libraries. */
+export const onlyStartsOthers = (name: string) => isRankLauncher(name) || HELPERS.test(name);
 
 export const isAmong = (option: string, list = '') =>
   option !== '' && list.split(/\s+/).includes(option);

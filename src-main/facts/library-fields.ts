@@ -1,5 +1,5 @@
 // What some well-known libraries are for. It only chooses their colour on the map.
-import { LANGUAGE_RUNTIME, MPI_LIBRARY } from './vendor-libraries.ts';
+import { LANGUAGE_RUNTIME, MPI_LIBRARY, SANITIZER_LIBRARIES } from './vendor-libraries.ts';
 
 export type Field = 'communication' | 'numerics' | 'python' | 'toolchain';
 
@@ -18,7 +18,7 @@ const FIELDS: [Field, RegExp][] = [
   ['toolchain', LANGUAGE_RUNTIME],
   [
     'toolchain',
-    startingWith('[gi]?omp|ompd|archer|(a|hwa|l|t|ub)san|gcc|LLVM|clang|nvrtc|nvJitLink|nvvm'),
+    startingWith(SANITIZER_LIBRARIES, '[gi]?omp|ompd|archer|gcc|LLVM|clang|nvrtc|nvJitLink|nvvm'),
   ],
 ];
 

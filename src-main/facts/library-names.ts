@@ -1,4 +1,4 @@
-// How the file of a shared library is named.
+// How the files of shared libraries, and of Python and its extensions, are named.
 import { baseName } from '../base/paths.ts';
 
 /**
@@ -24,3 +24,9 @@ export const libraryPattern = (...names: string[]) =>
 
 /** `z` for libz.so and libz.a, which `-lz` finds. Undefined for a name that no `-l` stands for. */
 export const linkName = (path: string) => /^lib(.+)\.(so|a)$/.exec(baseName(path))?.[1];
+
+/** The end of a Python extension's name, where that says which Pythons may import it. */
+export const EXTENSION_SUFFIX = /\.((cpython-\d+[a-z]*|abi3t?)(-[\w-]+)?|pypy[\w-]+)\.so$/;
+
+/** The file name of a Python interpreter. */
+export const PYTHON = /^(python|pypy)[\d.]*t?$/;

@@ -1,5 +1,7 @@
 // The version tags of libstdc++, and the GCC releases that they stand for.
 
+export const LIBSTDCXX_SERIES = { glibcxx: 'GLIBCXX', cxxabi: 'CXXABI' };
+
 /** From the "ABI Policy and Guidelines" chapter of the libstdc++ manual. */
 const FIRST_GCC = new Map([
   ['GLIBCXX_3.4.18', '4.8'],
@@ -41,3 +43,6 @@ export function libstdcxxTag(tag: string): { series: string; number: string } | 
 
 /** The first GCC release whose libstdc++ has this tag. */
 export const firstGccWith = (tag: string) => FIRST_GCC.get(tag);
+
+/** libstdc++, and the libgcc_s that it needs. */
+export const isGccCxxRuntime = (name: string) => /^lib(stdc\+\+\.so|gcc_s[.-])/.test(name);

@@ -38,9 +38,11 @@ export function platformPromiseOf(platform: string): PlatformPromise | null {
   };
 }
 
+export const LIBGL = 'libGL.so.1';
+
 /** The libraries that a manylinux wheel may expect besides glibc's own, and from which tag on. */
 const SYSTEM_LIBRARIES: [since: string, names: string][] = [
-  ['2.5', 'libgcc_s.so.1 libstdc++.so.6 libatomic.so.1 libz.so.1 libGL.so.1'],
+  ['2.5', `libgcc_s.so.1 libstdc++.so.6 libatomic.so.1 libz.so.1 ${LIBGL}`],
   ['2.5', 'libX11.so.6 libXext.so.6 libXrender.so.1 libICE.so.6 libSM.so.6'],
   ['2.5', 'libglib-2.0.so.0 libgobject-2.0.so.0 libgthread-2.0.so.0'],
   ['2.12', 'libexpat.so.1'],

@@ -52,3 +52,11 @@ export const blacsFor = (layer: string, isOpenMpi: boolean) =>
 
 /** gfortran expects their result in registers, and Intel Fortran through a hidden first argument. */
 export const RETURNS_COMPLEX = /^[cz](dot[cu]i?|ladiv)_$/;
+
+export const COMPLEX_DOT_PRODUCT = /^[cz]dot[cu]_$/;
+
+/** The interface layer passes each BLAS call on to a function with this prefix. */
+export const MKL_KERNEL_PREFIX = 'mkl_blas_';
+
+/** The threading layer that fits an OpenMP runtime, by the runtime's ABI. */
+export const THREADING_VARIANTS: Record<string, string> = { gomp: 'gnu', kmp: 'intel' };

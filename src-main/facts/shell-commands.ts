@@ -33,4 +33,3 @@ export const STARTS_OTHERS = words(
 );
 
 export const BOURNE_SHELL = /^(ba|da|k|z)?sh$/;
-export const PYTHON = /^(python|pypy)[\d.]*t?$/;

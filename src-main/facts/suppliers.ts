@@ -1,9 +1,9 @@
 // Which pip or conda package brings a library, where the package's name does not say.
+import { CUDA_WHEEL_SUFFIX, cudaMajorOf, isNvidiaWheel } from './gpu-libraries.ts';
 import { libraryPattern } from './library-names.ts';
+import { CUDA_TOOLKIT_LIBRARIES, MPI_LIBRARIES } from './vendor-libraries.ts';
 
-const CUDA =
-  'cu(dart|blas|fft|sparse|solver|rand|pti|file)\\w*|npp\\w+|nvrtc[\\w-]*|nvJitLink|nvjpeg|nvToolsExt|nvvm';
-const MPI = 'mpi(ch)?(_\\w+|fort|cxx)?|open-(pal|rte)';
+const CUDA = `${CUDA_TOOLKIT_LIBRARIES}|nvvm`;
 const BLAS = 'c?blas|lapacke?|openblas\\w*';
 export const VERSIONED_BLAS = new RegExp(`^lib(${BLAS})\\.so\\.\\d+$`);
 
@@ -18,7 +18,7 @@ const SUPPLIERS: [packages: string, libraries: string][] = [
   ['(nvidia-cuda|cuda)-nvcc(-\\w+)?', 'nvvm'],
   ['tensorrt.*', 'nv(infer|onnxparser)\\w*'],
   ['rocm.*|hip-runtime-amd', 'amd\\w+|hsa-runtime64|(roc|hip)\\w+|rccl|MIOpen'],
-  ['mpich|openmpi|mvapich2?|impi-rt|mpi', MPI],
+  ['mpich|openmpi|mvapich2?|impi-rt|mpi', MPI_LIBRARIES],
   ['(py)?qt\\d?(-\\w+)?|pyside\\d(-\\w+)?', 'Qt\\w+|icu\\w+'],
   ['pyarrow(-core)?', 'arrow\\w*|parquet'],
   [
@@ -71,8 +71,8 @@ function isNamedFor(packageName: string, library: string): boolean {
 
 /** The first number in the sonames of these libraries is that of their CUDA release. */
 function isOfOtherCuda(packageName: string, library: string): boolean {
-  const declared = /^nvidia-.*-cu(1\d)$/.exec(packageName)?.[1];
-  const needed = /^lib(?:cudart|cublas(?:Lt)?|nvrtc|nvJitLink)\.so\.(\d+)/.exec(library)?.[1];
+  const declared = isNvidiaWheel(packageName) ? CUDA_WHEEL_SUFFIX.exec(packageName)?.[1] : undefined;
+  const needed = cudaMajorOf(library);
   return declared !== undefined && needed !== undefined && declared !== needed;
 }
 
@@ -97,7 +97,7 @@ export function areLibrariesKnown(packageName: string): boolean {
 
 /** A package leaves these to the machine on purpose, since they must fit its hardware. */
 export const SITE_LIBRARY = libraryPattern(
-  MPI,
+  MPI_LIBRARIES,
   'ibverbs|rdmacm|mlx5|efa|fabric|uc[pmst]|pmix?2?|gdrapi|OpenCL|ze_loader',
 );
 

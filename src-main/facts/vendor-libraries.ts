@@ -1,5 +1,6 @@
 // Well-known libraries: what each comes with, and whether its user could rebuild it.
 import { DRIVER_LIBRARIES } from './cuda.ts';
+import { GLIBC_EXTRAS } from './glibc.ts';
 import { hasWheelHash, libraryPattern } from './library-names.ts';
 import { SDK_LIBRARIES } from './nvhpc.ts';
 
@@ -16,6 +17,11 @@ interface VendorLibrary {
   isToolchain?: true;
 }
 
+export const CUDA_TOOLKIT_LIBRARIES =
+  'cu(dart|blas|fft|sparse|solver|rand|pti|file)\\w*|npp\\w+|nvrtc[\\w-]*|nvJitLink|nvjpeg|nvToolsExt';
+const NVIDIA_DRIVER_PARTS = 'nvidia-[\\w-]+';
+export const SANITIZER_LIBRARIES = '([almt]|hwa|ub)san';
+
 const CUDA = { product: 'the CUDA toolkit', isClosed: true, isInHpcSdk: true } as const;
 const MPI = { product: 'an MPI', isInHpcSdk: true } as const;
 const INTEL = { product: "Intel's compiler" };
@@ -23,9 +29,8 @@ const INTEL = { product: "Intel's compiler" };
 const LIBRARIES: VendorLibrary[] = [
   { names: DRIVER_LIBRARIES.join('|'), isClosed: true },
   { names: SDK_LIBRARIES.join('|'), isClosed: true },
-  { names: 'nvidia-[\\w-]+', isClosed: true },
-  { names: 'cu(dart|blas|fft|sparse|solver|rand|pti|file)\\w*', ...CUDA },
-  { names: 'npp\\w+|nvrtc[\\w-]*|nvJitLink|nvjpeg|nvToolsExt', ...CUDA },
+  { names: NVIDIA_DRIVER_PARTS, isClosed: true },
+  { names: CUDA_TOOLKIT_LIBRARIES, ...CUDA },
   { names: 'cudnn\\w*', product: 'cuDNN', isClosed: true },
   { names: 'cudss\\w*', isClosed: true },
   { names: 'cutensor\\w*', isClosed: true, isInHpcSdk: true },
@@ -53,13 +58,20 @@ const PRODUCTS = LIBRARIES.flatMap(({ names, product }) =>
   product ? { product, pattern: libraryPattern(names) } : [],
 );
 
-export const MPI_LIBRARY = patternFor(({ product }) => product === MPI.product);
+export const MPI_LIBRARIES = LIBRARIES.filter(({ product }) => product === MPI.product)
+  .map(({ names }) => names)
+  .join('|');
+export const MPI_LIBRARY = libraryPattern(MPI_LIBRARIES);
+export const NVIDIA_DRIVER_PART = libraryPattern(...DRIVER_LIBRARIES, NVIDIA_DRIVER_PARTS);
 export const CLOSED_LIBRARY = patternFor(({ isClosed }) => isClosed);
 export const TOOLCHAIN_LIBRARY = patternFor(({ isToolchain }) => isToolchain);
 
+const GNU_AND_LLVM_RUNTIMES = 'gcc_s|stdc\\+\\+|c\\+\\+(abi)?|gfortran|quadmath|atomic';
+
 /** The support libraries of C, C++ and Fortran compilers, which nearly every file binds to. */
 export const LANGUAGE_RUNTIME = libraryPattern(
-  'gcc_s|stdc\\+\\+|c\\+\\+(abi)?|gfortran|quadmath|atomic|imf|svml|intlc|irng|ifcore\\w*|ifport',
+  GNU_AND_LLVM_RUNTIMES,
+  'imf|svml|intlc|irng|ifcore\\w*|ifport',
 );
 
 /** Whether the NVIDIA HPC SDK ships this library beside its own runtime. */
@@ -72,6 +84,12 @@ export function productOf(name: string): string | null {
   return PRODUCTS.find(({ pattern }) => pattern.test(name))?.product ?? null;
 }
 
+/** False for a wheel's private copy, which no launcher of the site belongs to. */
+export const isSitesMpi = (name: string) => productOf(name) === MPI.product;
+
+/** What any file may have been meant to link. They are read for a symbol whatever its name. */
+export const COMMON_SONAMES = [...GLIBC_EXTRAS, 'libz.so.1'];
+
 /** Common libraries whose symbols do not start with the library's name: `dgemm_`, `H5Fopen`. */
 export const UNPREFIXED_LIBRARY = libraryPattern('blas|lapack|hdf5(_serial)?|netcdf|ssl|crypto');
 
@@ -81,4 +99,4 @@ export const GRAPHICS_LIBRARY = libraryPattern('GL|EGL|GLU|OpenGL');
 
 /** Runtimes that the compiler links by itself, and libraries that work just by being loaded. */
 export const NEEDS_NO_CALL =
-  /^lib(gcc_s|stdc\+\+|c\+\+(abi)?|gfortran|quadmath|atomic|[almt]san|ubsan|\w*malloc\w*|profiler)[.-]/;
+  new RegExp(String.raw`^lib(${GNU_AND_LLVM_RUNTIMES}|${SANITIZER_LIBRARIES}|\w*malloc\w*|profiler)[.-]`);

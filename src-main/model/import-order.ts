@@ -1,6 +1,7 @@
 // The dlopens of a run as its user thinks of them: `import torch` is one step, and not forty.
 import { distinct } from '../base/collections.ts';
 import { baseName } from '../base/paths.ts';
+import { EXTENSION_SUFFIX } from '../facts/library-names.ts';
 import type { Dlopen } from './environment.ts';
 
 const PYTHON_PACKAGE = /\/(?:site|dist)-packages\/([^/.]+)/;
@@ -19,10 +20,10 @@ function importsOf(dlopens: Dlopen[]): Import[] {
   const imports: Import[] = [];
   let lastPackage: string | undefined;
   for (const dlopen of dlopens) {
-    const isModule = /\.(cpython-[^/]*|abi3)\.so$/.test(dlopen.name);
+    const isModule = EXTENSION_SUFFIX.test(dlopen.name);
     const inherited = dlopen.caller && !isModule ? lastPackage : undefined;
     lastPackage = PYTHON_PACKAGE.exec(dlopen.name)?.[1] ?? inherited;
-    const name = lastPackage ?? baseName(dlopen.name).replace(/\.(cpython-.*|abi3)\.so$/, '');
+    const name = lastPackage ?? baseName(dlopen.name).replace(EXTENSION_SUFFIX, '');
     const last = imports.at(-1);
     if (last?.name === name) last.dlopens.push(dlopen);
     else imports.push({ name, dlopens: [dlopen] });

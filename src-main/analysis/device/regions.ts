@@ -2,6 +2,7 @@
 import { basename, normalize } from 'node:path';
 import { cached, distinct, perObject } from '../../base/collections.ts';
 import { InputError, attempt } from '../../base/errors.ts';
+import { FORTRAN_SOURCE } from '../../facts/fortran.ts';
 import type { Binary } from '../../formats/binary.ts';
 import type { Container, Image } from '../../formats/device/container.ts';
 import { sourceOfModuleId, sourceOfSymbolPart } from '../../formats/device/device-links.ts';
@@ -13,8 +14,6 @@ import { readableName } from '../../formats/names/readable.ts';
 import type { Region } from '../../model/device.ts';
 import { labelsOf } from './image-groups.ts';
 import { unitsOf } from './launch/units.ts';
-
-const FORTRAN_SOURCE = /\.(f\d*|for|ftn|fpp|cuf)$/i;
 
 interface Holders {
   source: string | null;

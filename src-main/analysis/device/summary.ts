@@ -1,4 +1,5 @@
 // What the rest of the program may ask about a file's GPU code.
+import { KNOWN_GPUS } from '../../facts/gpu-names.ts';
 import type { Binary } from '../../formats/binary.ts';
 import { THIN_MEMBERS } from '../../formats/device/archive-members.ts';
 import { isLinkStub } from '../../formats/device/container.ts';
@@ -19,7 +20,6 @@ import { builtWith } from '../toolchains/built-with.ts';
 import { imageGroupsOf, labelsOf } from './image-groups.ts';
 import { forecast } from './launch/forecast.ts';
 import { LAUNCHED_KERNELS } from './launch/host-references.ts';
-import { KNOWN_GPUS } from './launch/gpu-names.ts';
 import { checkTarget, platformOf } from './launch/target.ts';
 import { verdictOf } from './launch/verdict.ts';
 import { regionsOf } from './regions.ts';

@@ -4,7 +4,7 @@ import { basename, dirname } from 'node:path';
 import { groupBy } from '../../base/collections.ts';
 import { attempt } from '../../base/errors.ts';
 import type { Unseen } from '../../base/unseen.ts';
-import { libraryStem } from '../../facts/library-names.ts';
+import { PYTHON, libraryStem } from '../../facts/library-names.ts';
 import { withOrigin } from '../../facts/run-paths.ts';
 import { machineName } from '../../formats/elf/constants.ts';
 import { hashedName } from '../../formats/elf/hash.ts';
@@ -22,7 +22,7 @@ import { ownerOf } from './records.ts';
 const headerOf = (machine: Machine, { path }: Member) => machine.open(path).elf.header;
 
 const isPython = ({ kind, foundAt }: Member) =>
-  kind === 'program' && /\/bin\/python[\d.]*$/.test(foundAt);
+  kind === 'program' && dirname(foundAt).endsWith('/bin') && PYTHON.test(basename(foundAt));
 
 /** Whether a native file under another name exports the same, as libx_amd64.so does for libx_arm64.so. */
 function isTwinOf(machine: Machine, foreign: Member, native: Member): boolean {

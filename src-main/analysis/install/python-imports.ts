@@ -8,6 +8,7 @@ import { basename } from 'node:path';
 import * as v from 'valibot';
 import { cached, distinct, perObject } from '../../base/collections.ts';
 import { incompleteness, unseenAt, type Unseen } from '../../base/unseen.ts';
+import { numbersIn } from '../../base/versions.ts';
 import { OWN_NAME } from '../../formats/python/constants.ts';
 import { guardedImports, pythonSteps } from '../../formats/python/imports.ts';
 import type { Machine } from '../../machine/machine.ts';
@@ -18,19 +19,16 @@ import { pythonVersionOf, type PythonModule } from './python.ts';
 import { ownerOf } from './records.ts';
 import type { Scope } from './survey.ts';
 
-const numbersOf = (version: string | null) =>
-  version?.split('.').map((part) => parseInt(part)) ?? null;
-
 const guardedProbe = (version: string | null) =>
   textProbe(`python-guarded-${version ?? 3}`, v.array(v.string()), (text) =>
-    guardedImports(text, numbersOf(version)),
+    guardedImports(text, version ? numbersIn(version) : null),
   );
 
 const stepsProbe = (version: string | null) =>
   textProbe(
     `python-steps-${version ?? 3}`,
     v.array(v.object({ within: v.string(), target: v.string(), isSure: v.boolean() })),
-    (text) => pythonSteps(text, numbersOf(version)),
+    (text) => pythonSteps(text, version ? numbersIn(version) : null),
   );
 
 interface SourceFile {

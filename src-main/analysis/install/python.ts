@@ -2,6 +2,7 @@
 import { basename, dirname, relative } from 'node:path';
 import { perObject } from '../../base/collections.ts';
 import { UnseenError, attempt } from '../../base/errors.ts';
+import { EXTENSION_SUFFIX } from '../../facts/library-names.ts';
 import type { ElfFile } from '../../formats/elf/elf-file.ts';
 import { hashedName } from '../../formats/elf/hash.ts';
 import type { Machine } from '../../machine/machine.ts';
@@ -11,13 +12,12 @@ import { loadedModule } from './easybuild.ts';
 import { foldersAbove, isFile, type FactReader } from './folders.ts';
 import { prefixOf, spackDependencies } from './prefixes.ts';
 
-const TAGGED = /\.((cpython-\d+[a-z]*|abi3t?)(-[\w-]+)?|pypy[\w-]+)\.so$/;
 const MODULE_FOLDER = /^(site-packages|dist-packages|lib-dynload)$/;
 
 export const stemOf = (path: string) => basename(path).replace(/\..*/, '');
 
 /** Only extensions have such a suffix, so it tells the kind of a damaged file too. */
-export const hasExtensionTag = (path: string) => TAGGED.test(path);
+export const hasExtensionTag = (path: string) => EXTENSION_SUFFIX.test(path);
 
 export function isExtension(path: string, elf: ElfFile): boolean {
   if (hasExtensionTag(path)) return true;
@@ -67,7 +67,7 @@ function moduleOf(machine: Machine, path: string): PythonModule {
   const site =
     siteFolderOf(machine, path) ?? dirname(foldersAbove(machine, path).findLast(isPackage) ?? path);
   const parts = [...relative(site, dirname(path)).split('/').filter(Boolean), stemOf(path)];
-  const isFoundByName = basename(path).replace(TAGGED, '.so') === `${stemOf(path)}.so`;
+  const isFoundByName = basename(path).replace(EXTENSION_SUFFIX, '.so') === `${stemOf(path)}.so`;
   return {
     name: withoutInit(parts.join('.')),
     site,

@@ -1,11 +1,12 @@
 // The nodes that a step of a job may run on, from what the script asks for and the site's table.
 import { distinct } from '../../base/collections.ts';
+import { AMD_ARCH } from '../../facts/gpu-generations.ts';
+import { archOfName } from '../../facts/gpu-names.ts';
 import { launcherNamed } from '../../facts/launchers.ts';
 import type { Target } from '../../model/environment.ts';
 import type { Partition } from '../../model/job.ts';
 import type { Directives, Request } from '../../sources/job/directives.ts';
 import type { ShellState } from '../../sources/shell/state.ts';
-import { archOfName } from '../device/launch/gpu-names.ts';
 import { parseGpu } from '../device/launch/target.ts';
 
 export interface Partitions {
@@ -22,7 +23,7 @@ export interface NodeKind {
 function gpuNamedBy(word: string): string[] {
   const [, major, minor] = /(?:^|[_:-])(?:sm|cc)[_:-]?(\d{1,2})\.?(\d)$/i.exec(word) ?? [];
   if (major) return [`sm_${major}${minor}`];
-  return archOfName(word) || /^gfx\d{1,2}[\da-f]{2}$/.test(word) ? [word] : [];
+  return archOfName(word) || AMD_ARCH.test(word) ? [word] : [];
 }
 
 /** Whether a step stays on the machine that runs the script, and can use its GPU. */

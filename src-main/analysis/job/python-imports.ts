@@ -5,6 +5,7 @@
 // `try` or `if` is followed within its package, and judged as in a check of the whole install.
 import { basename } from 'node:path';
 import * as v from 'valibot';
+import { numbersIn } from '../../base/versions.ts';
 import { OWN_NAME } from '../../formats/python/constants.ts';
 import { joinedName, pythonSteps } from '../../formats/python/imports.ts';
 import { readScript } from '../../sources/shell/files.ts';
@@ -103,10 +104,8 @@ export class ImportWalk {
   ): void {
     this.changesSearch ||= CHANGES_SEARCH.test(text);
     const source = module ? text : text.replace(/\b__name__\s*==\s*(["'])__main__\1/g, 'True');
-    const steps = pythonSteps(
-      source,
-      this.#path.version?.split('.').map((part) => parseInt(part)) ?? null,
-    );
+    const { version } = this.#path;
+    const steps = pythonSteps(source, version ? numbersIn(version) : null);
     const surelyRun = new Set(['']);
     for (const scope of surelyRun) {
       for (const { within, target, isSure } of steps) {

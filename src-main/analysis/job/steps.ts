@@ -2,7 +2,7 @@
 import { basename, resolve } from 'node:path';
 import { InputError, UnseenError, attempt } from '../../base/errors.ts';
 import { unseenAt, type Unseen } from '../../base/unseen.ts';
-import { PYTHON } from '../../facts/shell-commands.ts';
+import { PYTHON } from '../../facts/library-names.ts';
 import { knownStart } from '../../formats/shell/words.ts';
 import type { Machine } from '../../machine/machine.ts';
 import type { JobFault } from '../../model/causes/job.ts';

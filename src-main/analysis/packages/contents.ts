@@ -4,6 +4,7 @@ import { cached, distinct, perObject } from '../../base/collections.ts';
 import { InputError, attempt } from '../../base/errors.ts';
 import { glibcReleaseFor } from '../../facts/glibc.ts';
 import { compareVersions } from '../../base/versions.ts';
+import { startsWithOrigin, withOrigin } from '../../facts/run-paths.ts';
 import { EM, machineName } from '../../formats/elf/constants.ts';
 import type { PackageFile } from '../../machine/file-tree.ts';
 import type { Machine } from '../../machine/machine.ts';
@@ -23,16 +24,14 @@ export interface PackagedFile extends Member {
   runPath: string[];
 }
 
-const ORIGIN = /^\$\{?ORIGIN\}?/;
-
 const contentsOn = perObject<Machine, Map<string, { files: PackagedFile[]; names: Set<string> }>>(
   () => new Map(),
 );
 
 /** Where the entries of its run path that start from $ORIGIN lead. */
 export function runPathFolders({ foundAt, runPath }: PackagedFile): string[] {
-  const entries = runPath.filter((entry) => ORIGIN.test(entry));
-  return entries.map((entry) => normalize(entry.replace(ORIGIN, () => dirname(foundAt))));
+  const entries = runPath.filter(startsWithOrigin);
+  return entries.map((entry) => normalize(withOrigin(entry, dirname(foundAt))));
 }
 
 function packagedFile(machine: Machine, member: Member, names: Set<string>): PackagedFile[] {

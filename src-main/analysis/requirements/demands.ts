@@ -4,7 +4,7 @@
 // the tags that a file uses into the file. ld.so refuses a library that lacks one of them, so the
 // highest tag is the oldest release that will do.
 import { glibcReleaseFor, glibcReleaseIn } from '../../facts/glibc.ts';
-import { libstdcxxTag } from '../../facts/libstdcxx.ts';
+import { LIBSTDCXX_SERIES, libstdcxxTag } from '../../facts/libstdcxx.ts';
 import type { Binary } from '../../formats/binary.ts';
 import type { DynamicSymbols } from '../../formats/elf/dynamic-symbols.ts';
 import { MACHINE_NEEDS } from '../../formats/elf/notes.ts';
@@ -44,7 +44,7 @@ function versionDemands(symbols: DynamicSymbols): Demand[] {
     if (glibc) return [{ kind: 'glibc', value: glibc, reason, metBy }];
     const tag = libstdcxxTag(version.name);
     if (!tag) return [];
-    return [{ kind: tag.series === 'GLIBCXX' ? 'glibcxx' : 'cxxabi', value: tag.number, reason }];
+    return [{ kind: tag.series === LIBSTDCXX_SERIES.glibcxx ? 'glibcxx' : 'cxxabi', value: tag.number, reason }];
   });
 }
 

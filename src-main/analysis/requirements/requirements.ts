@@ -7,7 +7,7 @@ import { incompleteness, unseenAt, type Unseen } from '../../base/unseen.ts';
 import { compareVersions } from '../../base/versions.ts';
 import { isInStubsFolder } from '../../facts/cuda.ts';
 import { isGlibcPart } from '../../facts/glibc.ts';
-import { firstGccWith } from '../../facts/libstdcxx.ts';
+import { LIBSTDCXX_SERIES, firstGccWith } from '../../facts/libstdcxx.ts';
 import { GNU_CXX } from '../../facts/runtimes.ts';
 import type { Binary } from '../../formats/binary.ts';
 import { machineName } from '../../formats/elf/constants.ts';
@@ -24,7 +24,7 @@ import { inLoadingOrder, withModule } from '../install/loads.ts';
 import { nothingIn, surveyInstall, unreadIn, type Scope } from '../install/survey.ts';
 import { demandsOf, type Demand } from './demands.ts';
 
-const TAG_PREFIXES: Partial<Record<BoundKind, string>> = { glibcxx: 'GLIBCXX_', cxxabi: 'CXXABI_' };
+const TAG_PREFIXES: Partial<Record<BoundKind, string>> = { glibcxx: `${LIBSTDCXX_SERIES.glibcxx}_`, cxxabi: `${LIBSTDCXX_SERIES.cxxabi}_` };
 const WORST_FIRST: LaunchVerdict['state'][] = ['no-image', 'partial', 'jit', 'runs', 'unknown'];
 
 export interface RequirementsQuery {

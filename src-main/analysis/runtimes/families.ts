@@ -1,5 +1,8 @@
 // Kinds of library of which a process should hold one, each known by what it exports.
 import { perObject } from '../../base/collections.ts';
+import { GFORTRAN_IO_CALL, GFORTRAN_IO_ENTRIES } from '../../facts/fortran.ts';
+import { MPI_OR_PMPI_ROUTINE, MPI_PROFILING_ENTRIES, MPI_ROUTINE } from '../../facts/mpi.ts';
+import { BLAS_EXPORTS, OPENMP_QUERIES, RUNTIME_GLOBS } from '../../facts/runtimes.ts';
 import type { LoadedObject } from '../../model/process.ts';
 import { exportsAny, exportsName, hashedNames, importedNames, usesDlsym } from '../objects.ts';
 import { KINDS, type ExportedKind } from './implementations.ts';
@@ -24,8 +27,7 @@ export interface Family {
   globs: string[];
 }
 
-const OMP_QUERIES = hashedNames('omp_get_thread_num', 'omp_get_num_threads', 'omp_get_max_threads');
-const FORTRAN_OMP_QUERIES = hashedNames('omp_get_thread_num_', 'omp_get_num_threads_');
+const OMP_QUERIES = hashedNames(...OPENMP_QUERIES);
 
 export const OPENMP: Family = {
   kind: 'OpenMP',
@@ -36,7 +38,7 @@ export const OPENMP: Family = {
   membership(object) {
     const { symbols } = object;
     const forks = exportsAny(symbols, KINDS.OpenMP.entries);
-    const answers = exportsAny(symbols, OMP_QUERIES) || exportsAny(symbols, FORTRAN_OMP_QUERIES);
+    const answers = exportsAny(symbols, OMP_QUERIES);
     // NVHPC's C support library has serial stand-ins for all of them.
     if (answers && isSupportLibrary(object)) return 'partial';
     if (forks && answers) return 'full';
@@ -44,11 +46,11 @@ export const OPENMP: Family = {
     return forks ? 'full' : 'partial';
   },
   isEntry: (name) => KINDS.OpenMP.calls.test(name),
-  globs: ['omp_*', 'GOMP_*', '__kmpc_*'],
+  globs: RUNTIME_GLOBS.OpenMP,
 };
 
-const PROFILING_ENTRIES = hashedNames('PMPI_Init', 'PMPI_Comm_rank', 'PMPI_Comm_size');
-const FORTRAN_PROFILING_ENTRIES = hashedNames('pmpi_init_', 'pmpi_comm_rank_');
+const PROFILING_ENTRIES = hashedNames(...MPI_PROFILING_ENTRIES.c);
+const FORTRAN_PROFILING_ENTRIES = hashedNames(...MPI_PROFILING_ENTRIES.fortran);
 
 /**
  * The standard makes a real MPI define PMPI_* as well, which a do-nothing one such as the libseq of
@@ -59,8 +61,8 @@ export const mpiPartOf = perObject((object: LoadedObject) => {
   if (!symbols || !exportsAny(symbols, KINDS.MPI.entries)) return null;
   if (exportsAny(symbols, PROFILING_ENTRIES)) return 'library';
   if (exportsAny(symbols, FORTRAN_PROFILING_ENTRIES)) return 'fortran-bindings';
-  if (importedNames(symbols).some((name) => /^p?mpi_/i.test(name))) return 'tool';
-  const callsOwn = bindings.some(({ reference }) => /^mpi_/i.test(reference.name));
+  if (importedNames(symbols).some((name) => MPI_OR_PMPI_ROUTINE.test(name))) return 'tool';
+  const callsOwn = bindings.some(({ reference }) => MPI_ROUTINE.test(reference.name));
   return usesDlsym(symbols) && !callsOwn ? 'tool' : 'stubs';
 });
 
@@ -79,14 +81,13 @@ export const MPI: Family = {
     'A crash or "Invalid communicator" in the first MPI calls, or every process believes it is rank 0.',
   membership: (object) => MPI_MEMBERSHIP[mpiPartOf(object) ?? 'tool'],
   isEntry: (name) => KINDS.MPI.calls.test(name),
-  globs: ['MPI_*', 'mpi_*'],
+  globs: RUNTIME_GLOBS.MPI,
 };
 
-const BLAS_PRODUCTS = hashedNames('sgemm_', 'dgemm_', 'cgemm_', 'zgemm_');
-/** Many Fortran programs carry their own copy of one of these, which does not make them a BLAS. */
-const BLAS_BASICS = hashedNames('ddot_', 'daxpy_', 'dscal_', 'dgemv_');
-const BLAS_VENDORS = hashedNames('openblas_get_config', 'MKL_Get_Version', 'bli_init');
-const BLAS_SWITCHES = hashedNames('flexiblas_switch', 'flexiblas_avail', 'lbt_forward');
+const BLAS_PRODUCTS = hashedNames(...BLAS_EXPORTS.matrixProducts);
+const BLAS_BASICS = hashedNames(...BLAS_EXPORTS.basics);
+const BLAS_VENDORS = hashedNames(...BLAS_EXPORTS.ofVendors);
+const BLAS_SWITCHES = hashedNames(...BLAS_EXPORTS.ofSwitches);
 
 export const isBlasSwitch = ({ symbols }: LoadedObject) => exportsAny(symbols, BLAS_SWITCHES);
 
@@ -107,7 +108,7 @@ export const BLAS: Family = {
   globs: [],
 };
 
-const FORTRAN_IO = hashedNames('_gfortran_st_write', '_gfortran_st_read', '_gfortran_st_open');
+const FORTRAN_IO = hashedNames(...GFORTRAN_IO_ENTRIES);
 
 /** Two copies are harmless unless one caller's I/O calls are split between them. */
 const FORTRAN: Family = {
@@ -117,8 +118,8 @@ const FORTRAN: Family = {
   symptom:
     'A unit that one statement opened is unknown to the next: output lands in fort.N or out of order, or the run crashes.',
   membership: ({ symbols }) => (exportsAny(symbols, FORTRAN_IO) ? 'partial' : null),
-  isEntry: (name) => /^_gfortran_(st_|transfer_|flush_)/.test(name),
-  globs: ['_gfortran*'],
+  isEntry: (name) => GFORTRAN_IO_CALL.test(name),
+  globs: RUNTIME_GLOBS.Fortran,
 };
 
 export const FAMILIES = [OPENMP, MPI, BLAS, FORTRAN];

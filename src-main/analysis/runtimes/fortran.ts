@@ -2,6 +2,7 @@
 import * as v from 'valibot';
 import { perObject } from '../../base/collections.ts';
 import { attempt } from '../../base/errors.ts';
+import { FORTRAN_SOURCE, GFORTRAN_CALL, INTEL_FORTRAN_CALL, OTHER_FORTRAN_CALL, isBlankCommon } from '../../facts/fortran.ts';
 import type { Binary, Probe } from '../../formats/binary.ts';
 import { SHT, STT } from '../../formats/elf/constants.ts';
 import type { ElfFile } from '../../formats/elf/elf-file.ts';
@@ -11,11 +12,6 @@ import { stringsHolding } from '../toolchains/section-strings.ts';
 import { SIGNED_LINES } from '../toolchains/signatures.ts';
 
 export type FortranCompiler = 'gfortran' | 'Intel Fortran';
-
-const GNU_RUNTIME = /^_gfortran_/;
-const INTEL_RUNTIME = /^for_(rtl_init_|set_reentrancy|(write|read)_(seq|int)\w*|(de)?allocate)$/;
-const OTHER_RUNTIME = /^(pgf90|pghpf_|f90io_|_FortranA)/;
-const SOURCE_FILE = /\.(f|for|ftn|f\d\d)$/i;
 
 function importsOf(elf: ElfFile): string[] {
   if (elf.dynamicSymbols) return importedNames(elf.dynamicSymbols);
@@ -27,16 +23,14 @@ function hasFortranSource(elf: ElfFile): boolean {
   const section = elf.sections.find(({ type }) => type === SHT.SYMTAB);
   const files =
     section && pickSymbols(elf, section, true, (table, at) => table.type(at) === STT.FILE);
-  return files?.picked.some(({ name }) => SOURCE_FILE.test(name)) ?? false;
+  return files?.picked.some(({ name }) => FORTRAN_SOURCE.test(name)) ?? false;
 }
 
 export const holdsFortran = perObject((elf: ElfFile) => {
-  const runtimes = [GNU_RUNTIME, INTEL_RUNTIME, OTHER_RUNTIME];
+  const runtimes = [GFORTRAN_CALL, INTEL_FORTRAN_CALL, OTHER_FORTRAN_CALL];
   const isOfRuntime = (name: string) => runtimes.some((runtime) => runtime.test(name));
   return importsOf(elf).some(isOfRuntime) || hasFortranSource(elf);
 });
-
-export const isBlankCommon = (name: string) => /^_+BLNK__$/.test(name);
 
 /** For a variable. Fortran compilers give a COMMON block its name in lower case, and an underscore. */
 export function isCommonBlock(name: string, holders: Binary[]): boolean {
@@ -51,11 +45,11 @@ export const fortranCompilerOf = perObject((binary: Binary): FortranCompiler | n
   const imports = importsOf(binary.elf);
   const shows = (runtime: RegExp, signature: RegExp) =>
     imports.some((name) => runtime.test(name)) || lines.some((line) => signature.test(line));
-  const isIntel = shows(INTEL_RUNTIME, /Intel\(R\) Fortran/);
-  const isGnu = shows(GNU_RUNTIME, /^GNU Fortran/);
+  const isIntel = shows(INTEL_FORTRAN_CALL, /Intel\(R\) Fortran/);
+  const isGnu = shows(GFORTRAN_CALL, /^GNU Fortran/);
   if (isIntel || isGnu) return isIntel && isGnu ? null : isIntel ? 'Intel Fortran' : 'gfortran';
   const isOnlyGcc = lines.length > 0 && lines.every((line) => /^(GCC: |GNU |Linker: )/.test(line));
-  const hasOtherRuntime = imports.some((name) => OTHER_RUNTIME.test(name));
+  const hasOtherRuntime = imports.some((name) => OTHER_FORTRAN_CALL.test(name));
   return isOnlyGcc && !hasOtherRuntime && hasFortranSource(binary.elf) ? 'gfortran' : null;
 });
 

@@ -2,14 +2,18 @@
 import { perObject } from '../../base/collections.ts';
 import { attempt } from '../../base/errors.ts';
 import { CUDA_SECTION } from '../../facts/cuda.ts';
+import { CXX_ABI_CALL } from '../../facts/cxx.ts';
 import { isSdkLibrary } from '../../facts/nvhpc.ts';
+import { isAccEntry, isGccAccCall } from '../../facts/openacc.ts';
+import { PRODUCT } from '../../facts/runtimes.ts';
+import { registersCudaCode } from '../../facts/symbol-names.ts';
 import type { LoadedObject, Process } from '../../model/process.ts';
 import type { Runtime, RuntimeKind } from '../../model/runtime.ts';
 import { liveObjects, loadChain, namesOf, sonameOf } from '../objects.ts';
 import { sdkAt } from '../toolchains/sdk-paths.ts';
 import { mpiPartOf } from './families.ts';
 import { KINDS, implementationIn, type ExportedKind } from './implementations.ts';
-import { accEntriesOf, accParts, isAccEntry, isSupportLibrary } from './openacc.ts';
+import { accEntriesOf, accParts, isSupportLibrary } from './openacc.ts';
 import { hasWideIntegers, releaseOf } from './releases.ts';
 
 type Identity = Pick<Runtime, 'kind' | 'implementation' | 'evidence'> & Partial<Runtime>;
@@ -64,7 +68,7 @@ function exported(process: Process, object: LoadedObject, kind: ExportedKind): R
     ],
   };
   // A big library with a C++ runtime inside exports many other C++ names.
-  const calls = kind === 'C++' && isLinkedIn ? /^(__cxa_|__gxx_)/ : KINDS[kind].calls;
+  const calls = kind === 'C++' && isLinkedIn ? CXX_ABI_CALL : KINDS[kind].calls;
   const listed = runtime(process, object, identity, (each) => calls.test(each));
   return kind === 'OpenMP' && isStub && listed.callers.length === 0 ? [] : [listed];
 }
@@ -78,14 +82,14 @@ const ACC_VARIANTS = {
 
 /** libgomp and libnvc define the API in every process that loads them, used or not. */
 function openAcc(process: Process): Runtime[] {
-  const isCall = (name: string) => isAccEntry(name) || name.startsWith('GOACC_');
+  const isCall = (name: string) => isAccEntry(name) || isGccAccCall(name);
   return [...accParts(process)].flatMap(([object, part]) => {
     const sdk = sdkAt(object.path);
     const [symbol = null] = object.symbols ? accEntriesOf(object.symbols) : [];
     const isNvidia = sdk !== null || isSdkLibrary(sonameOf(object));
     const identity: Identity = {
       kind: 'OpenACC',
-      implementation: part === 'gnu' ? 'GNU libgomp' : isNvidia ? 'NVIDIA OpenACC' : null,
+      implementation: part === 'gnu' ? PRODUCT.libgomp : isNvidia ? 'NVIDIA OpenACC' : null,
       version: sdk?.release ?? null,
       variant: ACC_VARIANTS[part],
       symbol,
@@ -100,10 +104,10 @@ function openAcc(process: Process): Runtime[] {
 function privateCuda(process: Process, object: LoadedObject): Runtime[] {
   const { elf } = object.binary;
   if (!elf.section(CUDA_SECTION.wrappers) || implementationIn(elf, 'CUDA')) return [];
-  const registers = object.bindings.some(({ reference }) => reference.name.startsWith('__cudaReg'));
+  const registers = object.bindings.some(({ reference }) => registersCudaCode(reference.name));
   if (registers) return [];
   const evidence = ['it holds GPU code, and imports no function to register that code with'];
-  const identity: Identity = { kind: 'CUDA', implementation: 'CUDA runtime', evidence };
+  const identity: Identity = { kind: 'CUDA', implementation: PRODUCT.cudart, evidence };
   return [runtime(process, object, { ...identity, isLinkedIn: true }, () => false)];
 }
 

@@ -1,5 +1,6 @@
 // Finds the sets of libraries in a process that do the same job.
 import { distinct, groupBy, perObject } from '../../base/collections.ts';
+import { PRODUCT, RUNTIME_NAME, abiOf } from '../../facts/runtimes.ts';
 import type { Severity } from '../../model/finding.ts';
 import type { Binding, LoadedObject, Process } from '../../model/process.ts';
 import { likenessOf } from '../likeness.ts';
@@ -54,9 +55,6 @@ function frontedGroups(members: LoadedObject[]): LoadedObject[][] {
   }
   return groups.sort((a, b) => (a[0]?.number ?? 0) - (b[0]?.number ?? 0));
 }
-
-const RUNTIME_NAME =
-  /^_*(p?mpi|ompi|k?o?mp|gomp|g?o?acc|cblas|lapack|openblas|mkl|gfortran|xerbla|lsame)/i;
 
 /** Whether other files call functions of it that are not part of the family's API. */
 function hasOtherUses(process: Process, object: LoadedObject, family: Family): boolean {
@@ -155,7 +153,7 @@ interface Situation {
 
 /** LLVM's and Intel's runtime each refuse to start when the other has. */
 export const isKmp = ({ product }: Supplier) =>
-  product === 'LLVM libomp' || product === 'Intel OpenMP';
+  abiOf(product) === 'kmp';
 
 function openMpSeverity({ suppliers, used, divided, captured }: Situation): Severity {
   const reachesStub = captured.some(({ to }) => supplierHolding(suppliers, to)?.isStub);
@@ -168,7 +166,7 @@ function openMpSeverity({ suppliers, used, divided, captured }: Situation): Seve
  */
 function mpiSeverity({ suppliers, divided, captured }: Situation): Severity {
   const handlesOf = ({ isStub, product }: Supplier) =>
-    isStub ? 'stubs' : /Open MPI|Spectrum/.test(product ?? '');
+    isStub ? 'stubs' : abiOf(product) === 'Open MPI';
   const isForeign = ({ from, to }: Binding) => {
     const reached = supplierHolding(suppliers, to);
     return linkedFor(from, suppliers).every(
@@ -185,7 +183,7 @@ function blasSeverity({ suppliers, divided, captured }: Situation): Severity {
   const hasCrossing = divided.length + captured.length > 0;
   if (hasCrossing && widths.length > 1) return 'error';
   // MKL's several interface libraries lead to one set of kernels.
-  const isOneMkl = suppliers.every(({ product }) => product === 'Intel MKL');
+  const isOneMkl = suppliers.every(({ product }) => product === PRODUCT.mkl);
   return !isOneMkl && (hasCrossing || shareScope(suppliers)) ? 'warning' : 'note';
 }
 

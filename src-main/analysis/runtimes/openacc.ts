@@ -7,12 +7,16 @@
 import * as v from 'valibot';
 import { perObject } from '../../base/collections.ts';
 import { DRIVER_FILES } from '../../facts/gpu-libraries.ts';
+import { C_SUPPORT_CALLS } from '../../facts/nvhpc-calls.ts';
 import {
   ACC_CALL_PREFIX,
   ACC_DEVICE_LIBRARY,
   ACC_HOST_LIBRARY,
   ACC_STUB_LIBRARY,
 } from '../../facts/nvhpc.ts';
+import { ACC_ROUTINES, AMBIGUOUS_ACC_NAME, GCC_ACC_LAUNCHES, PROFILER_HOOK, isAccEntry } from '../../facts/openacc.ts';
+import { GOMP_FORKS, KMP_FORK } from '../../facts/runtimes.ts';
+import { GPU_DRIVER_CALL } from '../../facts/symbol-names.ts';
 import type { Binary, Probe } from '../../formats/binary.ts';
 import { slicesOf } from '../../formats/code/slices.ts';
 import { PF, PT } from '../../formats/elf/constants.ts';
@@ -27,41 +31,11 @@ import * as objects from '../objects.ts';
  */
 export type AccPart = 'device' | 'gnu' | 'front' | 'stub';
 
-const ROUTINES = `
-  get_num_devices set_device_type get_device_type set_device_num get_device_num get_device
-  set_device get_property get_property_string init init_device shutdown shutdown_device on_device
-  async_test async_test_all async_wait async_wait_all wait wait_async wait_all wait_all_async
-  wait_any get_default_async set_default_async malloc free copyin copyin_async create create_async
-  copyout copyout_async copyout_finalize copyout_finalize_async delete delete_async delete_finalize
-  delete_finalize_async present_or_copyin present_or_create pcopyin pcreate update_device
-  update_device_async update_self update_self_async map_data unmap_data deviceptr hostptr is_present
-  memcpy_to_device memcpy_to_device_async memcpy_from_device memcpy_from_device_async memcpy_device
-  memcpy_device_async attach attach_async detach detach_async detach_finalize detach_finalize_async
-  get_current_cuda_device get_current_cuda_context get_cuda_stream set_cuda_stream get_memory
-  get_free_memory clear_freelists`
-  .trim()
-  .split(/\s+/);
-
-const API = new Set(ROUTINES.map((routine) => `acc_${routine}`));
-const API_NAMES = objects.hashedNames(...[...API].flatMap((name) => [name, `${name}_`]));
-/** OpenACC names that an unrelated library, such as an accumulator, could also define. */
-const AMBIGUOUS_NAME = /^acc_(init|free|create|delete|wait|malloc|shutdown|attach|detach)_*$/;
-
-const GOMP_ENTRIES = objects.hashedNames('GOMP_parallel', 'GOACC_parallel', 'GOACC_parallel_keyed');
-const KMP_ENTRIES = objects.hashedNames('__kmpc_fork_call');
-/** A profiler defines this, and the runtime calls it at start-up if anything in the process does. */
-export const PROFILER_HOOK = 'acc_register_library';
+const API_NAMES = objects.hashedNames(...ACC_ROUTINES.flatMap((name) => [name, `${name}_`]));
+const GOMP_ENTRIES = objects.hashedNames(...GOMP_FORKS, ...GCC_ACC_LAUNCHES);
+const KMP_ENTRIES = objects.hashedNames(KMP_FORK);
 const TOOL_ENTRIES = objects.hashedNames(PROFILER_HOOK);
-/** The helpers that compiled C code calls. They identify libnvc under any file name. */
-const C_SUPPORT = objects.hashedNames('__c_mzero8', '__c_mcopy8', '__c_mset8', '__c_mzero1');
-
-const DRIVER_CALL = /^(cu(da)?[A-Z]|hip[A-Z]|hsa_|cl[A-Z])/;
-
-/** Includes the Fortran spellings. The profiling interface is left out: tools must define it. */
-export function isAccEntry(name: string): boolean {
-  if (name.startsWith('acc_')) return API.has(name.replace(/(_(32|64|array))?(_h)?_+$/, ''));
-  return name.startsWith(ACC_CALL_PREFIX);
-}
+const C_SUPPORT = objects.hashedNames(...C_SUPPORT_CALLS);
 
 export const accEntriesOf = perObject((symbols: DynamicSymbols): string[] => {
   const mayHave =
@@ -110,10 +84,10 @@ function partOf(object: LoadedObject): AccPart | null {
   const isLibrary = object.binary.elf.kind === 'library';
   const drivesGpu =
     isLibrary &&
-    (imports.some((name) => DRIVER_CALL.test(name)) || object.binary.probe(namesDriver));
+    (imports.some((name) => GPU_DRIVER_CALL.test(name)) || object.binary.probe(namesDriver));
   if (isNamed(object, ACC_DEVICE_LIBRARY)) return 'device';
   if (isNamed(object, ACC_STUB_LIBRARY) && !drivesGpu) return 'stub';
-  if (entries.every((name) => AMBIGUOUS_NAME.test(name))) return null;
+  if (entries.every((name) => AMBIGUOUS_ACC_NAME.test(name))) return null;
   if (exportsAny(symbols, TOOL_ENTRIES)) return 'front';
   if (drivesGpu) return 'device';
   const passesOn = objects.usesDlsym(symbols) || (isLibrary && imports.some(isAccEntry));

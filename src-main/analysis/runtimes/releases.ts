@@ -3,11 +3,7 @@ import { basename } from 'node:path';
 import * as v from 'valibot';
 import { attempt } from '../../base/errors.ts';
 import { compareVersions } from '../../base/versions.ts';
-import {
-  MPI_VERSION_VARIABLES,
-  NUMBERED_VERSIONS,
-  releaseInFileName,
-} from '../../facts/runtimes.ts';
+import { MPI_VERSION_VARIABLES, NUMBERED_VERSIONS, OPENBLAS_BANNER, PRODUCT, WIDE_BLAS_SONAME, releaseInFileName } from '../../facts/runtimes.ts';
 import type { Binary, Probe } from '../../formats/binary.ts';
 import { slicesOf } from '../../formats/code/slices.ts';
 import type { ElfFile } from '../../formats/elf/elf-file.ts';
@@ -34,8 +30,8 @@ function versionVariable(elf: ElfFile): string | null {
 function openBlasBanner(elf: ElfFile): string | null {
   const constants = elf.section('.rodata');
   for (const { buffer } of constants ? slicesOf(elf, constants.address, constants.size) : []) {
-    for (let at = -1; (at = buffer.indexOf('OpenBLAS ', at + 1)) >= 0;) {
-      const banner = /^OpenBLAS \d[ -~]*/.exec(buffer.toString('latin1', at, at + LONGEST_BANNER));
+    for (let at = -1; (at = buffer.indexOf(OPENBLAS_BANNER.start, at + 1)) >= 0;) {
+      const banner = OPENBLAS_BANNER.whole.exec(buffer.toString('latin1', at, at + LONGEST_BANNER));
       if (banner) return banner[0].trim();
     }
   }
@@ -48,14 +44,21 @@ export const releaseText: Probe<string | null> = {
   schema: v.nullable(v.string()),
   run({ elf }) {
     if (implementationIn(elf, 'MPI')) return versionVariable(elf);
-    return implementationIn(elf, 'BLAS')?.name === 'OpenBLAS' ? openBlasBanner(elf) : null;
+    return implementationIn(elf, 'BLAS')?.name === PRODUCT.openBlas ? openBlasBanner(elf) : null;
   },
 };
 
-function statedRelease(binary: Binary, { kind }: Implementation): Release | null {
+function statedText(binary: Binary, { kind }: Implementation): string | null {
   if (kind !== 'MPI' && kind !== 'BLAS' && kind !== 'LAPACK') return null;
   const text = attempt(() => binary.probe(releaseText));
-  if (typeof text !== 'string' || text.startsWith('OpenBLAS') === (kind === 'MPI')) return null;
+  if (typeof text !== 'string') return null;
+  // One file may hold both an MPI and a BLAS, and the probe gives the text of only one.
+  return text.startsWith(OPENBLAS_BANNER.start) === (kind === 'MPI') ? null : text;
+}
+
+function statedRelease(binary: Binary, implementation: Implementation): Release | null {
+  const text = statedText(binary, implementation);
+  if (text === null) return null;
   return {
     version: /\d[\w.]*/.exec(text)?.[0] ?? text,
     evidence: `it holds the text "${text}"`,
@@ -91,7 +94,7 @@ export function releaseOf(binary: Binary, implementation: Implementation): Relea
 export function hasWideIntegers(binary: Binary, implementation: Implementation): boolean {
   const { kind, entry } = implementation;
   if (kind !== 'BLAS' && kind !== 'LAPACK') return false;
-  const banner = statedRelease(binary, implementation)?.evidence ?? '';
-  const isNamedSo = /ilp64|(blas|lapack|blis)\w*64/.test(binary.elf.dynamic?.soname ?? '');
-  return entry.endsWith('64_') || isNamedSo || banner.includes('USE64BITINT');
+  const banner = statedText(binary, implementation) ?? '';
+  const isNamedSo = WIDE_BLAS_SONAME.test(binary.elf.dynamic?.soname ?? '');
+  return entry.endsWith('64_') || isNamedSo || banner.includes(OPENBLAS_BANNER.ofWideIntegers);
 }

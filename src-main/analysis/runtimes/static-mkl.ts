@@ -1,6 +1,7 @@
 // Which of MKL's interface layers was linked into a file from an archive. Only its code can tell:
 // Intel Fortran's zdotc takes a sixth argument, since its first is the place for the result.
 import * as v from 'valibot';
+import { COMPLEX_DOT_PRODUCT, MKL_KERNEL_PREFIX } from '../../facts/mkl.ts';
 import type { Probe } from '../../formats/binary.ts';
 import { Functions } from '../../formats/code/functions.ts';
 import {
@@ -53,9 +54,9 @@ export const staticMklInterface: Probe<v.InferOutput<typeof InterfaceSchema>> = 
       false,
       (all, index) => isDefinedFunction(all, index) && all.binding(index) !== STB.WEAK,
     );
-    const products = picked.filter(({ name }) => /^[cz]dot[cu]_$/.test(name));
+    const products = picked.filter(({ name }) => COMPLEX_DOT_PRODUCT.test(name));
     const [first] = products;
-    if (!first || !picked.some(({ name }) => name.startsWith('mkl_blas_'))) return null;
+    if (!first || !picked.some(({ name }) => name.startsWith(MKL_KERNEL_PREFIX))) return null;
     const code = new Functions(elf).codeAt(table.value(first.index), table.size(first.index));
     const variant = conventionOf(code);
     return variant && { variant, symbols: products.map(({ name }) => name) };

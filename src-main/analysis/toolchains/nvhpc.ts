@@ -1,34 +1,11 @@
 // What a file's symbols and needs say of NVHPC and PGI. These survive `strip`, and every snapshot
 // has them.
 import { perObject } from '../../base/collections.ts';
-import {
-  ACC_CALL_PREFIX,
-  FORTRAN_CALL_PREFIX,
-  NVHPC_LIBRARY,
-  PGI_LIBRARY,
-  isSdkLibrary,
-} from '../../facts/nvhpc.ts';
+import { LINK_MARKS, NVHPC_RUNTIME_CALL, NVHPC_START_UP, REGION_CALLS, type LinkMark } from '../../facts/nvhpc-calls.ts';
+import { ACC_CALL_PREFIX, NVHPC_LIBRARY, PGI_LIBRARY, isSdkLibrary } from '../../facts/nvhpc.ts';
 import { importsOf, isBuiltByNvhpc } from '../../formats/device/signs.ts';
 import type { ElfFile } from '../../formats/elf/elf-file.ts';
 import type { AccTarget, SdkPlace } from '../../model/toolchain.ts';
-
-const RUNTIME_CALL = new RegExp(`^(__nv_init_env$|${FORTRAN_CALL_PREFIX}|__pgi_)`);
-
-/** For each target of `-acc` or `-mp`, the link adds a small object that calls the runtime. */
-const LINK_MARKS = {
-  gpu: { call: '__pgi_uacc_set_link_cuda', comment: 'pgcc init_set_link_cuda.s' },
-  host: { call: '__pgi_uacc_set_link_host', comment: 'pgcc init_set_host.s' },
-  multicore: { call: '__pgi_uacc_set_link_multicore', comment: 'pgcc init_set_multicore.s' },
-  openAcc: { call: '__pgi_uacc_set_link_acc', comment: 'pgcc init_set_link_acc.s' },
-  openMp: { call: '__pgi_uacc_set_link_mp', comment: 'pgcc init_set_link_mp.s' },
-};
-export type LinkMark = keyof typeof LINK_MARKS;
-
-/** What a compiled region calls, by where it can run. A region for `host` calls nothing. */
-const REGION_CALLS = {
-  gpu: /^__pgi_uacc_(launch|cuda_launchk\d*)$/,
-  multicore: /^__pgi_uacc_multicorestart$/,
-};
 
 export const ACC_TARGETS: AccTarget[] = ['gpu', 'host', 'multicore'];
 
@@ -45,7 +22,7 @@ export function signOfNvhpc(
     if (NVHPC_LIBRARY.test(name)) return { product: 'NVHPC', evidence: `it needs ${name}` };
     if (PGI_LIBRARY.test(name)) return { product: 'PGI', evidence: `it needs ${name}` };
   }
-  const call = importsOf(elf).find((name) => RUNTIME_CALL.test(name));
+  const call = importsOf(elf).find((name) => NVHPC_RUNTIME_CALL.test(name));
   if (call) return { product: null, evidence: `it calls ${call}` };
   return isBuiltByNvhpc(elf) ? { product: null, evidence: 'it has a device link of NVHPC' } : null;
 }
@@ -76,5 +53,5 @@ export function regionCall(elf: ElfFile, target: keyof typeof REGION_CALLS): str
 
 /** Whether NVHPC's own driver linked the file. gcc, nvcc and ld add none of its start-up code. */
 export function isLinkedByNvhpc(elf: ElfFile): boolean {
-  return linkMarksOf(elf, []).size > 0 || importsOf(elf).includes('__nv_init_env');
+  return linkMarksOf(elf, []).size > 0 || importsOf(elf).includes(NVHPC_START_UP);
 }

@@ -3,6 +3,7 @@ import { createHash } from 'node:crypto';
 import * as v from 'valibot';
 import { lazy, perObject } from '../../base/collections.ts';
 import { attempt } from '../../base/errors.ts';
+import { GUARD_CALLS, REGISTER_DESTRUCTOR, isCxxName } from '../../facts/cxx.ts';
 import type { Binary, Probe } from '../../formats/binary.ts';
 import { effectsOf, type Effect } from '../../formats/code/address-flow.ts';
 import { hasReadableCode } from '../../formats/code/direct-uses.ts';
@@ -149,7 +150,7 @@ class AccessReader {
   /** A function's static is set up between the calls that take and release its guard. */
   #isInInitializer(code: CodeSlice, { at }: Effect): boolean {
     if (this.#initializers().has(code.address)) return true;
-    if (this.#functions.importCalledBy(at) === '__cxa_atexit') return true;
+    if (this.#functions.importCalledBy(at) === REGISTER_DESTRUCTOR) return true;
     let each: x86.Instruction | null = at;
     for (
       let steps = 0;
@@ -157,7 +158,7 @@ class AccessReader {
       steps++
     ) {
       const called = this.#functions.importCalledBy(each);
-      if (called.startsWith('__cxa_guard_')) return called === '__cxa_guard_release';
+      if (called.startsWith(GUARD_CALLS.prefix)) return called === GUARD_CALLS.release;
       each = x86.decode(code, x86.isDirectJump(each.opcode) ? (each.target ?? 0) : each.end);
     }
     return false;
@@ -212,7 +213,7 @@ export function accessTo({ name, uses }: DuplicateVariable): Access {
 export function startAlike({ name, uses, copies, isMergeable }: DuplicateVariable): boolean {
   const owners = uses.map(({ owner }) => owner);
   if (new Set(owners.map((owner) => copies.get(owner)?.size)).size > 1) return false;
-  if (isMergeable && name.startsWith('_Z')) return true;
+  if (isMergeable && isCxxName(name)) return true;
   const { hash } = hashedName(name);
   return new Set(owners.map(({ binary }) => accessesIn(binary).get(hash)?.digest)).size === 1;
 }

@@ -2,6 +2,7 @@
 // binds. Without one it is the object's own, if the object uses the variable at all.
 import { distinct, groupBy, perObject } from '../../base/collections.ts';
 import { attempt } from '../../base/errors.ts';
+import { STANDARD_LIBRARY, guardOf, isGuard } from '../../facts/cxx.ts';
 import type { Binary } from '../../formats/binary.ts';
 import { hashedName, type HashedName } from '../../formats/elf/hash.ts';
 import type { Binding, LoadedObject, Process } from '../../model/process.ts';
@@ -10,7 +11,7 @@ import { boundFunctionNamed, callsDirectly, isReplaceable } from '../own-calls.t
 import { isCommonBlock } from '../runtimes/fortran.ts';
 import { ownUses, usedAddresses } from './own-uses.ts';
 import { repeatedVariables, type Copies } from './repeated.ts';
-import { STANDARD_LIBRARY, isGuard, variablesOf, type Variable } from './variables.ts';
+import { variablesOf, type Variable } from './variables.ts';
 
 export interface Use {
   user: LoadedObject;
@@ -45,7 +46,7 @@ function seemsUsed({ elf }: Binary, name: string, variable: Variable): boolean {
  * Whether it is a C++ static with a guard variable for one-time initialisation, or is such a guard.
  */
 export function isGuarded({ elf }: Binary, name: string): boolean {
-  return isGuard(name) || variablesOf(elf).named(`_ZGV${name.slice(2)}`) !== undefined;
+  return isGuard(name) || variablesOf(elf).named(guardOf(name)) !== undefined;
 }
 
 function ownUse(user: LoadedObject, name: string, variable: Variable): Use | null {

@@ -2,6 +2,7 @@
 // of one cannot come to differ. A file may have 100,000 variables, so each is decoded on demand.
 import { lazy, perObject } from '../../base/collections.ts';
 import { FATBIN_WRAPPER } from '../../facts/cuda.ts';
+import { INTERNAL_LINKAGE, LOCAL_OR_TEMPLATE_STATIC, STANDARD_LIBRARY, isCxxName } from '../../facts/cxx.ts';
 import { isNeverWrittenName } from '../../facts/excused-names.ts';
 import { floorIndex, rangeFinder } from '../../formats/code/ranges.ts';
 import { PF, PT, SHN, SHT, STB, STT } from '../../formats/elf/constants.ts';
@@ -29,15 +30,6 @@ export interface Variable {
 /** CUDA's wrappers, too, are writable and never written. */
 export const isNeverWritten = (name: string) =>
   isNeverWrittenName(name) || name.startsWith(FATBIN_WRAPPER);
-/** A private libstdc++ is linked on purpose. */
-export const STANDARD_LIBRARY =
-  /^_Z(GV|T[VIS])?Z?N?K?(S[tsiodab]|9__gnu_cxx|10__cxxabiv1|14__gnu_internal)/;
-const INTERNAL_LINKAGE = /^_Z(GV)?Z?L|12_GLOBAL__N_|[\dE]L\d+[a-zA-Z_]|\./;
-const LOCAL_OR_TEMPLATE_STATIC = /^_Z(GV)?(Z|N.+I.+E\d+\w+E$)/;
-
-export const isGuard = (name: string) => name.startsWith('_ZGV');
-/** The variable that a guard is for. Any other name is given back. */
-export const guardedBy = (name: string) => name.replace(/^_ZGV/, '_Z');
 
 /** Returns a predicate: whether the running program can write to an address. */
 export const mutableTest = perObject((elf: ElfFile) => {
@@ -109,7 +101,7 @@ function hiddenVariables(elf: ElfFile, exportedPlaces: Set<number>): Map<string,
     }
     const wasGlobal =
       table.binding(index) !== STB.LOCAL || isInNamelessFile || table.isHidden(index);
-    if (!wasGlobal && !name.startsWith('_Z')) continue;
+    if (!wasGlobal && !isCxxName(name)) continue;
     if (INTERNAL_LINKAGE.test(name) || STANDARD_LIBRARY.test(name)) continue;
     const variable = variableAt(table, index);
     variable.index = 0;

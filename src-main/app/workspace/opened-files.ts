@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import type { TargetChoice } from '../../analysis/device/launch/default-target.ts';
 import { platformOf } from '../../analysis/device/launch/target.ts';
-import { KNOWN_GPUS } from '../../analysis/device/summary.ts';
 import { distinct } from '../../base/collections.ts';
 import { InputError, attempt } from '../../base/errors.ts';
+import { KNOWN_GPUS } from '../../facts/gpu-names.ts';
 import type { Binary } from '../../formats/binary.ts';
 import { discardIndex } from '../../index/store/index.ts';
 import type { Machine } from '../../machine/machine.ts';

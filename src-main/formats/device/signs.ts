@@ -1,7 +1,8 @@
 // Whether a host file is worth searching for GPU code, from tables that are read anyway.
 import { perObject } from '../../base/collections.ts';
 import { InputError, attempt } from '../../base/errors.ts';
-import { ACC_CALL_PREFIX, DEVICE_LINK_ANCHORS } from '../../facts/nvhpc.ts';
+import { GCC_IMAGE_REGISTRATION, LOADING_CALL, NVHPC_DEVICE_CALL } from '../../facts/device-calls.ts';
+import { DEVICE_LINK_ANCHORS } from '../../facts/nvhpc.ts';
 import { SHT } from '../elf/constants.ts';
 import type { ElfFile } from '../elf/elf-file.ts';
 import { hashedName } from '../elf/hash.ts';
@@ -9,12 +10,6 @@ import type { Section } from '../elf/sections.ts';
 
 const DEVICE_SECTION =
   /^(\.nv_fatbin|__nv_|\.nvFatBin|\.hip_?[fF]at|\.llvm\.offloading|\.gnu\.offload_|__CLANG_OFFLOAD)/;
-const NVHPC_CALL = new RegExp(
-  `^(${ACC_CALL_PREFIX}|__pgi_m?cuda|__pgiLaunchKernel|__nvomp_target|${DEVICE_LINK_ANCHORS.join('|')})`,
-);
-/** The calls through which an image reaches a driver. */
-const LOADING_CALL =
-  /^(__(cuda|hip)Register|cu(Module|Library)Load|cuLinkAddData|cudaLibraryLoad|hipModuleLoad|hsa_code_object_reader|GOMP_offload_register|__tgt_register_lib)/;
 
 /** None if the headers are damaged: ld.so does without them, so the file may still be in use. */
 export function sectionsOf(elf: ElfFile): Section[] {
@@ -42,12 +37,12 @@ function exportsAnchor(elf: ElfFile): boolean {
 }
 
 export const isBuiltByNvhpc = perObject(
-  (elf: ElfFile) => importsOf(elf).some((name) => NVHPC_CALL.test(name)) || exportsAnchor(elf),
+  (elf: ElfFile) => importsOf(elf).some((name) => NVHPC_DEVICE_CALL.test(name)) || exportsAnchor(elf),
 );
 
 /** Whether it has GCC's start-up call that hands its offload images to libgomp. */
 export function registersGccImages(elf: ElfFile): boolean {
-  return importsOf(elf).some((name) => name.startsWith('GOMP_offload_register'));
+  return importsOf(elf).some((name) => name.startsWith(GCC_IMAGE_REGISTRATION));
 }
 
 export function showsSignOfGpuCode(elf: ElfFile): boolean {

@@ -99,3 +99,6 @@ export function machineName(header: { machine: number; littleEndian: boolean }):
   if (header.machine === EM.PPC64 && header.littleEndian) return 'ppc64le';
   return MACHINE_NAMES.get(header.machine) ?? `machine ${header.machine}`;
 }
+
+/** GCC defines this in an object that holds only bytecode for link-time optimisation. */
+export const SLIM_LTO_MARK = '__gnu_lto_slim';

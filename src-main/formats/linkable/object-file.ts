@@ -1,6 +1,6 @@
 // An object file as a linker sees it: its global symbols, and what each section refers to.
 import { lazy } from '../../base/collections.ts';
-import { SHF, SHN, SHT, STB, STT } from '../elf/constants.ts';
+import { SHF, SHN, SHT, SLIM_LTO_MARK, STB, STT } from '../elf/constants.ts';
 import type { ElfFile } from '../elf/elf-file.ts';
 import type { Section } from '../elf/sections.ts';
 import type { SymbolTable } from '../elf/symbols.ts';
@@ -59,7 +59,7 @@ export class ObjectFile {
 
   /** GCC's -flto without -ffat-lto-objects: the code is not compiled yet. */
   get isBytecode(): boolean {
-    return this.globals.some(({ name }) => name === '__gnu_lto_slim');
+    return this.globals.some(({ name }) => name === SLIM_LTO_MARK);
   }
 
   named(name: string): GlobalSymbol | undefined {

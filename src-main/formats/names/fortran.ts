@@ -8,15 +8,26 @@ const MODULE_MEMBERS = [
   /^_QM([a-z][a-z0-9_]*)(?:P|EC?)([a-z][a-z0-9_]*)$/,
 ];
 
-/** `m::p`, or null if the name is not that of a module's member. */
-export function fortranName(name: string): string | null {
+/** Null if the name is not that of a module's member. */
+export function moduleMemberOf(name: string): [module: string, member: string] | null {
   if (name.length > LONGEST_NAME || !(name.startsWith('_') || name.endsWith('_'))) return null;
   for (const spelling of MODULE_MEMBERS) {
-    const parts = spelling.exec(name);
-    if (parts) return `${parts[1]}::${parts[2]}`;
+    const [, module, member] = spelling.exec(name) ?? [];
+    if (module && member) return [module, member];
   }
   return null;
 }
+
+/** The names that gfortran, Intel, nvfortran and flang give a module's procedure. */
+export const spellingsOfMember = (module: string, member: string) => [
+  `__${module}_MOD_${member}`,
+  `${module}_mp_${member}_`,
+  `${module}_${member}_`,
+  `_QM${module}P${member}`,
+];
+
+/** `m::p`, or null if the name is not that of a module's member. */
+export const fortranName = (name: string) => moduleMemberOf(name)?.join('::') ?? null;
 
 /**
  * nvfortran writes `m_p_`, which could as well be a plain procedure. It is split only where the

@@ -1,5 +1,5 @@
 import { cached } from '../../base/collections.ts';
-import { SHN, STB, STT } from '../../formats/elf/constants.ts';
+import { SHN, SLIM_LTO_MARK, STB, STT } from '../../formats/elf/constants.ts';
 import type { ElfFile } from '../../formats/elf/elf-file.ts';
 import type { SymbolTable } from '../../formats/elf/symbols.ts';
 import { SymbolVersions } from '../../formats/elf/versions.ts';
@@ -78,7 +78,7 @@ export class SymbolCollector {
       });
     let isSlimLto = false;
     forEachSymbol(table, (name, index) => {
-      isSlimLto ||= name === '__gnu_lto_slim';
+      isSlimLto ||= name === SLIM_LTO_MARK;
       // Here a version is part of the name: puts@GLIBC_2.2.5.
       const at = name.indexOf('@', 1);
       const origin = at < 0 ? plain : versioned(name.slice(at));

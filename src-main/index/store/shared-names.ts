@@ -1,6 +1,6 @@
 import type { Database } from 'better-sqlite3';
 import { cached, distinct, perObject } from '../../base/collections.ts';
-import { isLinkerMade } from '../../formats/elf/linker-made.ts';
+import { isLinkerMade } from '../../facts/linker-names.ts';
 import { cluesOf } from '../../formats/names/clues.ts';
 import { nameMatcher } from '../../formats/names/pattern.ts';
 import { readableName } from '../../formats/names/readable.ts';

@@ -5,6 +5,7 @@ import * as v from 'valibot';
 import { InputError } from '../../base/errors.ts';
 import { decodeText } from '../../base/read-text.ts';
 import { isGlibcPart } from '../../facts/glibc.ts';
+import { isGccCxxRuntime } from '../../facts/libstdcxx.ts';
 import type { ArchiveEntry } from '../../formats/packed/node.ts';
 import { checkCompressedSize, readTar } from '../../formats/packed/tar.ts';
 import { readZip, type ZipMember } from '../../formats/packed/zip.ts';
@@ -19,7 +20,6 @@ import { TreeBuilder, textEntry } from './tree-builder.ts';
 const WHEEL_FILE = /^[^/]+\.dist-info\/WHEEL$/;
 const WHEEL_NAME = /-([^-]+-[^-]+-[\w.]+)\.whl$/;
 const SYSTEM_PLACE = /^\/((usr\/)?lib(32|64)?(\/|$)|usr$|etc$|etc\/ld\.so\.cache$)/;
-const COMPILER_RUNTIME = /^lib(stdc\+\+\.so|gcc_s[.-])|^ld\.so\.cache$/;
 
 const CondaIndex = v.pipe(
   v.string(),
@@ -146,8 +146,9 @@ function bareSystem(host: FileTree): FileTree {
   function entry(path: string): ReturnType<FileTree['entry']> {
     if (!SYSTEM_PLACE.test(path)) return { kind: 'absent' };
     const found = host.entry(path);
+    const name = basename(path);
     const isKept =
-      found.kind !== 'file' || isGlibcPart(path) || COMPILER_RUNTIME.test(basename(path));
+      found.kind !== 'file' || isGlibcPart(name) || isGccCxxRuntime(name) || name === 'ld.so.cache';
     return isKept ? found : { kind: 'absent' };
   }
   return { entry, list: () => [], open: (path) => host.open(path) };

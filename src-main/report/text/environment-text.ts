@@ -3,6 +3,7 @@ import { basename } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { distinct } from '../../base/collections.ts';
 import { counted, shellWord } from '../../base/text.ts';
+import { PYTHON } from '../../facts/library-names.ts';
 import type { ImageFile } from '../../machine/file-tree.ts';
 import type { Machine } from '../../machine/machine.ts';
 import {
@@ -165,7 +166,7 @@ export function loaderCommand(
   process?: Process,
 ) {
   const calls = dlopenArguments(environment.dlopen, process);
-  const isPython = /^python[\d.]*t?$/.test(basename(program));
+  const isPython = PYTHON.test(basename(program));
   const needsOpener = calls.length > 0 && !isPython;
   const variables = Object.entries({
     LD_LIBRARY_PATH: environment.libraryPath.map(shellWord),

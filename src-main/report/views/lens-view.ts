@@ -1,8 +1,9 @@
 import { outcomesOf, type SymbolOutcome } from '../../analysis/symbol-outcomes.ts';
 import { RecentMap, cached, groupBy, perObject } from '../../base/collections.ts';
+import { isCxxName } from '../../facts/cxx.ts';
+import { isLinkerMade } from '../../facts/linker-names.ts';
 import { LANGUAGE_RUNTIME } from '../../facts/vendor-libraries.ts';
 import { hashedName } from '../../formats/elf/hash.ts';
-import { isLinkerMade } from '../../formats/elf/linker-made.ts';
 import { nameMatcher, nameRanker, splitVersion } from '../../formats/names/pattern.ts';
 import type { CheckReport } from '../../model/finding.ts';
 import type { Page } from '../../model/page.ts';
@@ -23,7 +24,7 @@ const NAMED_LENSES = new Map<string, (outcome: SymbolOutcome) => boolean>([
 /** C++ emits an inline function or a vtable wherever it is used, and any copy will do. */
 export function isHarmless(outcome: SymbolOutcome): boolean {
   const { name, hasStrongDefinition, isCopied, winners, shadowed } = outcome;
-  const isEmittedTwice = !hasStrongDefinition && name.startsWith('_Z');
+  const isEmittedTwice = !hasStrongDefinition && isCxxName(name);
   const isUnopposed = winners.length < 2 && shadowed.length === 0;
   return isEmittedTwice || isCopied || isUnopposed || isLinkerMade(name);
 }

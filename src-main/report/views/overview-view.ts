@@ -3,6 +3,7 @@ import { runtimesOf } from '../../analysis/runtimes/in-use.ts';
 import { accParts } from '../../analysis/runtimes/openacc.ts';
 import { builtWith } from '../../analysis/toolchains/built-with.ts';
 import { groupBy } from '../../base/collections.ts';
+import { isGccAccCall } from '../../facts/openacc.ts';
 import type { LoadedObject, Process } from '../../model/process.ts';
 import type { OverviewView } from '../data/overview.ts';
 import { numbersOf } from './lens-view.ts';
@@ -25,7 +26,7 @@ function usesOpenAcc(process: Process): boolean {
     // Some releases of libgomp bind these names to themselves.
     const others = liveObjects(process).filter((each) => each !== supplier);
     return others.some(({ bindings }) =>
-      bindings.reaching(supplier).some(({ name }) => name.startsWith('GOACC_')),
+      bindings.reaching(supplier).some(({ name }) => isGccAccCall(name)),
     );
   });
 }

@@ -4,6 +4,7 @@ import { runtimesOf } from '../../analysis/runtimes/in-use.ts';
 import { accParts } from '../../analysis/runtimes/openacc.ts';
 import { cached, distinct, groupBy, perObject } from '../../base/collections.ts';
 import { InputError, attempt } from '../../base/errors.ts';
+import { USUAL_ACC_NAMES } from '../../facts/openacc.ts';
 import { GNU_OPENMP } from '../../facts/runtimes.ts';
 import { hashedName } from '../../formats/elf/hash.ts';
 import { unseenIn } from '../../machine/machine.ts';
@@ -23,8 +24,6 @@ import { placesTried } from '../text/search-text.ts';
 import { isSystem } from './library-view.ts';
 import { originInProcess } from './origin-view.ts';
 import { verdictOn } from './verdict.ts';
-
-const OPENACC_NAMES = ['acc_init', 'acc_get_device_type', 'acc_get_num_devices', 'acc_on_device'];
 
 const NOT_CHECKED: CheckReport = {
   findings: [],
@@ -115,7 +114,7 @@ function objectView(process: Process, object: LoadedObject, namesakes: LoadedObj
 /** libgomp defines these names for every OpenMP program, so by itself it is no sign of OpenACC. */
 function mentionsOpenAcc({ name, symbols }: LoadedObject): boolean {
   const isMentioned = (each: string) => symbols?.named(hashedName(each)).length;
-  return !GNU_OPENMP.test(name) && OPENACC_NAMES.some(isMentioned);
+  return !GNU_OPENMP.test(name) && USUAL_ACC_NAMES.some(isMentioned);
 }
 
 function entryMarksOf({ machine, environment }: Process): EntryMark[] {

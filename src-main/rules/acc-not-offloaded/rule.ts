@@ -1,13 +1,15 @@
 // Finds an NVHPC build that leaves the GPU idle because of its own flags: it was built for the host
 // or for multicore, linked with -acc but compiled without, or calls OpenACC with no -acc at all.
 // Each may be meant, so each is a note.
-import { accEntriesOf, isAccEntry } from '../../analysis/runtimes/openacc.ts';
+import { accEntriesOf } from '../../analysis/runtimes/openacc.ts';
 import { builtWith } from '../../analysis/toolchains/built-with.ts';
 import { linkMarksOf, regionCall, runtimeCalls } from '../../analysis/toolchains/nvhpc.ts';
 import { distinct } from '../../base/collections.ts';
 import { baseName } from '../../base/paths.ts';
 import { listed } from '../../base/text.ts';
+import { CUDA_LINK_CALL, DATA_CLAUSE_PREFIX, NVHPC_LAUNCH } from '../../facts/nvhpc-calls.ts';
 import * as sdk from '../../facts/nvhpc.ts';
+import { hasAccPrefix, isAccEntry } from '../../facts/openacc.ts';
 import { GNU_OPENMP } from '../../facts/runtimes.ts';
 import { importsOf } from '../../formats/device/signs.ts';
 import type { AccNotOffloadedCause } from '../../model/causes/device.ts';
@@ -18,9 +20,6 @@ import { DEVICE_CHANGES, noLens } from '../shared/declarations.ts';
 import { symbolList } from '../shared/wording.ts';
 
 const IDLE = 'The results are right, and the GPU stays idle.';
-/** What OpenACC regions, OpenMP's target regions and CUDA Fortran call to reach the GPU. */
-const LAUNCH =
-  /^(__pgi_uacc_(enter$|launch|cuda_launch)|__nvomp_target|__tgt_target|__pgiLaunchKernel|__pgi_ucuda_launch)/;
 
 const flagFor = ({ binary }: LoadedObject, ...targets: AccTarget[]) =>
   targetFlags(builtWith(binary).compiler, targets).join(' ');
@@ -62,12 +61,12 @@ function isLinkedWithAcc({ binary }: LoadedObject): boolean {
   const marks = linkMarksOf(binary.elf, []);
   const isForCuda =
     builtWith(binary).compiler === 'NVHPC' &&
-    runtimeCalls(binary.elf).includes('__pgi_uacc_set_cuda');
+    runtimeCalls(binary.elf).includes(CUDA_LINK_CALL);
   return marks.has('gpu') && (marks.has('openAcc') || !(isForCuda || marks.has('openMp')));
 }
 
 function launchesOnGpu({ binary: { elf } }: LoadedObject): boolean {
-  return importsOf(elf).some((name) => LAUNCH.test(name));
+  return importsOf(elf).some((name) => NVHPC_LAUNCH.test(name));
 }
 
 function withoutRegions(process: Process, object: LoadedObject): Draft<AccNotOffloadedCause> {
@@ -83,7 +82,7 @@ function withoutRegions(process: Process, object: LoadedObject): Draft<AccNotOff
       fix: `Give ${flag} to the compile commands too: the link's flags do not change the objects.`,
     });
   }
-  const movesData = calls.some((call) => call.startsWith('__pgi_uacc_data'));
+  const movesData = calls.some((call) => call.startsWith(DATA_CLAUSE_PREFIX));
   const unseen = distinct(process.missing.map((each) => each.name)).filter(
     (each) => !sdk.isSdkLibrary(each),
   );
@@ -104,7 +103,7 @@ function withoutRegions(process: Process, object: LoadedObject): Draft<AccNotOff
 
 function linkedWithoutAcc(object: LoadedObject): Draft<AccNotOffloadedCause> | null {
   const { name, binary } = object;
-  const calls = importsOf(binary.elf).filter((each) => each.startsWith('acc_') && isAccEntry(each));
+  const calls = importsOf(binary.elf).filter((each) => hasAccPrefix(each) && isAccEntry(each));
   if (calls.length === 0 || builtWith(binary).accTargets?.length !== 0) return null;
   return note(object, 'linked-without-acc', {
     message: `${name} will find no GPU: it was linked without -acc, so the OpenACC routines that it calls are stubs`,

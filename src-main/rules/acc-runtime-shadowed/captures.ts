@@ -1,12 +1,8 @@
 // The references to OpenACC routines that a stub wins, although a runtime later in the scope could
 // have taken them to the GPU.
 import { exportsName, liveObjects } from '../../analysis/objects.ts';
-import {
-  accObjects,
-  accParts,
-  isAccEntry,
-  nvidiaAccRuntime,
-} from '../../analysis/runtimes/openacc.ts';
+import { accObjects, accParts, nvidiaAccRuntime } from '../../analysis/runtimes/openacc.ts';
+import { isAccEntry } from '../../facts/openacc.ts';
 import type { Binding, LoadedObject, Process } from '../../model/process.ts';
 
 export interface CapturedCalls {

@@ -8,6 +8,8 @@ import {
   nvidiaAccRuntime,
 } from '../../analysis/runtimes/openacc.ts';
 import { distinct, groupBy } from '../../base/collections.ts';
+import { COUNTS_DEVICES, STUBBED_NAME } from '../../facts/nvhpc-calls.ts';
+import { hasAccPrefix } from '../../facts/openacc.ts';
 import { hashedName } from '../../formats/elf/hash.ts';
 import type { AccRuntimeShadowedCause } from '../../model/causes/binding.ts';
 import type { Finding } from '../../model/finding.ts';
@@ -86,15 +88,15 @@ function fixesFor(process: Process, stub: LoadedObject, order: LoadedObject[]): 
 /** libnvc has stubs for omp_* too, which other rules see as a second OpenMP runtime. */
 function isAboutStub(stub: LoadedObject, { objects, symbols }: Finding): boolean {
   const isStubbed = (name: string) =>
-    /^(omp_|acc_|__pgi_|pgf90_acc_|__pgiu_)/.test(name) &&
+    STUBBED_NAME.test(name) &&
     exportsName(stub.symbols, hashedName(name));
   return objects.includes(stub.path) && symbols.some(isStubbed);
 }
 
 /** The public routines first, and in each group the one whose stub answers "no GPU". */
 function rankOf(name: string): number {
-  const countsDevices = /^(acc_get_num_devices_?|__pgi_uacc_cuda_count)$/.test(name);
-  return (name.startsWith('acc_') ? 0 : 2) + (countsDevices ? 0 : 1);
+  const countsDevices = COUNTS_DEVICES.test(name);
+  return (hasAccPrefix(name) ? 0 : 2) + (countsDevices ? 0 : 1);
 }
 
 function describe(

@@ -1,7 +1,7 @@
 // A libcuda from cuda-compat that the machine's driver or GPU does not accept.
 import type { CompatDriver } from '../../analysis/device/launch/compat-driver.ts';
-import { isGeForce } from '../../analysis/device/launch/gpu-names.ts';
 import { compareVersions } from '../../base/versions.ts';
+import { isGeForce } from '../../facts/gpu-names.ts';
 import type { DriverMismatchCause } from '../../model/causes/device.ts';
 import type { Target } from '../../model/environment.ts';
 import type { Fix } from '../../model/fix.ts';

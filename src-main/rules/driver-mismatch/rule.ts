@@ -6,12 +6,12 @@ import {
   leastDriverOf,
   type DriverNeed,
 } from '../../analysis/device/launch/driver-needs.ts';
-import { branchesFrom, newestCudaFor, supportOf } from '../../analysis/device/launch/drivers.ts';
-import { isGeForce } from '../../analysis/device/launch/gpu-names.ts';
 import { parseDriver, platformOf, type Gpu } from '../../analysis/device/launch/target.ts';
 import { InputError, attempt, unseenOf } from '../../base/errors.ts';
 import { counted } from '../../base/text.ts';
 import type { Unseen } from '../../base/unseen.ts';
+import { isGeForce } from '../../facts/gpu-names.ts';
+import { branchesFrom, newestCudaFor, supportOf } from '../../facts/nvidia-drivers.ts';
 import type { DriverMismatchCause } from '../../model/causes/device.ts';
 import type { Target } from '../../model/environment.ts';
 import type { Fix } from '../../model/fix.ts';

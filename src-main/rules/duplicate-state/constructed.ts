@@ -2,6 +2,7 @@
 // of each object to its constructor, and then to __cxa_atexit along with its destructor.
 import * as v from 'valibot';
 import { mutableTest, variablesOf } from '../../analysis/variables/variables.ts';
+import { REGISTER_DESTRUCTOR } from '../../facts/cxx.ts';
 import type { Probe } from '../../formats/binary.ts';
 import { hasReadableCode } from '../../formats/code/direct-uses.ts';
 import { Functions, WRAPPER_BYTES } from '../../formats/code/functions.ts';
@@ -12,7 +13,7 @@ import { hashedName } from '../../formats/elf/hash.ts';
 import { referencesOf } from '../../sources/ld-so/references.ts';
 
 const INDIRECT_BRANCH = 0xff;
-const ATEXIT = hashedName('__cxa_atexit');
+const ATEXIT = hashedName(REGISTER_DESTRUCTOR);
 
 const ConstructedSchema = v.nullable(
   v.object({

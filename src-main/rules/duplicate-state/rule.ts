@@ -5,6 +5,8 @@ import { accessTo, variableAccesses } from '../../analysis/variables/access.ts';
 import { duplicatesOf, type DuplicateVariable } from '../../analysis/variables/copies.ts';
 import type { Variable } from '../../analysis/variables/variables.ts';
 import { distinct, groupBy, perObject } from '../../base/collections.ts';
+import { MADE_BY_CXX, REGISTER_DESTRUCTOR, isCxxName } from '../../facts/cxx.ts';
+import { isInGfortranModule } from '../../facts/fortran.ts';
 import { DT, STB } from '../../formats/elf/constants.ts';
 import type { ElfFile } from '../../formats/elf/elf-file.ts';
 import type { DuplicateStateCause } from '../../model/causes/binding.ts';
@@ -35,7 +37,7 @@ interface Repeat {
 }
 
 function registersDestructors({ symbols }: LoadedObject): boolean {
-  return symbols !== null && importedNames(symbols).includes('__cxa_atexit');
+  return symbols !== null && importedNames(symbols).includes(REGISTER_DESTRUCTOR);
 }
 
 /** A heuristic: an object with a constructor starts out as zeros, in a file that has initializers. */
@@ -43,13 +45,13 @@ function seemsConstructed(object: LoadedObject, name: string, variable: Variable
   const { elf } = object.binary;
   const hasInitializers = (elf.dynamic?.value(DT.INIT_ARRAYSZ) ?? 0) > 8;
   const isZeroed = elf.bytesFrom(variable.address) === 0;
-  const isFortran = /_$|_MOD_/.test(name);
+  const isFortran = name.endsWith('_') || isInGfortranModule(name);
   return hasInitializers && isZeroed && registersDestructors(object) && !isFortran;
 }
 
 /** C code may well count or register in a shared variable; only C++ constructs one. */
 const isCxx = perObject((elf: ElfFile) =>
-  referencesOf(elf).some(({ name }) => /^(_Z|__gxx_personality)/.test(name)),
+  referencesOf(elf).some(({ name }) => MADE_BY_CXX.test(name)),
 );
 
 function initializerActionOn(
@@ -57,7 +59,7 @@ function initializerActionOn(
   name: string,
   variable: Variable,
 ): InitializerAction | null {
-  const mayConstruct = name.startsWith('_Z') || isCxx(object.binary.elf);
+  const mayConstruct = isCxxName(name) || isCxx(object.binary.elf);
   if (!mayConstruct && !registersDestructors(object)) return null;
   const seen = object.binary.probe(constructedVariables);
   if (!seen) return seemsConstructed(object, name, variable) ? 'perhaps' : null;

@@ -41,7 +41,7 @@ function binariesOf({ machine, files }: Scene): Binary[] {
 function aboutProcessor(scene: Scene): string[] {
   const marked = binariesOf(scene).flatMap((binary) => {
     const level = compiledFor(binary)[0]?.level ?? machineNeedsOf(binary).cpuLevel;
-    return level && level > 'x86-64-v1' ? { name: basename(binary.path), level } : [];
+    return level && compareVersions(level, 'x86-64-v1') > 0 ? { name: basename(binary.path), level } : [];
   });
   if (marked.length === 0) {
     return [

@@ -2,6 +2,7 @@
 import * as v from 'valibot';
 import { textProbe } from '../../analysis/install/folders.ts';
 import { importedNames } from '../../analysis/objects.ts';
+import { CUDNN_REQUIREMENT, CUDNN_VERSION_QUERY, TORCH_COMPILE_VERSION, cudnnMajorOf } from '../../facts/cudnn.ts';
 import type { Probe } from '../../formats/binary.ts';
 import { callsPassing } from '../../formats/code/constant-arguments.ts';
 import { Functions } from '../../formats/code/functions.ts';
@@ -23,7 +24,7 @@ export const CUDNN_RELEASE: Probe<string | null> = {
   id: 'cudnn-release',
   schema: Release,
   run({ elf, source }) {
-    const major = Number(/^libcudnn\.so\.(\d+)$/.exec(elf.dynamic?.soname ?? '')?.[1]);
+    const major = cudnnMajorOf(elf.dynamic?.soname ?? '');
     if (!(major >= FIRST_READABLE_MAJOR) || elf.header.machine !== EM.X86_64) return null;
     if (source.size > LARGEST_DISPATCHER) return null;
     const functions = new Functions(elf);
@@ -34,8 +35,6 @@ export const CUDNN_RELEASE: Probe<string | null> = {
   },
 };
 
-export const VERSION_QUERY = 'cudnnGetProperty';
-const TORCH_COMPILE_VERSION = '_ZN12_GLOBAL__N_117getCompileVersionEv';
 const LONGEST_GETTER = 48;
 const RESULT_REGISTER = 7;
 const STORE_CONSTANT = 0xc7;
@@ -67,7 +66,7 @@ export const TORCH_CUDNN: Probe<string | null> = {
   run({ elf }) {
     const symbols = elf.dynamicSymbols;
     if (!symbols || elf.header.machine !== EM.X86_64) return null;
-    if (!importedNames(symbols).includes(VERSION_QUERY)) return null;
+    if (!importedNames(symbols).includes(CUDNN_VERSION_QUERY)) return null;
     const getter = localFunction(elf, (name) => name === TORCH_COMPILE_VERSION, LONGEST_GETTER);
     if (!getter) return null;
     // libstdc++ lays a tuple out backwards.
@@ -83,5 +82,5 @@ export const TORCH_CUDNN: Probe<string | null> = {
 export const DECLARED_CUDNN = textProbe(
   'pip-cudnn',
   Release,
-  (text) => /^Requires-Dist: *nvidia[-_]cudnn[^;\n]*?[=>~]= *(\d+\.\d+)/m.exec(text)?.[1] ?? null,
+  (text) => CUDNN_REQUIREMENT.exec(text)?.[1] ?? null,
 );

@@ -9,7 +9,7 @@ import { describePlace, exportsName, liveObjects } from '../../analysis/objects.
 import { declares } from '../../analysis/origin.ts';
 import { UnseenError } from '../../base/errors.ts';
 import { compareVersions } from '../../base/versions.ts';
-import { CUDNN_CHECKERS } from '../../facts/gpu-libraries.ts';
+import { CUDNN_CHECKERS, CUDNN_VERSION_QUERY, cudnnSoname, isCudnnPackage, leadsToCudnnWheel } from '../../facts/cudnn.ts';
 import { hashedName } from '../../formats/elf/hash.ts';
 import type { Machine } from '../../machine/machine.ts';
 import type { HeaderVersionMismatchCause } from '../../model/causes/loading.ts';
@@ -22,7 +22,7 @@ import { notSearching } from '../shared/changes.ts';
 import { replacementFixes } from '../shared/replacement.ts';
 import * as probes from './cudnn-probes.ts';
 
-const VERSION_QUERY = hashedName(probes.VERSION_QUERY);
+const VERSION_QUERY = hashedName(CUDNN_VERSION_QUERY);
 const [PYTORCH] = CUDNN_CHECKERS;
 
 interface Wish {
@@ -51,7 +51,7 @@ function wishOf(process: Process, user: LoadedObject, hasCudnn: boolean): Wish |
   if (!library) {
     // JAX and TensorFlow open cuDNN with dlopen, for which they have its folder on their run path.
     const { runpath, rpath } = user.binary.elf.dynamic ?? {};
-    const wish = (runpath ?? rpath)?.includes('/cudnn/') ? declaredWish(machine, user) : null;
+    const wish = leadsToCudnnWheel(runpath ?? rpath ?? '') ? declaredWish(machine, user) : null;
     return wish?.framework === PYTORCH ? null : wish;
   }
   // PyTorch's symbol table is large, so it is not read where the packages show that all is well.
@@ -83,7 +83,7 @@ function releaseOf(machine: Machine, path: string): string | undefined {
   const inCode = machine.open(path).probe(probes.CUDNN_RELEASE);
   if (inCode) return inCode;
   const owner = ownerOf(machine, path);
-  const named = owner?.name.includes('cudnn') ? owner.version : basename(path);
+  const named = owner && isCudnnPackage(owner.name) ? owner.version : basename(path);
   return /\d+\.\d+/.exec(named)?.[0];
 }
 
@@ -93,7 +93,7 @@ const isAtLeast = (machine: Machine, path: string, wanted: string) =>
 function adviceFor(machine: Machine, path: string, { compiled }: Wish): Advice {
   const owner = ownerOf(machine, path);
   const major = Number.parseInt(compiled);
-  if (!owner?.name.includes('cudnn')) {
+  if (!owner || !isCudnnPackage(owner.name)) {
     return {
       fix: `Run with cuDNN ${compiled} or a later ${major}.x: load its module.`,
       commands: [],
@@ -115,7 +115,7 @@ function draftFor(input: RuleInput, wish: Wish): Draft<HeaderVersionMismatchCaus
   const { process } = input;
   const { machine } = process;
   const { user, framework, compiled, sign, isInCode } = wish;
-  const name = `libcudnn.so.${Number.parseInt(compiled)}`;
+  const name = cudnnSoname(Number.parseInt(compiled));
   const copy = copyFor(process, user, name);
   const release = copy && releaseOf(machine, copy.path);
   if (!release || compareVersions(release, compiled) >= 0) return [];

@@ -1,20 +1,22 @@
 // A reference does not say which library it is for, but its file does: the file defines the name
 // itself, or links a library that does. ld.so takes the first definition that it meets instead.
 import { exportsName } from '../../analysis/objects.ts';
-import { isBlankCommon, isCommonBlock } from '../../analysis/runtimes/fortran.ts';
-import { isAccEntry } from '../../analysis/runtimes/openacc.ts';
+import { isCommonBlock } from '../../analysis/runtimes/fortran.ts';
 import { MPI, OPENMP, mpiPartOf } from '../../analysis/runtimes/families.ts';
 import { variableTest } from '../../analysis/variables/variables.ts';
 import { perObject } from '../../base/collections.ts';
+import { TYPE_SYMBOL, isCxxName, isCxxRuntimeName } from '../../facts/cxx.ts';
 import { isReplaceableName } from '../../facts/excused-names.ts';
+import { isBlankCommon, isInGfortranModule } from '../../facts/fortran.ts';
 import { isGlibcPart } from '../../facts/glibc.ts';
+import { isLinkerMade } from '../../facts/linker-names.ts';
+import { isAccEntry } from '../../facts/openacc.ts';
+import { GPU_RUNTIME_INTERNAL } from '../../facts/symbol-names.ts';
 import { STB, STT } from '../../formats/elf/constants.ts';
 import type { ElfFile } from '../../formats/elf/elf-file.ts';
-import { isLinkerMade } from '../../formats/elf/linker-made.ts';
 import type { Binding, LoadedObject } from '../../model/process.ts';
 import { firstMatch } from '../../sources/ld-so/binder.ts';
 import { referencesOf } from '../../sources/ld-so/references.ts';
-import { isCxxRuntimeName } from '../mixed-runtimes/cxx-runtimes.ts';
 
 /** Proof that the winner is not the same thing: data for code or the reverse, or of another size. */
 type DefinitionMismatch = 'kind' | 'smaller' | 'larger' | null;
@@ -45,7 +47,7 @@ const isRuntimeName = (name: string, binding: Binding) =>
   isEntryOfRuntime(binding) ||
   isAccEntry(name) ||
   isCxxRuntimeName(name) ||
-  /^__(cuda|hip|fatbin)/.test(name);
+  GPU_RUNTIME_INTERNAL.test(name);
 
 /** A Fortran COMMON block is defined in every file that uses it, so that all share the first. */
 const isCommon = ({ to, definition, name }: Binding, intended: LoadedObject) =>
@@ -54,8 +56,8 @@ const isCommon = ({ to, definition, name }: Binding, intended: LoadedObject) =>
 
 /** Whether the two definitions are known to be meant as one variable, and not just to share a name. */
 export function areOneVariable({ binding, intended, index, name }: Interposition): boolean {
-  const isVague = intended.symbols?.table.binding(index) !== STB.GLOBAL && name.startsWith('_Z');
-  return isVague || name.includes('_MOD_') || isCommon(binding, intended);
+  const isVague = intended.symbols?.table.binding(index) !== STB.GLOBAL && isCxxName(name);
+  return isVague || isInGfortranModule(name) || isCommon(binding, intended);
 }
 
 export const isCode = (type: number) => type === STT.FUNC || type === STT.GNU_IFUNC;
@@ -67,8 +69,8 @@ export const isCode = (type: number) => type === STT.FUNC || type === STT.GNU_IF
 function isLargerByMistake({ name }: Binding, intended: LoadedObject, index: number): boolean {
   const table = intended.symbols?.table;
   if (!table || isBlankCommon(name) || isGlibcPart(intended.name)) return false;
-  if (name.startsWith('_ZT')) return name.startsWith('_ZTV');
-  const isDefault = table.binding(index) === STB.WEAK && !name.startsWith('_Z');
+  if (name.startsWith(TYPE_SYMBOL.any)) return name.startsWith(TYPE_SYMBOL.vtable);
+  const isDefault = table.binding(index) === STB.WEAK && !isCxxName(name);
   return !isDefault && variableTest(intended.binary.elf)(table, index);
 }
 
@@ -82,7 +84,7 @@ function mismatchOf(binding: Binding, intended: LoadedObject, index: number): De
   const [got, meant] = [theirs.size(definition), own.size(index)];
   if (got === meant || got === 0 || meant === 0 || types.some(isCode)) return null;
   // A typeinfo object records its own kind, so its size may differ safely.
-  if (got < meant) return binding.name.startsWith('_ZTI') ? null : 'smaller';
+  if (got < meant) return binding.name.startsWith(TYPE_SYMBOL.info) ? null : 'smaller';
   return isLargerByMistake(binding, intended, index) ? 'larger' : null;
 }
 

@@ -2,8 +2,8 @@
 // process, even for plug-ins that cannot see each other and were built from different releases.
 import { namesOf, pathsOf } from '../../analysis/objects.ts';
 import { duplicatesOf, canSeeEachOther } from '../../analysis/variables/copies.ts';
-import { STANDARD_LIBRARY, isGuard } from '../../analysis/variables/variables.ts';
 import { distinct } from '../../base/collections.ts';
+import { STANDARD_LIBRARY, isGuard } from '../../facts/cxx.ts';
 import type { InterposedSymbolCause } from '../../model/causes/binding.ts';
 import type { LoadedObject, Process } from '../../model/process.ts';
 import type { Draft } from '../rule.ts';

@@ -2,6 +2,7 @@
 import { basename } from 'node:path';
 import { distinct, groupBy } from '../../base/collections.ts';
 import { blacsFor, mklLayerOf } from '../../facts/mkl.ts';
+import { OPEN_MPI_WORLD } from '../../facts/mpi.ts';
 import { Binary } from '../../formats/binary.ts';
 import { LONGEST_STUB, stubsOnlyCall } from '../../formats/code/exit-stubs.ts';
 import { STT } from '../../formats/elf/constants.ts';
@@ -87,7 +88,7 @@ function staticLayers(link: Link): (UsedLayer & { piece: number | null })[] {
 /** The layer for Open MPI does not link with any other, so only the reverse goes unnoticed. */
 function blacsMisfits(link: Link, used: UsedLayer): Misfit[] {
   const wanted = blacsFor(used.layer.name, true);
-  const mpi = link.needs.find(({ file }) => file.definition('ompi_mpi_comm_world'));
+  const mpi = link.needs.find(({ file }) => file.definition(OPEN_MPI_WORLD));
   if (!mpi || wanted === used.layer.name) return [];
   return [
     {

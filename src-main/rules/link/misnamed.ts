@@ -1,6 +1,7 @@
 // The definition is on the line, but under another name than the caller uses, or is private.
 import { distinct, groupBy } from '../../base/collections.ts';
 import { listed } from '../../base/text.ts';
+import { hasCxx11Abi, isOfLibcxx } from '../../facts/cxx.ts';
 import type { LinkCause } from '../../model/causes/link.ts';
 import type { Fix } from '../../model/fix.ts';
 import type { Draft } from '../rule.ts';
@@ -48,9 +49,9 @@ const WORDS: Record<LinkNearMiss['kind'], [how: string, advice: string]> = {
 
 /** The setting that makes the caller agree with the definition. */
 function compileFlags({ kind, found }: LinkNearMiss): string[] {
-  if (kind === 'abi') return [`-D_GLIBCXX_USE_CXX11_ABI=${Number(found.includes('cxx11'))}`];
+  if (kind === 'abi') return [`-D_GLIBCXX_USE_CXX11_ABI=${Number(hasCxx11Abi(found))}`];
   return kind === 'standardLibrary'
-    ? [found.includes('St3__1') ? '-stdlib=libc++' : '-stdlib=libstdc++']
+    ? [isOfLibcxx(found) ? '-stdlib=libc++' : '-stdlib=libstdc++']
     : [];
 }
 

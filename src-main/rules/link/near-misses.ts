@@ -3,6 +3,7 @@ import { basename } from 'node:path';
 import { definedNames } from '../../analysis/objects.ts';
 import { perObject } from '../../base/collections.ts';
 import { InputError, attempt } from '../../base/errors.ts';
+import { asFileStatic } from '../../facts/cxx.ts';
 import { STB, STT } from '../../formats/elf/constants.ts';
 import type { SymbolTable } from '../../formats/elf/symbols.ts';
 import { ObjectFile } from '../../formats/linkable/object-file.ts';
@@ -61,8 +62,7 @@ export function misspelling(link: Link, name: string): LinkNearMiss | undefined 
 }
 
 function hasLocal(table: SymbolTable | null, name: string): boolean {
-  // C++ marks a static function with an L.
-  const names = [name, name.replace(/^_Z(?=\d)/, '_ZL')];
+  const names = [name, asFileStatic(name)];
   if (!names.some((each) => table?.strings.bytes.buffer.includes(`${each}\0`))) return false;
   return [...(table ?? [])].some(
     (each) =>

@@ -2,12 +2,16 @@
 import { basename, dirname } from 'node:path';
 import { cached, distinct, groupBy, perObject } from '../../base/collections.ts';
 import { InputError, attempt } from '../../base/errors.ts';
+import { LANGUAGE_LINKS, LINK_MPI, type Language } from '../../facts/compiler-drivers.ts';
 import type { CompilerRuntime } from '../../facts/compiler-runtimes.ts';
 import { DEFAULT_CUDA_FOLDER } from '../../facts/cuda.ts';
 import { GLIBC_EXTRAS } from '../../facts/glibc.ts';
+import { libraryPattern } from '../../facts/library-names.ts';
+import { isMpiName, isOpenMpiName } from '../../facts/mpi.ts';
 import { VERSIONED_BLAS } from '../../facts/suppliers.ts';
+import { SANITIZER_LIBRARIES } from '../../facts/vendor-libraries.ts';
 import { pathOf, type Link, type LinkInput, type LinkSymbol } from '../../model/link.ts';
-import { driverFor, driverNamed, type Language } from '../../sources/link/command/drivers.ts';
+import { driverFor, driverNamed } from '../../sources/link/command/drivers.ts';
 import { findProgram } from '../../sources/link/command/programs.ts';
 import {
   headerOf,
@@ -42,21 +46,10 @@ export interface Provider {
   evidence?: string;
 }
 
-const LANGUAGE_RUNTIMES: [library: string, language: Language][] = [
-  ['stdc++', 'c++'],
-  ['gfortran', 'fortran'],
-];
 /** Read for a symbol even if its name does not point to them. */
-const COMMON_LIBRARIES = [
-  ...GLIBC_EXTRAS.map(flagForSoname),
-  '-lstdc++',
-  '-lgfortran',
-  '-lquadmath',
-  '-lstdc++fs',
-  '-lc++',
-];
+const COMMON_LIBRARIES = [...GLIBC_EXTRAS.map(flagForSoname), ...LANGUAGE_LINKS.map(([word]) => word)];
+const SANITIZER = libraryPattern(SANITIZER_LIBRARIES);
 const LIBRARY = /^lib.+\.(so|a)$/;
-const MPI_NAME = /^(P?MPI_|ompi_|p?mpi_\w+_$)/;
 const CMAKE_LANGUAGES = { c: 'C', 'c++': 'CXX', fortran: 'Fortran' };
 const MPI_WRAPPERS = { c: 'mpicc', 'c++': 'mpicxx', fortran: 'mpifort' };
 
@@ -110,7 +103,7 @@ function providerAmong(link: Link, paths: string[]): Provider | undefined {
 /** Open MPI's header makes a program use `ompi_` names, so objects without any are MPICH's. */
 function mpiWrapper(link: Link, language: Language): Provider | undefined {
   const { machine, command, symbols } = link;
-  const isOpenMpi = [...symbols.keys()].some((name) => name.startsWith('ompi_'));
+  const isOpenMpi = [...symbols.keys()].some(isOpenMpiName);
   const name = MPI_WRAPPERS[language];
   const driver = [`${name}.${isOpenMpi ? 'openmpi' : 'mpich'}`, name].find((each) =>
     findProgram(machine, command, each),
@@ -122,7 +115,7 @@ function mpiWrapper(link: Link, language: Language): Provider | undefined {
   const cmake = linkingCall(link, [`MPI::MPI_${CMAKE_LANGUAGES[language]}`]);
   const chosen = isDefault || language === 'fortran' ? name : driver;
   return driver
-    ? { name: 'MPI', path: null, word: '-lmpi', driver: chosen, cmake, evidence }
+    ? { name: 'MPI', path: null, word: LINK_MPI, driver: chosen, cmake, evidence }
     : undefined;
 }
 
@@ -174,7 +167,7 @@ function runtimeProvider(link: Link, name: string): Provider | undefined {
   const runtime = runtimesOf(link).get(name);
   const byFlag = runtime && flagProvider(link, runtime);
   if (byFlag) return byFlag;
-  if (driver?.family === 'gcc' && MPI_NAME.test(name)) return mpiWrapper(link, driver.language);
+  if (driver?.family === 'gcc' && isMpiName(name)) return mpiWrapper(link, driver.language);
 
   const library = [...(runtime?.sonames ?? []).map(flagForSoname), ...COMMON_LIBRARIES]
     .find((word) => wouldDefine(link, word, name))
@@ -185,7 +178,7 @@ function runtimeProvider(link: Link, name: string): Provider | undefined {
     path: filesBehind(link, `-l${library}`)[0]?.path ?? null,
     word: `-l${library}`,
   };
-  const [, language] = LANGUAGE_RUNTIMES.find(([each]) => each === library) ?? [];
+  const [, language] = LANGUAGE_LINKS.find(([word]) => word === found.word) ?? [];
   if (!language) return found;
   const cmakeName = CMAKE_LANGUAGES[language];
   return {
@@ -248,7 +241,7 @@ export const nearbyFiles = perObject((link: Link) => [
 const systemFiles = perObject((link: Link) => [
   ...filesIn(link, [...link.searchFolders, DEFAULT_CUDA_FOLDER], /^lib.+\.so$/).filter(
     // These define the C library's names anew, to watch its calls.
-    (path) => !/lib([altm]|hwa|ub)san\.so$/.test(path),
+    (path) => !SANITIZER.test(basename(path)),
   ),
   // These are often installed without the development package that has the name for -l.
   ...filesIn(link, link.searchFolders, VERSIONED_BLAS),

@@ -2,6 +2,7 @@
 import { constructorSymbols, lacksProgram, unresolvedBindings } from '../../analysis/unresolved.ts';
 import { distinct, groupBy } from '../../base/collections.ts';
 import { listed } from '../../base/text.ts';
+import { sourceOfInitializer } from '../../facts/symbol-names.ts';
 import { ET } from '../../formats/elf/constants.ts';
 import type { MissingInitializerCause } from '../../model/causes/loading.ts';
 import type { Binding, LoadedObject, Process } from '../../model/process.ts';
@@ -9,13 +10,6 @@ import type { Draft, Rule } from '../rule.ts';
 import { BINDING_CHANGES, unresolvedLens } from '../shared/declarations.ts';
 import { failure, symbolList } from '../shared/wording.ts';
 import { emptyConstructors } from './empty-constructors.ts';
-
-/** `__sti___9_nbody_cpp_bc1207be` gives the length of the file's name, then the name without dots. */
-function sourceFileOf(symbol: string): string | null {
-  const [, length, rest] = /^__sti___(\d+)_(\w+)$/.exec(symbol) ?? [];
-  if (rest) return rest.slice(0, Number(length)).replace(/_([^_]+)$/, '.$1');
-  return /^_GLOBAL__sub_I_(.+\.\w+)$/.exec(symbol)?.[1] ?? null;
-}
 
 interface Gap {
   object: LoadedObject;
@@ -43,7 +37,7 @@ function linkedGaps({ program }: Process): Gap[] {
   const { binary } = program;
   if (binary.elf.header.type !== ET.EXEC || binary.probe(emptyConstructors) === 0) return [];
   const symbols = [...(binary.elf.symtab ?? [])]
-    .filter(({ name, defined }) => !defined && sourceFileOf(name))
+    .filter(({ name, defined }) => !defined && sourceOfInitializer(name))
     .map(({ name }) => name);
   const evidence = [`the constructor list (.init_array) of ${program.name} holds address 0`];
   return [{ object: program, symbols, strong: undefined, evidence }];
@@ -53,7 +47,7 @@ function describe(
   process: Process,
   { object, symbols, strong, evidence }: Gap,
 ): Draft<MissingInitializerCause> {
-  const files = distinct(symbols.flatMap((symbol) => sourceFileOf(symbol) ?? []));
+  const files = distinct(symbols.flatMap((symbol) => sourceOfInitializer(symbol) ?? []));
   const sources = listed(files);
   const programMayDefine = lacksProgram(process) && !sources;
   return {

@@ -9,7 +9,7 @@ import { defaultNetwork } from '../../analysis/runtimes/mpich-networks.ts';
 import { distinct } from '../../base/collections.ts';
 import { listed } from '../../base/text.ts';
 import { isGlibcPart } from '../../facts/glibc.ts';
-import { firstGccWith } from '../../facts/libstdcxx.ts';
+import { LIBSTDCXX_SERIES, firstGccWith } from '../../facts/libstdcxx.ts';
 import type { MissingVersionCause } from '../../model/causes/loading.ts';
 import type { LoadedObject, Process } from '../../model/process.ts';
 import { stableName } from '../key.ts';
@@ -40,7 +40,7 @@ const COMPLAINT = {
   doubts: [],
 } as const;
 
-const gccFor = (lacking: string[]) => firstGccWith(short.newestOf(lacking, 'GLIBCXX') ?? '');
+const gccFor = (lacking: string[]) => firstGccWith(short.newestOf(lacking, LIBSTDCXX_SERIES.glibcxx) ?? '');
 
 /**
  * The copies that have all that the chosen one lacks. They are looked for on each user's search

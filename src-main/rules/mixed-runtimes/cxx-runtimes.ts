@@ -11,6 +11,8 @@ import {
 } from '../../analysis/objects.ts';
 import { implementationIn } from '../../analysis/runtimes/implementations.ts';
 import { distinct, groupBy } from '../../base/collections.ts';
+import { ASKS_FOR_EXCEPTION, EXCEPTION_STATE, FACET_ID, STREAMS_AND_LOCALE, THROWS } from '../../facts/cxx.ts';
+import { abiOf } from '../../facts/runtimes.ts';
 import type { MixedRuntimesCause } from '../../model/causes/binding.ts';
 import type { Severity } from '../../model/finding.ts';
 import type { Binding, LoadedObject, Process } from '../../model/process.ts';
@@ -19,23 +21,9 @@ import type { Hazard } from '../shared/weighing.ts';
 import { whoGetsWhat } from '../shared/who-gets-what.ts';
 import { firstLines } from '../shared/wording.ts';
 
-const EXCEPTION_STATE = '__cxa_get_globals';
 const EXCEPTION_STATE_NAMES = hashedNames(EXCEPTION_STATE);
-const THROWS = /^__cxa_(throw|rethrow|begin_catch|end_catch)$/;
-const ASKS_FOR_EXCEPTION =
-  /^(_ZSt\d+(current|rethrow|uncaught)_exception|_ZNSt(15__|13)exception_ptr|__cxa_current_exception_type)/;
-const STREAMS_AND_LOCALE =
-  /^_Z(NK?(S[oid]|St(6locale|8ios_base|9basic_ios))|St9use_facet|St4c(out|err))/;
-/** The number of a locale facet. As a GNU_UNIQUE symbol it is one for the whole process. */
-const FACET_ID = /^_ZNSt.*E2idE$/;
-
-export const isCxxRuntimeName = (name: string) =>
-  /^(__cxa_|__gxx_|__dynamic_cast$|_Unwind_|__(de)?register_frame|_ZG?T?[VISTCt]?N?K?(S[tsiodab]|9__gnu_|1[04]__(cxxabiv1|gnu_internal)))/.test(
-    name,
-  );
-
 const identify = ({ binary }: LoadedObject) => implementationIn(binary.elf, 'C++');
-const isGnu = (object: LoadedObject) => !identify(object)?.name?.startsWith('LLVM');
+const isGnu = (object: LoadedObject) => abiOf(identify(object)?.name) !== 'libc++';
 const isEmbedded = (object: LoadedObject) => identify(object)?.isLinkedIn ?? false;
 
 /** A copy whose own calls go to another copy has no state of its own. */

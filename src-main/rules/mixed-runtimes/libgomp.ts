@@ -10,6 +10,7 @@ import { distinct } from '../../base/collections.ts';
 import { InputError, attempt, unseenOf } from '../../base/errors.ts';
 import type { Unseen } from '../../base/unseen.ts';
 import { OPENMP_LIBRARY } from '../../facts/nvhpc.ts';
+import { PROFILER_HOOK, isAccEntry, isGccAccCall } from '../../facts/openacc.ts';
 import { hashedName } from '../../formats/elf/hash.ts';
 import type { MixedRuntimesCause } from '../../model/causes/binding.ts';
 import type { Fix } from '../../model/fix.ts';
@@ -22,7 +23,7 @@ import { firstLines } from '../shared/wording.ts';
 
 export const LIBGOMP_PROBES = [acc.namesProfilerHook];
 
-const HOOK = hashedName(acc.PROFILER_HOOK);
+const HOOK = hashedName(PROFILER_HOOK);
 
 function symptomOf(callsHook: boolean, losesCalls: boolean): string {
   const stops = 'the run stops with "libgomp: TODO"';
@@ -53,12 +54,12 @@ function misboundCalls(process: Process, libgomp: LoadedObject, nvidia: LoadedOb
   return objects.liveObjects(process).flatMap(({ bindings }) => {
     const calls = bindings.filter(({ from, to, reference }) => {
       if (!to || from === libgomp || (to !== libgomp && !nvidia.includes(to))) return false;
-      return acc.isAccEntry(reference.name) || reference.name.startsWith('GOACC_');
+      return isAccEntry(reference.name) || isGccAccCall(reference.name);
     });
     const won = calls.filter(({ to }) => to === libgomp);
     const isDivided = won.length > 0 && won.length < calls.length;
     // Code that GCC built with -fopenacc is meant to call libgomp's GOACC_*.
-    return isDivided ? calls : won.filter(({ reference }) => acc.isAccEntry(reference.name));
+    return isDivided ? calls : won.filter(({ reference }) => isAccEntry(reference.name));
   });
 }
 

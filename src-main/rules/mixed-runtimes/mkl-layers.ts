@@ -7,7 +7,8 @@ import { staticMklInterface } from '../../analysis/runtimes/static-mkl.ts';
 import { distinct } from '../../base/collections.ts';
 import { attempt } from '../../base/errors.ts';
 import { listed } from '../../base/text.ts';
-import { mklLayerOf } from '../../facts/mkl.ts';
+import { THREADING_VARIANTS, mklLayerOf } from '../../facts/mkl.ts';
+import { abiOf } from '../../facts/runtimes.ts';
 import type { MixedRuntimesCause } from '../../model/causes/binding.ts';
 import type { Fix } from '../../model/fix.ts';
 import type { LoadedObject, Process } from '../../model/process.ts';
@@ -22,12 +23,6 @@ import {
   type Misfit,
   type UsedLayer,
 } from './mkl-misfits.ts';
-
-const THREADING_VARIANTS: Record<string, string> = {
-  'GNU libgomp': 'gnu',
-  'Intel OpenMP': 'intel',
-  'LLVM libomp': 'intel',
-};
 
 /** The calls with which a file starts threads. */
 const forksOf = ({ bindings }: LoadedObject) =>
@@ -45,7 +40,7 @@ function threadingMisfits(process: Process, object: LoadedObject, used: UsedLaye
         : forksOf(party);
     const runtime = theirs?.to;
     const product = runtime && implementationIn(runtime.binary.elf, 'OpenMP')?.name;
-    const variant = product && THREADING_VARIANTS[product];
+    const variant = THREADING_VARIANTS[abiOf(product) ?? ''];
     if (!runtime || runtime === own.to || !variant || variant === layer.variant) return [];
     return {
       used,

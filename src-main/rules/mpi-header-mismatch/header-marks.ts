@@ -3,6 +3,7 @@
 // the code.
 import * as v from 'valibot';
 import { variablesOf } from '../../analysis/variables/variables.ts';
+import { FORTRAN_BLOCKS, MPICH_HANDLES, MPI_C_CALL, MPI_FORTRAN_CALL, OPEN_MPI_HANDLE, WORLD } from '../../facts/mpi.ts';
 import type { Probe } from '../../formats/binary.ts';
 import { Functions } from '../../formats/code/functions.ts';
 import { decode, isCall, isDirectJump, isReturn } from '../../formats/code/instructions.ts';
@@ -10,25 +11,6 @@ import { codeSlices, slicesOf, type CodeSlice } from '../../formats/code/slices.
 import { EM } from '../../formats/elf/constants.ts';
 import type { ElfFile } from '../../formats/elf/elf-file.ts';
 import { referencesOf } from '../../sources/ld-so/references.ts';
-
-export const C_CALL = /^MPI_[A-Z][a-z]/;
-const FORTRAN_CALL = /^mpi_[a-z]\w*_$/;
-export const OPEN_MPI_HANDLE = /^ompi_(mpi_|request_null)/;
-
-/** mpif.h and `use mpi` put these COMMON blocks into every file that includes them. */
-const FORTRAN_BLOCKS = { 'Open MPI': 'mpi_fortran_bottom_', MPICH: 'mpipriv1_' };
-
-const MPICH_HANDLES = new Map([
-  ['MPI_COMM_WORLD', 0x44000000],
-  ['MPI_COMM_SELF', 0x44000001],
-  ['MPI_INT', 0x4c000405],
-  ['MPI_DOUBLE', 0x4c00080b],
-  ['MPI_FLOAT', 0x4c00040a],
-  ['MPI_BYTE', 0x4c00010d],
-  ['MPI_CHAR', 0x4c000101],
-  ['MPI_INTEGER', 0x4c00041b],
-  ['MPI_DOUBLE_PRECISION', 0x4c00081f],
-]);
 
 function word(value: number): Buffer {
   const bytes = Buffer.alloc(4);
@@ -52,7 +34,7 @@ function holds(
 }
 
 const HANDLE_BYTES = new Map([...MPICH_HANDLES].map(([name, value]) => [name, word(value)]));
-const WORLD_BYTES = new Map([...HANDLE_BYTES].filter(([name]) => name === 'MPI_COMM_WORLD'));
+const WORLD_BYTES = new Map([...HANDLE_BYTES].filter(([name]) => name === WORLD));
 const isAligned = ({ address }: CodeSlice, at: number) => (address + at) % 4 === 0;
 
 /** `mov $N` into a register that passes arguments: ecx, edx, esi, edi, r8d or r9d. */
@@ -68,7 +50,7 @@ function handleInCode(elf: ElfFile): string | null {
   if (elf.header.machine === EM.X86_64) return holds(codeSlices(elf), isArgument, HANDLE_BYTES);
   if (elf.header.machine !== EM.AARCH64) return null;
   const loads = new Map(AARCH64_WORLD.map((bytes, register) => [`w${register}`, bytes]));
-  return holds(codeSlices(elf), isAligned, loads) && 'MPI_COMM_WORLD';
+  return holds(codeSlices(elf), isAligned, loads) && WORLD;
 }
 
 /** Fortran passes a constant by its address, so there the handle is among the data. */
@@ -87,8 +69,8 @@ export const mpichHandle: Probe<string | null> = {
     const calls = (pattern: RegExp) => referencesOf(elf).some(({ name }) => pattern.test(name));
     if (calls(OPEN_MPI_HANDLE)) return null;
     return (
-      (calls(C_CALL) ? handleInCode(elf) : null) ??
-      (calls(FORTRAN_CALL) ? handleInConstants(elf) : null)
+      (calls(MPI_C_CALL) ? handleInCode(elf) : null) ??
+      (calls(MPI_FORTRAN_CALL) ? handleInConstants(elf) : null)
     );
   },
 };
@@ -100,7 +82,7 @@ function leadsToMpiCall(functions: Functions, code: CodeSlice, address: number):
   let each = decode(code, address);
   for (let steps = 0; each && !isReturn(each.opcode) && steps < MOST_STEPS_TO_CALL; steps++) {
     const called = functions.importCalledBy(each);
-    if (called || isCall(each)) return C_CALL.test(called);
+    if (called || isCall(each)) return MPI_C_CALL.test(called);
     each = decode(code, isDirectJump(each.opcode) ? (each.target ?? 0) : each.end);
   }
   return false;

@@ -7,6 +7,8 @@ import { implementationIn } from '../../analysis/runtimes/implementations.ts';
 import { groupBy } from '../../base/collections.ts';
 import { attempt } from '../../base/errors.ts';
 import { blacsFor } from '../../facts/mkl.ts';
+import { MPI_C_CALL, MPI_ROUTINE, OPEN_MPI_HANDLE, STARTS_MPI, TAKES_COMMUNICATOR, isCMpiName, isOpenMpiName } from '../../facts/mpi.ts';
+import { PRODUCT, abiOf } from '../../facts/runtimes.ts';
 import type { MpiHeaderMismatchCause } from '../../model/causes/binding.ts';
 import type { Binding, LoadedObject, Process } from '../../model/process.ts';
 import { linkersOf, swapping, usedLayerOf } from '../mixed-runtimes/mkl-layers.ts';
@@ -16,8 +18,6 @@ import { withoutPreload } from '../shared/changes.ts';
 import { weighed, type Hazard } from '../shared/weighing.ts';
 import { firstLines, symbolList } from '../shared/wording.ts';
 import * as marks from './header-marks.ts';
-
-const TAKES_COMMUNICATOR = /^MPI_(Comm_(rank|size)|Barrier|Bcast|Allreduce|Reduce|Send|Recv)$/;
 
 const PARTIAL_FIX =
   "Find the object or static library in it that was built for MPICH, and build that with this MPI's mpicc. If it is MKL's BLACS, link libmkl_blacs_openmpi in place of libmkl_blacs_intelmpi.";
@@ -33,7 +33,7 @@ interface Mismatch {
 }
 
 const productOf = ({ binary }: LoadedObject) => implementationIn(binary.elf, 'MPI')?.name ?? null;
-const isOpenMpi = (library: LoadedObject) => /Open MPI|Spectrum/.test(productOf(library) ?? '');
+const isOpenMpi = (library: LoadedObject) => abiOf(productOf(library)) === 'Open MPI';
 
 type Sign = Pick<Mismatch, 'sign' | 'isCertain' | 'isPartial'> | null;
 
@@ -52,20 +52,20 @@ function signOfMpich(process: Process, caller: LoadedObject, calls: Binding[]): 
   const { binary, bindings } = caller;
   const block = marks.fortranBlock(binary.elf, 'MPICH');
   if (block) return { sign: `has MPICH's COMMON block ${block}`, isCertain: true };
-  const namesOpenMpi = bindings.some(({ reference }) => marks.OPEN_MPI_HANDLE.test(reference.name));
+  const namesOpenMpi = bindings.some(({ reference }) => OPEN_MPI_HANDLE.test(reference.name));
   if (namesOpenMpi || marks.fortranBlock(binary.elf, 'Open MPI'))
     return signOfMpichPart(process, caller);
   const handle = binary.probe(marks.mpichHandle);
   const names = namesIn(calls);
   if (handle) {
     // Among Fortran's constants the number could also be the real 512.0.
-    const isCertain = names.some((name) => marks.C_CALL.test(name));
+    const isCertain = names.some((name) => MPI_C_CALL.test(name));
     return {
       sign: `holds MPICH's value of ${handle}, and names none of Open MPI's handles`,
       isCertain,
     };
   }
-  const startsMpi = names.some((name) => /^MPI_Init(_thread)?$/.test(name));
+  const startsMpi = names.some((name) => STARTS_MPI.test(name));
   const converts = names.some((name) => name.endsWith('_f2c'));
   if (!startsMpi || converts || !names.some((name) => TAKES_COMMUNICATOR.test(name))) return null;
   const sign = "starts MPI and uses a communicator, but names none of Open MPI's handles";
@@ -73,7 +73,7 @@ function signOfMpich(process: Process, caller: LoadedObject, calls: Binding[]): 
 }
 
 function signOfOpenMpi({ binary }: LoadedObject, calls: Binding[]): Sign {
-  const handles = namesIn(calls).filter((name) => marks.OPEN_MPI_HANDLE.test(name));
+  const handles = namesIn(calls).filter((name) => OPEN_MPI_HANDLE.test(name));
   if (handles.length > 0) return { sign: `refers to ${symbolList(handles)}`, isCertain: true };
   const block = marks.fortranBlock(binary.elf, 'Open MPI');
   return block ? { sign: `has Open MPI's COMMON block ${block}`, isCertain: true } : null;
@@ -83,15 +83,15 @@ function mismatchesOf(process: Process): Mismatch[] {
   const objects = liveObjects(process);
   // With two MPIs loaded, mixed-runtimes tells whose calls go where.
   const [library, second] = objects.filter((object) => mpiPartOf(object) === 'library');
-  if (!library || second || !productOf(library) || productOf(library) === 'MPItrampoline')
+  if (!library || second || !productOf(library) || productOf(library) === PRODUCT.trampoline)
     return [];
   return objects
     .filter((object) => !mpiPartOf(object))
     .flatMap((caller) => {
       const calls = caller.bindings.filter(({ to, reference }) =>
         to
-          ? mpiPartOf(to) && mpiPartOf(to) !== 'stubs' && /^mpi_/i.test(reference.name)
-          : !reference.weak && marks.OPEN_MPI_HANDLE.test(reference.name),
+          ? mpiPartOf(to) && mpiPartOf(to) !== 'stubs' && MPI_ROUTINE.test(reference.name)
+          : !reference.weak && OPEN_MPI_HANDLE.test(reference.name),
       );
       if (calls.length === 0) return [];
       const sign = isOpenMpi(library)
@@ -151,7 +151,7 @@ function describe(
     symbols: [...unresolved, ...namesIn(calls.filter(({ to }) => to))],
     objects: pathsOf([...callers, library, ...(blacs?.linkers ?? [])]),
     explains: ({ rule, symbols }) =>
-      rule === 'unresolved-symbol' && symbols.every((name) => /^(ompi_|MPI_)/.test(name)),
+      rule === 'unresolved-symbol' && symbols.every((name) => isOpenMpiName(name) || isCMpiName(name)),
     fixes: () => [
       ...(blacs?.fixes ?? []),
       {

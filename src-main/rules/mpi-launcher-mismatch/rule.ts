@@ -9,6 +9,8 @@ import { exportsAny, hashedNames, liveObjects } from '../../analysis/objects.ts'
 import { mpiPartOf } from '../../analysis/runtimes/families.ts';
 import { implementationIn } from '../../analysis/runtimes/implementations.ts';
 import { shellWord } from '../../base/text.ts';
+import { LAUNCHER_MARKS, PMIX_ENTRY } from '../../facts/mpi.ts';
+import { PRODUCT, abiOf } from '../../facts/runtimes.ts';
 import type { Probe } from '../../formats/binary.ts';
 import { readBytes } from '../../formats/source.ts';
 import type { Machine } from '../../machine/machine.ts';
@@ -18,18 +20,16 @@ import type { Draft, Rule } from '../rule.ts';
 import { PRESENCE_CHANGES, noLens } from '../shared/declarations.ts';
 
 const MOST_BYTES = 16 << 20;
-const PMIX_CLIENT = hashedNames('PMIx_Init');
+const PMIX_CLIENT = hashedNames(PMIX_ENTRY);
 
 const FamilySchema = v.nullable(v.picklist(['Open MPI', 'MPICH']));
 type Family = v.InferOutput<typeof FamilySchema>;
 
-const LIBRARY_FAMILIES = new Map<string | null | undefined, Family>([
-  ['Open MPI', 'Open MPI'],
-  ['IBM Spectrum MPI', 'Open MPI'],
-  ['MPICH', 'MPICH'],
-  ['Intel MPI', 'MPICH'],
-  ['MVAPICH', 'MPICH'],
-]);
+/** Cray's MPICH has no launcher of its own: the scheduler starts it. */
+function familyOfProduct(product: string | null | undefined): Family {
+  const abi = abiOf(product);
+  return product !== PRODUCT.crayMpich && (abi === 'Open MPI' || abi === 'MPICH') ? abi : null;
+}
 
 /** By the names inside it, since Intel's is a script. A site's wrapper that has both is left alone. */
 const launcherFamily: Probe<Family> = {
@@ -37,9 +37,9 @@ const launcherFamily: Probe<Family> = {
   schema: FamilySchema,
   run({ source }) {
     const { buffer } = readBytes(source, 0, Math.min(source.size, MOST_BYTES), 'the launcher');
-    const has = (...marks: string[]) => marks.some((mark) => buffer.includes(mark));
-    const isHydra = has('HYDRA_', 'mpiexec.hydra');
-    const isOpenMpi = has('libopen-rte', 'libopen-pal', 'libprrte', 'PRTE_MCA_');
+    const has = (marks: string[]) => marks.some((mark) => buffer.includes(mark));
+    const isHydra = has(LAUNCHER_MARKS.MPICH);
+    const isOpenMpi = has(LAUNCHER_MARKS['Open MPI']);
     if (isHydra === isOpenMpi) return null;
     return isHydra ? 'MPICH' : 'Open MPI';
   },
@@ -66,7 +66,7 @@ function check(process: Process): Draft<MpiLauncherMismatchCause>[] {
   const objects = liveObjects(process);
   const [library, second] = objects.filter((object) => mpiPartOf(object) === 'library');
   const product = library && implementationIn(library.binary.elf, 'MPI')?.name;
-  const family = LIBRARY_FAMILIES.get(product);
+  const family = familyOfProduct(product);
   // With two MPIs loaded, mixed-runtimes tells whose calls go where.
   if (!library || second || !family) return [];
   const other = familyAt(machine.tree.image?.host ?? machine, launcher);

@@ -1,6 +1,7 @@
 // GCC lists offloaded regions in the host file even when it compiled them for no device.
 import { perObject } from '../../base/collections.ts';
 import { counted } from '../../base/text.ts';
+import { GCC_ACC_LAUNCHES, GCC_OPENMP_LAUNCHES } from '../../facts/openacc.ts';
 import { importsOf, registersGccImages, sectionsOf } from '../../formats/device/signs.ts';
 import type { ElfFile } from '../../formats/elf/elf-file.ts';
 import type { NoDeviceImageCause } from '../../model/causes/device.ts';
@@ -8,12 +9,10 @@ import type { LoadedObject } from '../../model/process.ts';
 import type { Draft } from '../rule.ts';
 
 const REGION_TABLE = '.gnu.offload_funcs';
-const OPENACC_LAUNCH = /^GOACC_parallel/;
-const OPENMP_LAUNCH = /^GOMP_target(_ext)?$/;
 
 /** A GCC built without offloading writes no table, but its regions still call libgomp. */
 const launchCalls = perObject((elf: ElfFile) =>
-  importsOf(elf).filter((name) => OPENACC_LAUNCH.test(name) || OPENMP_LAUNCH.test(name)),
+  importsOf(elf).filter((name) => GCC_ACC_LAUNCHES.includes(name) || GCC_OPENMP_LAUNCHES.includes(name)),
 );
 
 export function hostOnlyRegions(object: LoadedObject): Draft<NoDeviceImageCause>[] {
@@ -23,8 +22,8 @@ export function hostOnlyRegions(object: LoadedObject): Draft<NoDeviceImageCause>
   if (registersGccImages(elf)) return [];
 
   const models = [
-    ...(launches.some((name) => OPENACC_LAUNCH.test(name)) ? ['OpenACC'] : []),
-    ...(launches.some((name) => OPENMP_LAUNCH.test(name)) ? ['OpenMP target'] : []),
+    ...(launches.some((name) => GCC_ACC_LAUNCHES.includes(name)) ? ['OpenACC'] : []),
+    ...(launches.some((name) => GCC_OPENMP_LAUNCHES.includes(name)) ? ['OpenMP target'] : []),
   ].join(' and ');
   const table = sectionsOf(elf).find(({ name }) => name === REGION_TABLE);
   const regions = Math.floor((table?.size ?? 0) / (elf.header.is64 ? 8 : 4));

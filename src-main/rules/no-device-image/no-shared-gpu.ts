@@ -2,7 +2,6 @@
 import type { DeviceFiles } from '../../analysis/device/files.ts';
 import { labelsOf } from '../../analysis/device/image-groups.ts';
 import { isFor } from '../../analysis/device/launch/forecast.ts';
-import { KNOWN_GPUS } from '../../analysis/device/launch/gpu-names.ts';
 import { isPlainCudaFortran } from '../../analysis/device/launch/nvhpc.ts';
 import { routeOf, vendorOf } from '../../analysis/device/launch/route.ts';
 import { parseGpu, type Gpu, type Vendor } from '../../analysis/device/launch/target.ts';
@@ -16,6 +15,7 @@ import {
 import { distinct } from '../../base/collections.ts';
 import { InputError, attempt } from '../../base/errors.ts';
 import { listed } from '../../base/text.ts';
+import { KNOWN_GPUS } from '../../facts/gpu-names.ts';
 import type { Binary } from '../../formats/binary.ts';
 import type { Image } from '../../formats/device/container.ts';
 import { hasMuchDeviceCode, sampleOf } from '../../formats/device/sample.ts';

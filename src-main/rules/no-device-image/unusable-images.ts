@@ -1,6 +1,5 @@
 // Kernels for which the target has no image, or only PTX that its driver cannot compile.
 import { labelsOf } from '../../analysis/device/image-groups.ts';
-import { firstDriverFor } from '../../analysis/device/launch/drivers.ts';
 import { isFor, type FailedLaunch } from '../../analysis/device/launch/forecast.ts';
 import {
   gpuListOf,
@@ -13,6 +12,7 @@ import { driverNeededBy, failingKernels } from '../../analysis/device/launch/ver
 import { nvhpcGpuFlag } from '../../analysis/device/nvhpc-flag.ts';
 import { distinct } from '../../base/collections.ts';
 import { counted, listed } from '../../base/text.ts';
+import { firstDriverFor } from '../../facts/nvidia-drivers.ts';
 import type { NoDeviceImageCause } from '../../model/causes/device.ts';
 import type { LoadedObject } from '../../model/process.ts';
 import type { Draft } from '../rule.ts';

@@ -3,9 +3,8 @@ import { normalisedName } from '../../analysis/install/record-files.ts';
 import { runPathFolders, type PackagedFile } from '../../analysis/packages/contents.ts';
 import { distinct, groupBy, lazy } from '../../base/collections.ts';
 import { listed, shellWord } from '../../base/text.ts';
-import { isDriverLibrary } from '../../facts/cuda.ts';
 import { isGlibcPart } from '../../facts/glibc.ts';
-import { isManylinuxLibrary } from '../../facts/manylinux.ts';
+import { LIBGL, isManylinuxLibrary } from '../../facts/manylinux.ts';
 import { isMusllinuxLibrary } from '../../facts/musl.ts';
 import {
   BACK_END_LIBRARY,
@@ -13,7 +12,7 @@ import {
   areLibrariesKnown,
   maySupply,
 } from '../../facts/suppliers.ts';
-import { productOf } from '../../facts/vendor-libraries.ts';
+import { NVIDIA_DRIVER_PART, productOf } from '../../facts/vendor-libraries.ts';
 import type { PackageFile } from '../../machine/file-tree.ts';
 import { draftAbout, namesOfFiles, type OwnDraft } from './drafts.ts';
 import type { TagPromise } from './tags.ts';
@@ -63,14 +62,14 @@ class PackageNeeds {
   }
 
   #isOnEverySystem(name: string): boolean {
-    if (isGlibcPart(name) || isDriverLibrary(name) || name.startsWith('libnvidia-')) return true;
+    if (isGlibcPart(name) || NVIDIA_DRIVER_PART.test(name)) return true;
     const { libc, release } = this.#promise;
     if (libc === 'musl' || isMusllinuxLibrary(name))
       return isMusllinuxLibrary(name) && this.#archive.kind === 'wheel';
     // conda has packages of its own for all but the graphics driver.
     return this.#archive.kind === 'wheel'
       ? isManylinuxLibrary(name, release)
-      : name === 'libGL.so.1';
+      : name === LIBGL;
   }
 
   /** As `$ORIGIN/../torch/lib` does: whatever the file needs may lie there. */

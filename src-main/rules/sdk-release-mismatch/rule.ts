@@ -11,6 +11,7 @@ import { sdkAt, sdkOfRunPath, sdkOfRuntimeFolder } from '../../analysis/toolchai
 import { distinct, groupBy } from '../../base/collections.ts';
 import { listed } from '../../base/text.ts';
 import { compareVersions } from '../../base/versions.ts';
+import { NVHPC_RUNTIME_SYMBOL } from '../../facts/nvhpc-calls.ts';
 import { isSdkLibrary } from '../../facts/nvhpc.ts';
 import type { SdkReleaseMismatchCause } from '../../model/causes/loading.ts';
 import type { Finding } from '../../model/finding.ts';
@@ -28,8 +29,6 @@ interface ReleaseFile {
   /** "NVHPC 24.1" */
   label: string;
 }
-
-const RUNTIME_SYMBOL = /^(__pgi|__nv|__kmpc_|_mp_|pg(f90|hpf)|__c_m|__[fgpr][sdcz]_|__mth_|acc_)/;
 
 /** A copy outside an SDK's folders, as in a wheel, does not show its release. */
 function runtimeLibraries(process: Process): ReleaseFile[] {
@@ -131,7 +130,7 @@ function describe(
   const isOlder = runtime.some(({ release }) => compareVersions(release, wanted.release) < 0);
   const isOneBuild = byLabel(built).length <= 1;
   const isEffect = ({ rule, symbols }: Finding) =>
-    rule === 'unresolved-symbol' && symbols.every((name) => RUNTIME_SYMBOL.test(name));
+    rule === 'unresolved-symbol' && symbols.every((name) => NVHPC_RUNTIME_SYMBOL.test(name));
   const outdated = namesOf(objectsOf(built.filter(({ label }) => label !== wanted.label)));
   const mismatch =
     loaded.length > 1

@@ -1,11 +1,11 @@
 // What the device rules say about errors, kernels and compiler flags.
 import { compiledByCuda, hasDroppedGpu } from '../../analysis/device/launch/driver-needs.ts';
-import { releaseName, supportOf } from '../../analysis/device/launch/drivers.ts';
 import { nvidiaGpu, type Gpu } from '../../analysis/device/launch/target.ts';
 import type { Unit } from '../../analysis/device/launch/units.ts';
 import { nvhpcGpuFlag } from '../../analysis/device/nvhpc-flag.ts';
 import { distinct } from '../../base/collections.ts';
 import { counted, listed } from '../../base/text.ts';
+import { releaseName, supportOf } from '../../facts/nvidia-drivers.ts';
 import type { Binary } from '../../formats/binary.ts';
 import type { Toolchain } from '../../formats/device/container.ts';
 import { sourceOfModuleId } from '../../formats/device/device-links.ts';

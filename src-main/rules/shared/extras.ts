@@ -6,7 +6,7 @@ import { normalisedName } from '../../analysis/install/record-files.ts';
 import { pipRecords, type InstalledPackage } from '../../analysis/install/records.ts';
 import { distinct, groupBy } from '../../base/collections.ts';
 import { listed } from '../../base/text.ts';
-import { cudaMajorOf, wheelWith } from '../../facts/gpu-libraries.ts';
+import { CUDA_WHEEL_SUFFIX, cudaMajorOf, isNvidiaWheel, wheelWith } from '../../facts/gpu-libraries.ts';
 import type { Machine } from '../../machine/machine.ts';
 import type { Advice } from '../../model/fix.ts';
 import { installCommand } from '../missing-library/install-command.ts';
@@ -20,8 +20,6 @@ const EXTRAS = textProbe(
     ),
 );
 
-const CUDA_SUFFIX = /-cu(\d+)$/;
-
 /** The extras of a package that are mostly NVIDIA's wheels, fit the libraries, and are not installed. */
 function gpuExtrasOf(machine: Machine, owner: InstalledPackage, libraries: string[]): string[] {
   const facts = readFacts(machine, `${dirname(owner.record)}/METADATA`, EXTRAS);
@@ -29,15 +27,15 @@ function gpuExtrasOf(machine: Machine, owner: InstalledPackage, libraries: strin
   const installed = new Set(pipRecords(machine, owner.home).packages.map(({ name }) => name));
   const major = libraries.map(cudaMajorOf).find(Boolean);
   const isForOtherCuda = (wheel: string) =>
-    major && (CUDA_SUFFIX.exec(wheel)?.[1] ?? major) !== major;
+    major && (CUDA_WHEEL_SUFFIX.exec(wheel)?.[1] ?? major) !== major;
   const extras = [...groupBy(facts.value, ({ extra }) => extra)].flatMap(([extra, rows]) => {
-    const wheels = rows.map(({ wheel }) => wheel).filter((wheel) => wheel.startsWith('nvidia-'));
+    const wheels = rows.map(({ wheel }) => wheel).filter(isNvidiaWheel);
     const lacking = wheels.filter((wheel) => !installed.has(wheel));
     const fits = 2 * wheels.length > rows.length && !wheels.some(isForOtherCuda);
     return fits && lacking.length > 0 ? { extra, lacking } : [];
   });
   const offered = extras.flatMap(({ lacking }) =>
-    lacking.map((each) => each.replace(CUDA_SUFFIX, '')),
+    lacking.map((each) => each.replace(CUDA_WHEEL_SUFFIX, '')),
   );
   const helps = libraries.some((library) => offered.includes(wheelWith(library) ?? ''));
   return helps ? distinct(extras.map(({ extra }) => extra)) : [];

@@ -1,6 +1,8 @@
 // One function can have several symbol names, by compiler, language and flags. When the caller and
 // the definer were built differently, the reference misses a definition that is really there.
 import { distinct } from '../../base/collections.ts';
+import { hasCxx11Abi, isCxxName, isOfLibcxx } from '../../facts/cxx.ts';
+import { moduleMemberOf, spellingsOfMember } from '../../formats/names/fortran.ts';
 import { readableName } from '../../formats/names/readable.ts';
 
 export const MISMATCH_ADVICE = {
@@ -15,18 +17,10 @@ export const MISMATCH_ADVICE = {
 
 export type SpellingMismatch = keyof typeof MISMATCH_ADVICE;
 
-const MODULE_SPELLINGS = [
-  /^__(\w+?)_MOD_(\w+)$/,
-  /^(\w+?)_mp_(\w+)_$/,
-  /^_QM([a-z\d_]+)[PE](\w+)$/,
-];
-
 /** nvfortran's `m_p_` does not show where the module's name ends, so every split is tried. */
 function moduleSplits(symbol: string): [module: string, member: string][] {
-  for (const spelling of MODULE_SPELLINGS) {
-    const [, module, member] = spelling.exec(symbol) ?? [];
-    if (module && member) return [[module, member]];
-  }
+  const parts = moduleMemberOf(symbol);
+  if (parts) return [parts];
   if (!/^[a-z]\w{0,128}_$/.test(symbol)) return [];
   const words = symbol.slice(0, -1).split('_');
   return words
@@ -36,15 +30,10 @@ function moduleSplits(symbol: string): [module: string, member: string][] {
 
 /** The names that other Fortran compilers or settings would give the same procedure. */
 export function fortranSpellings(symbol: string): [name: string, kind: SpellingMismatch][] {
-  if (symbol.startsWith('_Z')) return [];
+  if (isCxxName(symbol)) return [];
   const bare = symbol.replace(/_+$/, '').toLowerCase();
   const plain = [bare, `${bare}_`, `${bare}__`, bare.toUpperCase()];
-  const inModule = moduleSplits(symbol).flatMap(([module, member]) => [
-    `__${module}_MOD_${member}`,
-    `${module}_mp_${member}_`,
-    `${module}_${member}_`,
-    `_QM${module}P${member}`,
-  ]);
+  const inModule = moduleSplits(symbol).flatMap((parts) => spellingsOfMember(...parts));
   const paired = (names: string[], kind: SpellingMismatch) =>
     distinct(names)
       .filter((name) => name !== symbol)
@@ -68,8 +57,8 @@ export function cxxLookalike(symbol: string): ((name: string) => boolean) | null
 }
 
 export function cxxMismatch(wanted: string, found: string): SpellingMismatch {
-  const differsIn = (mark: RegExp) => mark.test(wanted) !== mark.test(found);
-  if (differsIn(/^_Z/)) return 'linkage';
-  if (differsIn(/St3__1/)) return 'standardLibrary';
-  return differsIn(/cxx11/) ? 'abi' : 'signature';
+  const differsIn = (has: (name: string) => boolean) => has(wanted) !== has(found);
+  if (differsIn(isCxxName)) return 'linkage';
+  if (differsIn(isOfLibcxx)) return 'standardLibrary';
+  return differsIn(hasCxx11Abi) ? 'abi' : 'signature';
 }

@@ -1,16 +1,12 @@
 // The functions and plain variables of a file, by which two files are seen to hold the same code.
 import { isDefinedFunction } from '../../analysis/own-calls.ts';
-import {
-  STANDARD_LIBRARY,
-  isNeverWritten,
-  variableTest,
-} from '../../analysis/variables/variables.ts';
+import { isNeverWritten, variableTest } from '../../analysis/variables/variables.ts';
 import { perObject } from '../../base/collections.ts';
+import { STANDARD_LIBRARY } from '../../facts/cxx.ts';
+import { BOILERPLATE } from '../../facts/symbol-names.ts';
 import { SHT, STB, STT } from '../../formats/elf/constants.ts';
 import type { ElfFile } from '../../formats/elf/elf-file.ts';
 
-/** What start-up files, headers and code generators put in every file. `__m_MOD_v` is a Fortran module's. */
-const BOILERPLATE = /^((?!__\w+?_MOD_[a-z])_[^Z]|_ZGV|_ZN?St|completed\.|dtor_idx|object\.)/;
 
 interface Contents {
   /** The sizes of its strong functions, exported or not, by name. */

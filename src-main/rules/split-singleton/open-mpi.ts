@@ -4,16 +4,17 @@ import { dependencyTree, exportsAny, hashedNames, importedNames } from '../../an
 import { implementationIn } from '../../analysis/runtimes/implementations.ts';
 import type { DuplicateVariable } from '../../analysis/variables/copies.ts';
 import { distinct } from '../../base/collections.ts';
+import { OPEN_MPI_COMPONENT, STARTS_MPI } from '../../facts/mpi.ts';
+import { PRODUCT } from '../../facts/runtimes.ts';
 import type { LoadedObject, Process } from '../../model/process.ts';
 
-/** Open MPI 5 builds its components into libmpi. Older ones open them with RTLD_GLOBAL. */
-const BUILT_IN_COMPONENT = hashedNames('mca_pml_ob1_component');
+const BUILT_IN_COMPONENT = hashedNames(OPEN_MPI_COMPONENT);
 
 const isOpenMpi = ({ binary }: LoadedObject) =>
-  implementationIn(binary.elf, 'MPI')?.name === 'Open MPI';
+  implementationIn(binary.elf, 'MPI')?.name === PRODUCT.openMpi;
 
 const startsMpi = ({ symbols }: LoadedObject) =>
-  symbols !== null && importedNames(symbols).some((name) => /^MPI_Init(_thread)?$/.test(name));
+  symbols !== null && importedNames(symbols).some((name) => STARTS_MPI.test(name));
 
 function becomesGlobal({ run }: Process, mpi: LoadedObject): boolean {
   const root = mpi.dlopen?.root;

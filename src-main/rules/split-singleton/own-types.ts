@@ -2,6 +2,8 @@
 // file shows them too: each typeinfo object starts with a pointer into one of the ABI's vtables.
 import * as v from 'valibot';
 import { exportsAny, hashedNames } from '../../analysis/objects.ts';
+import { DYNAMIC_CAST, TYPEINFO_VTABLE } from '../../facts/cxx.ts';
+import { LIBSTDCXX_SERIES } from '../../facts/libstdcxx.ts';
 import type { Probe } from '../../formats/binary.ts';
 import { hasReadableCode, usedByCode } from '../../formats/code/direct-uses.ts';
 import { forEachOwnPointer } from '../../formats/code/pointers.ts';
@@ -10,11 +12,9 @@ import type { ElfFile } from '../../formats/elf/elf-file.ts';
 import type { Reference } from '../../formats/elf/reference.ts';
 import { referencesOf } from '../../sources/ld-so/references.ts';
 
-const TYPEINFO_VTABLE = /^_ZTVN10__cxxabiv1\d+__((si_|vmi_)?class|enum)_type_infoE$/;
-const LIBSTDCXX_VERSION = /^CXXABI_/;
 const LONGEST_NAME = 4096;
 const WORD = 8;
-const RUNTIME = hashedNames('__dynamic_cast');
+const RUNTIME = hashedNames(DYNAMIC_CAST);
 
 const OwnTypesSchema = v.array(
   v.object({
@@ -45,7 +45,8 @@ function textAt(elf: ElfFile, address: number): string {
 
 /** A file that was linked with libstdc++ has its types compared by name, so none is listed. */
 function isForLibstdcxx({ dynamicSymbols }: ElfFile): boolean {
-  return dynamicSymbols?.versions.needed.some(({ name }) => LIBSTDCXX_VERSION.test(name)) ?? true;
+  const isOfLibstdcxx = (tag: string) => tag.startsWith(`${LIBSTDCXX_SERIES.cxxabi}_`);
+  return dynamicSymbols?.versions.needed.some(({ name }) => isOfLibstdcxx(name)) ?? true;
 }
 
 /** Leaves out a type whose name is left to ld.so: the bindings tell where that one ends up. */

@@ -3,9 +3,9 @@
 // its exception.
 import { exportsAny, hashedNames, liveObjects, namesOf, pathsOf } from '../../analysis/objects.ts';
 import { canSeeEachOther } from '../../analysis/variables/copies.ts';
-import { STANDARD_LIBRARY } from '../../analysis/variables/variables.ts';
 import { cached, distinct, groupBy, perObject } from '../../base/collections.ts';
 import { counted } from '../../base/text.ts';
+import { COMPARES_TYPES, LIBCXXABI_MARK, LOCAL_TYPE, STANDARD_LIBRARY, TYPE_SYMBOL, identifiesType } from '../../facts/cxx.ts';
 import type { ElfFile } from '../../formats/elf/elf-file.ts';
 import { hashedName } from '../../formats/elf/hash.ts';
 import type { SplitSingletonCause } from '../../model/causes/binding.ts';
@@ -17,10 +17,7 @@ import { weighed, type Hazard } from '../shared/weighing.ts';
 import { firstLines, shortName } from '../shared/wording.ts';
 import { ownTypes } from './own-types.ts';
 
-const LIBCXXABI = hashedNames('__cxa_current_primary_exception');
-const COMPARES_TYPES = /^(__dynamic_cast|__gxx_personality_v0|_ZTVN10__cxxabiv1\w+)$/;
-/** A type of one source file, or of one function, is another type in each file. */
-const LOCAL_TYPE = /^\*|^Z|_GLOBAL__N_|\$_\d/;
+const LIBCXXABI = hashedNames(LIBCXXABI_MARK);
 
 interface Holder {
   user: LoadedObject;
@@ -61,7 +58,7 @@ const typeLookups = perObject(
   ({ bindings }: LoadedObject) =>
     new Map(
       bindings
-        .filter(({ reference }) => /^_ZT[IS]/.test(reference.name))
+        .filter(({ reference }) => identifiesType(reference.name))
         .map((binding) => [binding.reference.name, binding]),
     ),
 );
@@ -73,12 +70,13 @@ function holdersByType(users: LoadedObject[]): Map<string, Holder[]> {
   for (const user of users) {
     const lookups = typeLookups(user);
     for (const { name, isTested } of user.binary.probe(ownTypes)) {
-      if (!lookups.has(`_ZTI${name}`)) add(name, { user, owner: user, isTested });
+      if (!lookups.has(TYPE_SYMBOL.info + name)) add(name, { user, owner: user, isTested });
     }
     for (const [symbol, { to, reference }] of lookups) {
       const type = symbol.slice(4);
-      if (!to || (symbol.startsWith('_ZTS') && lookups.has(`_ZTI${type}`))) continue;
-      const owner = symbol.startsWith('_ZTS') ? to : (typeLookups(to).get(`_ZTS${type}`)?.to ?? to);
+      const isName = symbol.startsWith(TYPE_SYMBOL.name);
+      if (!to || (isName && lookups.has(TYPE_SYMBOL.info + type))) continue;
+      const owner = isName ? to : (typeLookups(to).get(TYPE_SYMBOL.name + type)?.to ?? to);
       add(type, { user, owner, isTested: namedByCode(user.binary.elf).has(reference.index) });
     }
   }
@@ -86,7 +84,7 @@ function holdersByType(users: LoadedObject[]): Map<string, Holder[]> {
 }
 
 function splitTypeOf(type: string, holders: Holder[]): SplitType[] {
-  const name = `_ZTI${type}`;
+  const name = TYPE_SYMBOL.info + type;
   if (holders.length < 2 || LOCAL_TYPE.test(type) || STANDARD_LIBRARY.test(name)) return [];
   const pairs = holders
     .filter(({ isTested }) => isTested !== false)

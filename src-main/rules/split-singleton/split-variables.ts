@@ -2,9 +2,9 @@
 // does not see.
 import { namesOf, pathsOf } from '../../analysis/objects.ts';
 import type { Use } from '../../analysis/variables/copies.ts';
-import { guardedBy, isGuard } from '../../analysis/variables/variables.ts';
 import { distinct } from '../../base/collections.ts';
 import { counted } from '../../base/text.ts';
+import { guardedBy, isGuard, isLocalStatic } from '../../facts/cxx.ts';
 import type { SplitReason, SplitSingletonCause } from '../../model/causes/binding.ts';
 import type { Advice, Fix } from '../../model/fix.ts';
 import type { LoadedObject, Process } from '../../model/process.ts';
@@ -157,7 +157,7 @@ function messageOf(reason: SplitReason, culprits: LoadedObject[], symbols: strin
  */
 function byInterest(a: Split, b: Split): number {
   const rank = ({ severity, name }: Split) =>
-    Number(severity !== 'error') * 4 + Number(isGuard(name)) * 2 + Number(!name.startsWith('_ZZ'));
+    Number(severity !== 'error') * 4 + Number(isGuard(name)) * 2 + Number(!isLocalStatic(name));
   const size = ({ duplicate }: Split) => duplicate.copies.values().next().value?.size ?? 0;
   return rank(a) - rank(b) || size(b) - size(a) || (a.name < b.name ? -1 : 1);
 }

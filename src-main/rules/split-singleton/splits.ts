@@ -12,8 +12,8 @@ import {
   type DuplicateVariable,
   type Use,
 } from '../../analysis/variables/copies.ts';
-import { guardedBy } from '../../analysis/variables/variables.ts';
 import { cached, distinct, groupBy } from '../../base/collections.ts';
+import { guardedBy } from '../../facts/cxx.ts';
 import type { SplitReason } from '../../model/causes/binding.ts';
 import type { Severity } from '../../model/finding.ts';
 import type { LoadedObject } from '../../model/process.ts';

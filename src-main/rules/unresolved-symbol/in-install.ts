@@ -8,7 +8,7 @@ import { isPublished, wereShippedTogether } from '../../analysis/origin.ts';
 import { lacksProgram } from '../../analysis/unresolved.ts';
 import { attempt } from '../../base/errors.ts';
 import type { Unseen } from '../../base/unseen.ts';
-import { PYTHON_API } from '../../facts/symbol-names.ts';
+import { OTHER_INTERPRETERS, PYTHON_API } from '../../facts/symbol-names.ts';
 import type { Member } from '../../model/install.ts';
 import { isLazy, type LoadedObject, type Need, type Process } from '../../model/process.ts';
 import type { InstallContext } from '../install/context.ts';
@@ -17,8 +17,6 @@ import type { RuleInput } from '../rule.ts';
 import { isUsersLibrary } from '../shared/provenance.ts';
 import { isSparePart, prebuiltAs, unseenOfSparePart } from '../shared/reach.ts';
 
-/** Interpreters export these to their modules, and are often installed apart from them. */
-const OTHER_INTERPRETERS = /^(Perl_|PL_|lua[L_]|rb_|Rf_|R_|Tcl_|napi_|uv_|jl_|mex[A-Z]|mx[A-Z])/;
 const MOST_DEFINERS_NAMED = 3;
 
 /** What is known of the names that a file's scope lacks. `symbols` are those worth reporting. */

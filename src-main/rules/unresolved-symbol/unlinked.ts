@@ -5,8 +5,7 @@ import { exportsName, pathsOf, sonameOf } from '../../analysis/objects.ts';
 import { distinct } from '../../base/collections.ts';
 import { listed, shellWord } from '../../base/text.ts';
 import type { CompilerRuntime } from '../../facts/compiler-runtimes.ts';
-import { GLIBC_EXTRAS } from '../../facts/glibc.ts';
-import { UNPREFIXED_LIBRARY } from '../../facts/vendor-libraries.ts';
+import { COMMON_SONAMES, UNPREFIXED_LIBRARY } from '../../facts/vendor-libraries.ts';
 import { hashedName } from '../../formats/elf/hash.ts';
 import type { Fix } from '../../model/fix.ts';
 import type { Reference } from '../../model/process.ts';
@@ -17,7 +16,6 @@ import { runPathEntry } from '../shared/supply.ts';
 import { linkFlag, runPathFlag, shortName, symbolList } from '../shared/wording.ts';
 import { MOST_EXPLAINED, type Lack, type Remedy } from './lack.ts';
 
-const COMMON_LIBRARIES = [...GLIBC_EXTRAS, 'libz.so.1'];
 const MOST_DEFINERS_TRIED = 3;
 
 /** A library to add to a link. */
@@ -129,7 +127,7 @@ function additionsFor(lack: Lack, choice: number): Addition[] {
   const additions = absent.map((runtime) => ofRuntime(lack, runtime));
   const left = new Set(absent.length === runtimes.length ? unclaimed : names);
   let rest = references.filter(({ name }) => left.has(name));
-  for (const soname of COMMON_LIBRARIES.filter((each) => !inScope.has(each))) {
+  for (const soname of COMMON_SONAMES.filter((each) => !inScope.has(each))) {
     const copy = rest.length > 0 ? searchedCopy(lack, soname) : undefined;
     const met = rest.filter((reference) => copy && files.meets(copy, reference));
     if (!copy || met.length === 0) continue;

@@ -1,6 +1,6 @@
 import * as v from 'valibot';
 import { baseName } from '../../base/paths.ts';
-import { PACKED_RELOCATIONS_TAG } from '../../facts/glibc.ts';
+import { GLIBC_PRIVATE_TAG, PACKED_RELOCATIONS_TAG, glibcReleaseIn } from '../../facts/glibc.ts';
 import type { Probe } from '../../formats/binary.ts';
 import { readBytes } from '../../formats/source.ts';
 import type { Cpu } from '../../machine/cpu.ts';
@@ -99,10 +99,10 @@ export const glibcBuildProbe: Probe<GlibcBuild | null> = {
     const length = Math.min(source.size, LARGEST_LOADER);
     const text = readBytes(source, 0, length, 'interpreter').buffer.toString('latin1');
     const versions = [...(elf.dynamicSymbols?.versions.defined ?? [])];
-    if (!versions.includes('GLIBC_PRIVATE')) return null;
+    if (!versions.includes(GLIBC_PRIVATE_TAG)) return null;
     // Loaders before 2.33 state no version; for them the newest symbol version is a lower bound.
     const stated = /release version 2\.(\d+)/.exec(text) ?? /ld-2\.(\d+)\.so$/.exec(source.name);
-    const minors = versions.map((name) => Number(/^GLIBC_2\.(\d+)/.exec(name)?.[1] ?? 0));
+    const minors = versions.map((name) => Number(glibcReleaseIn(name)?.split('.')[1] ?? 0));
     const defaultDirectories = defaultDirectoriesIn(text);
     return {
       minor: stated ? Number(stated[1]) : Math.max(...minors),

@@ -1,5 +1,5 @@
 // Files that ld.so finds and reads, and then cannot use. Static TLS has a file of its own.
-import { PACKED_RELOCATIONS_TAG } from '../../facts/glibc.ts';
+import { PACKED_RELOCATIONS_TAG, isLibcNeed } from '../../facts/glibc.ts';
 import { DT, PF, PT } from '../../formats/elf/constants.ts';
 import { machineNeedsOf } from '../../formats/elf/notes.ts';
 import { x86LevelOf } from '../../machine/cpu.ts';
@@ -35,7 +35,7 @@ function packingRefusal({ traits }: LoaderSystem, object: LoadedObject): Refusal
   const needed = object.symbols?.versions.needed ?? [];
   if (needed.some(({ name }) => name === PACKED_RELOCATIONS_TAG)) return null;
   if (!traits.readsPackedRelocations) return { kind: 'packed-relocations', object, error: null };
-  const needsLibc = dynamic.dependencies.some(({ name }) => name.startsWith('libc.so.'));
+  const needsLibc = dynamic.dependencies.some(({ name }) => isLibcNeed(name));
   if (!needsLibc || needed.length === 0) return null;
   const error = 'DT_RELR without GLIBC_ABI_DT_RELR dependency';
   return { kind: 'packed-relocations', object, error };

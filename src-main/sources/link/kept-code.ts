@@ -1,7 +1,7 @@
 // A linker complains only of references in code that it keeps. It drops repeated COMDAT groups,
 // and under --gc-sections every section that nothing leads to.
 import { cached, groupBy, perObject } from '../../base/collections.ts';
-import { sectionBoundedBy } from '../../facts/symbol-names.ts';
+import { sectionBoundedBy } from '../../facts/linker-names.ts';
 import { SHF } from '../../formats/elf/constants.ts';
 import type { Section } from '../../formats/elf/sections.ts';
 import type { ObjectFile, SymbolUse } from '../../formats/linkable/object-file.ts';

@@ -1,13 +1,10 @@
 // Which references stay unmet, and whether the linker stops at them.
 import { distinct } from '../../base/collections.ts';
 import { isDeviceRegistration } from '../../facts/cuda.ts';
-import { sectionBoundedBy } from '../../facts/symbol-names.ts';
+import { SET_BY_LINKER, TLS_LOOKUP, sectionBoundedBy } from '../../facts/linker-names.ts';
 import { withoutVersion } from '../../formats/linkable/global-symbol.ts';
 import type { Link, LinkSymbol, LinkedFile, LinkedLibrary, Unresolved } from '../../model/link.ts';
 import { isFromObject, isStrong, isStrongAsOne, type LinkState } from './resolve/link-state.ts';
-
-const SET_BY_LINKER =
-  /^(_GLOBAL_OFFSET_TABLE_|_DYNAMIC|_TLS_MODULE_BASE_|\.TOC\.|_{0,2}(etext|edata|end)|__bss_(start|end)_*|__(ehdr|executable|tdata)_start|__((pre)?init|fini)_array_(start|end)|__rela?_iplt_(start|end)|__GNU_EH_FRAME_HDR|__dso_handle)$/;
 
 /** Marks the names that the linker defines itself, and those of a device link that the driver makes. */
 export function markProvided(state: LinkState, makesDeviceLink: boolean): void {
@@ -21,7 +18,7 @@ export function markProvided(state: LinkState, makesDeviceLink: boolean): void {
       (bounded !== undefined && hasSection(bounded)) ||
       (makesDeviceLink && isDeviceRegistration(name)) ||
       // A program's thread-local variables are reached directly, so the calls are rewritten.
-      (state.settings.isStatic && name === '__tls_get_addr');
+      (state.settings.isStatic && name === TLS_LOOKUP);
   }
 }
 

@@ -2,21 +2,16 @@
 // the other processes this goes by the last thing in their logs.
 import { basename } from 'node:path';
 import { isSystemCommand } from '../../facts/folders.ts';
+import { isRankLauncher, onlyStartsOthers } from '../../facts/launchers.ts';
 import type { ObservedCall, ObservedProcess, Recording } from '../../model/recording.ts';
 
 type Ending = Recording['ending'];
 
-/** Programs that only start others. Some load more libraries than the program itself. */
-const LAUNCHER =
-  /^(mpi(run|exec)\b.*|(orte|prte)(run|d)?|hydra_\w+|[sjia]p?run|ibrun|ssh|(ba|da|z|k|c|tc)?sh|env|time(out)?|nice|nohup|numactl|taskset|stdbuf|xargs|g?make|lua[\d.]*|tclsh[\d.]*)$/;
-
 export const isLauncher = ({ program, invokedAs }: ObservedProcess) =>
-  [program ?? '', invokedAs].some((path) => LAUNCHER.test(basename(path)));
-
-export const RANK_LAUNCHER = /^(mpi(run|exec)\b.*|(orte|prte)run|[sjia]p?run|ibrun)$/;
+  [program ?? '', invokedAs].some((path) => onlyStartsOthers(basename(path)));
 
 export const startsRanks = ({ invokedAs }: ObservedProcess) =>
-  RANK_LAUNCHER.test(basename(invokedAs));
+  isRankLauncher(basename(invokedAs));
 
 /** Scripts often end by tidying up with `rm` or `date`, which is not the work of the job. */
 export function isStep(process: ObservedProcess): boolean {

@@ -2,20 +2,18 @@
 // the recording leaves one possibility.
 import { basename } from 'node:path';
 import { distinct } from '../../base/collections.ts';
-import { productOf } from '../../facts/vendor-libraries.ts';
+import { isMpiLauncher } from '../../facts/launchers.ts';
+import { isSitesMpi } from '../../facts/vendor-libraries.ts';
 import type { ObservedProcess, Recording } from '../../model/recording.ts';
 import { isStep } from './failure.ts';
 
-/** Open MPI 5's mpirun goes on as prterun, and Intel's as mpiexec.hydra. */
-const MPI_LAUNCHER = /^(mpi(run|exec)\b|(orte|prte)run$)/;
-
 const usesMpi = ({ files }: ObservedProcess) =>
-  files.some(({ name }) => productOf(basename(name)) === productOf('libmpi.so'));
+  files.some(({ name }) => isSitesMpi(basename(name)));
 
 export function launcherOf({ processes }: Recording, process: ObservedProcess): string | undefined {
   if (process.launcher !== undefined || !usesMpi(process)) return process.launcher;
   const launchers = processes.filter(
-    ({ invokedAs, end }) => MPI_LAUNCHER.test(basename(invokedAs)) && end?.kind !== 'exec',
+    ({ invokedAs, end }) => isMpiLauncher(basename(invokedAs)) && end?.kind !== 'exec',
   );
   const [program, other] = distinct(launchers.map((launcher) => launcher.program));
   if (!program || other !== undefined || launchers.includes(process)) return undefined;

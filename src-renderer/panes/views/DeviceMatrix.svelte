@@ -1,4 +1,5 @@
 <script lang="ts">
+  import { machineCodeFits, smParts } from '../../../src-main/facts/gpu-generations.ts';
   import type { ImageGroup, LaunchVerdict } from '../../../src-main/model/device.ts';
   import { layout } from '../../state/layout.svelte.ts';
   import { workspace } from '../../state/workspace.svelte.ts';
@@ -21,14 +22,10 @@
 
   /** Machine code for the target, or for an earlier GPU of its generation. It comes first. */
   function isForTarget({ arch, style }: ImageGroup): boolean {
-    const [own = 0, wanted = 0] = [arch, targetArch].map((each) =>
-      parseInt(each.slice('sm_'.length)),
-    );
-    const isEarlier =
-      /^sm_\d+f?$/.test(arch) && Math.floor(own / 10) === Math.floor(wanted / 10) && own < wanted;
-    return (
-      arch.replace(/(?<=^sm_\d+)[af]$/, '') === targetArch || (style === 'machine' && isEarlier)
-    );
+    const [own, wanted] = [smParts(arch), smParts(targetArch)];
+    if (!own || !wanted) return arch === targetArch;
+    const fits = style === 'machine' && own.suffix !== 'a' && machineCodeFits(own.sm, wanted.sm);
+    return own.sm === wanted.sm || fits;
   }
 
   const columns = $derived(

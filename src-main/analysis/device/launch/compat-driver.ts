@@ -3,13 +3,13 @@
 // one first, it decides which CUDA and which PTX work, if the GPU and the module accept it.
 import { basename, dirname } from 'node:path';
 import type { Unseen } from '../../../base/unseen.ts';
-import { LIBCUDA, MANAGEMENT_LIBRARY, isInStubsFolder } from '../../../facts/cuda.ts';
+import { LIBCUDA, MANAGEMENT_LIBRARY, driverVersionIn, isInStubsFolder } from '../../../facts/cuda.ts';
+import { isGeForce } from '../../../facts/gpu-names.ts';
 import type { Target } from '../../../model/environment.ts';
 import { unseenAmong, type LoadedObject, type Process } from '../../../model/process.ts';
 import { searchFrom } from '../../../sources/ld-so/load-process.ts';
 import { liveObjects, sonameOf } from '../../objects.ts';
 import { deviceFilesOf } from '../files.ts';
-import { isGeForce } from './gpu-names.ts';
 import { parseDriver } from './target.ts';
 
 /** It is installed beside the driver's own libcuda, and cuda-compat lacks it. */
@@ -47,7 +47,7 @@ export function driverFoundBy(process: Process, user: LoadedObject): FoundDriver
   const beside = machine.see(`${dirname(path)}/${MANAGEMENT_LIBRARY}`, 'file');
   if (beside.state === 'unseen') return { compat: null, unseen: [...unseen, beside.unseen] };
   if (beside.state === 'present' || isInStubsFolder(path)) return { compat: null, unseen };
-  const version = /^libcuda\.so\.(\d{3,4}(?:\.\d+){1,2})$/.exec(basename(path))?.[1] ?? null;
+  const version = driverVersionIn(basename(path));
   const compat = { path, folder: dirname(foundAt), version, branch: parseDriver(version) };
   return { compat, unseen };
 }

@@ -2,9 +2,10 @@
 import { distinct } from '../../../base/collections.ts';
 import { listed, shellWord } from '../../../base/text.ts';
 import { unseenAt, type Unseen } from '../../../base/unseen.ts';
+import { AMD_INTEGRATED } from '../../../facts/gpu-generations.ts';
+import { archOfName } from '../../../facts/gpu-names.ts';
 import { UNNAMED_GPU, gfxName, type Gpus } from '../../../machine/gpus.ts';
 import { NO_TARGET, type AboutTarget, type Target } from '../../../model/environment.ts';
-import { archOfName } from './gpu-names.ts';
 import { checkTarget, parseGpu } from './target.ts';
 
 /** The value of `--gpu` that asks for no GPU at all. */
@@ -13,9 +14,6 @@ export const NO_GPU = 'none';
 export interface TargetChoice extends AboutTarget {
   target: Target;
 }
-
-/** Display chips inside a processor. ROCm runs on them only under HSA_OVERRIDE_GFX_VERSION. */
-const AMD_INTEGRATED = /^gfx(90[29c]|103[3567]|1103)$/;
 
 /** The runtimes take a list up to its first entry that names no device. */
 function chosenBy<T>(list: string | undefined, all: T[], find: (entry: string) => T[]): T[] {

@@ -2,6 +2,8 @@
 // `.symtab`.
 import { distinct } from '../../../base/collections.ts';
 import { CUDA_SECTION } from '../../../facts/cuda.ts';
+import { isCxxName } from '../../../facts/cxx.ts';
+import { STUB, STUB_PREFIX, UNCOMPARABLE, WRAPPER_PREFIX } from '../../../facts/host-stubs.ts';
 import type { Binary } from '../../../formats/binary.ts';
 import { registeredContainersOf } from '../../../formats/device/inventory.ts';
 import { withoutFilePrefix } from '../../../formats/device/kernel-names.ts';
@@ -10,16 +12,6 @@ import { STT } from '../../../formats/elf/constants.ts';
 import type { SymbolTable } from '../../../formats/elf/symbols.ts';
 import { readableName } from '../../../formats/names/readable.ts';
 import { isQuickToExpand, registeredKernels } from './units.ts';
-
-/** A registered kernel's stub, whose name holds the kernel's. */
-const STUB = /^_ZL?(\d+)(?=__device_stub__Z)/;
-const STUB_PREFIX = '__device_stub_';
-/** Every template kernel that the host pass instantiated has one, registered or not. */
-const WRAPPER_PREFIX = '__wrapper__device_stub_';
-/**
- * nvcc's host and device passes mangle these types differently, so the names cannot be compared.
- */
-const UNCOMPARABLE = /lambda|unnamed type|__nv_|^_Z/;
 
 export interface StubWithoutKernel {
   /** The host function: the kernel's own name where the file has it. */
@@ -74,7 +66,7 @@ export function stubsWithoutKernels(binary: Binary): StubWithoutKernel[] {
   if (!compiled || unmatched.length === 0) return [];
 
   const compiledNames = new Set([...compiled].map(bareName));
-  if ([...compiledNames].some((name) => name.startsWith('_Z'))) return [];
+  if ([...compiledNames].some((name) => isCxxName(name))) return [];
   const wanted = new Map(
     unmatched
       .map(

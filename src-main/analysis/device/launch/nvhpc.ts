@@ -1,4 +1,5 @@
 // How NVHPC's runtime differs from CUDA's in choosing an image.
+import { CUDA_FORTRAN_PREFIX, LINK_MARKS } from '../../../facts/nvhpc-calls.ts';
 import { ACC_CALL_PREFIX } from '../../../facts/nvhpc.ts';
 import type { Binary } from '../../../formats/binary.ts';
 import type { Container } from '../../../formats/device/container.ts';
@@ -12,14 +13,15 @@ const importsIn = (binary: Binary) => (binary.format === 'elf' ? importsOf(binar
 export function isPlainCudaFortran(binary: Binary): boolean {
   const imports = importsIn(binary);
   return (
-    imports.some((name) => name.startsWith('__pgi_cuda')) &&
+    imports.some((name) => name.startsWith(CUDA_FORTRAN_PREFIX)) &&
     !imports.some((name) => name.startsWith(ACC_CALL_PREFIX))
   );
 }
 
 /** Built with -acc=gpu,host or -acc=gpu,multicore: each region has a CPU version to fall back on. */
 export function hasCpuVersion(binary: Binary): boolean {
-  return importsIn(binary).some((name) => /^__pgi_uacc_set_link_(host|multicore)$/.test(name));
+  const { host, multicore } = LINK_MARKS;
+  return importsIn(binary).some((name) => name === host.call || name === multicore.call);
 }
 
 /** __PGI_CUDA_CAP has been seen to hold ten numbers in a file that was built for twelve GPUs. */

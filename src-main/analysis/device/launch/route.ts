@@ -1,9 +1,9 @@
 // Which one of a container's images a GPU takes.
 import { cached } from '../../../base/collections.ts';
 import { generationOf, machineCodeFits, renamed, smParts } from '../../../facts/gpu-generations.ts';
+import { driverCompiles } from '../../../facts/nvidia-drivers.ts';
 import { UNKNOWN, type Container, type Image } from '../../../formats/device/container.ts';
 import { GENERIC_TARGETS } from '../../../formats/device/images/amd-targets.ts';
-import { driverCompiles } from './drivers.ts';
 import type { Gpu, Platform, Vendor } from './target.ts';
 
 export type Route =

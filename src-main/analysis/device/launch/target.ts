@@ -1,6 +1,7 @@
 import { InputError } from '../../../base/errors.ts';
+import { AMD_ARCH, mayExist } from '../../../facts/gpu-generations.ts';
+import { archOfName } from '../../../facts/gpu-names.ts';
 import type { Target } from '../../../model/environment.ts';
-import { archOfName } from './gpu-names.ts';
 
 export type Vendor = 'NVIDIA' | 'AMD';
 
@@ -19,12 +20,6 @@ export function nvidiaGpu(sm: number): Gpu {
   return { vendor: 'NVIDIA', arch: `sm_${sm}`, sm };
 }
 
-const PAST_SMS = [
-  20, 21, 30, 32, 35, 37, 50, 52, 53, 60, 61, 62, 70, 72, 75, 80, 86, 87, 88, 89, 90,
-];
-
-/** From Blackwell on, new numbers still appear, so a few generations beyond it are let pass. */
-const mayExist = (sm: number) => PAST_SMS.includes(sm) || (sm >= 100 && sm < 160);
 
 export function parseGpu(typed: string): Gpu {
   const text = archOfName(typed) ?? typed.trim().toLowerCase();
@@ -32,8 +27,8 @@ export function parseGpu(typed: string): Gpu {
   const sm = Number(major) * 10 + Number(minor);
   if (major && mayExist(sm)) return nvidiaGpu(sm);
   if (major) throw new InputError(typed, 'NVIDIA has no GPU of that compute capability');
-  if (/^gfx\d{1,2}[0-9a-f]{2}(:(xnack|sramecc)[+-])*$/.test(text)) {
-    const [arch = text, ...features] = text.split(':');
+  const [arch = text, ...features] = text.split(':');
+  if (AMD_ARCH.test(arch) && features.every((each) => /^(xnack|sramecc)[+-]$/.test(each))) {
     return { vendor: 'AMD', arch, features };
   }
   const reason = typed.includes(',')

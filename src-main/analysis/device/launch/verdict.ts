@@ -1,12 +1,12 @@
 import { distinct } from '../../../base/collections.ts';
 import { counted, listed } from '../../../base/text.ts';
+import { firstDriverFor, isaName } from '../../../facts/nvidia-drivers.ts';
 import type { Binary } from '../../../formats/binary.ts';
 import type { Container, Image } from '../../../formats/device/container.ts';
 import type { LaunchVerdict } from '../../../model/device.ts';
 import { labelsOf } from '../image-groups.ts';
 import { nvhpcGpuFlag } from '../nvhpc-flag.ts';
 import { driversInstead, leastDriverOf } from './driver-needs.ts';
-import { firstDriverFor, isaName } from './drivers.ts';
 import { hasKernels, type FailedLaunch, type Forecast, type SuccessfulLaunch } from './forecast.ts';
 import { hasCpuVersion } from './nvhpc.ts';
 import { vendorOf } from './route.ts';

@@ -1,6 +1,6 @@
 import { NO_GPU } from '../../../analysis/device/launch/default-target.ts';
-import { KNOWN_GPUS } from '../../../analysis/device/launch/gpu-names.ts';
 import { distinct } from '../../../base/collections.ts';
+import { KNOWN_GPUS } from '../../../facts/gpu-names.ts';
 import { RULE_IDS } from '../../../rules/registry.ts';
 import { outline, type CommandOutline } from '../../outline.ts';
 import { printText } from '../../output.ts';

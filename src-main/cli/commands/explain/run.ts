@@ -6,6 +6,7 @@ import { explain, fromTextAlone } from '../../../app/explain/explain.ts';
 import type { ExplainedSubject } from '../../../app/explain/places.ts';
 import { InputError, attempt } from '../../../base/errors.ts';
 import { readLog } from '../../../base/read-log.ts';
+import { PYTHON } from '../../../facts/library-names.ts';
 import { explanationLines } from '../../../report/text/explanation-text.ts';
 import { recognise, type Recognised } from '../../../rules/explain/recognise.ts';
 import { isJobScript } from '../../../sources/job/is-job.ts';
@@ -54,7 +55,7 @@ function textOf(words: string[]): Recognised {
  * what it imports.
  */
 function environmentOfPython({ session: { machine }, environment }: CommandSession, typed: string) {
-  if (!/^python[\d.]*$/.test(basename(typed)) || environment.dlopen.length > 0) return undefined;
+  if (!PYTHON.test(basename(typed)) || environment.dlopen.length > 0) return undefined;
   const prefix = typed.includes('/') ? prefixOf(machine, resolve(typed)) : null;
   return prefix?.kind === 'venv' || prefix?.kind === 'conda' ? prefix.folder : undefined;
 }

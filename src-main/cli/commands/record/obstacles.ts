@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { InputError, atPath, attempt } from '../../../base/errors.ts';
 import { byteSize, shellWord } from '../../../base/text.ts';
-import { RANK_LAUNCHER } from '../../../sources/run/failure.ts';
+import { isRankLauncher } from '../../../facts/launchers.ts';
 import { readProc, softLimit } from '../../../sources/run/live/proc.ts';
 import { variablesAsText, type Caller } from './caller.ts';
 import { LOG_NAME } from './log-place.ts';
@@ -63,7 +63,7 @@ function lowLimit(caller: Caller, text: string): string | null {
 
 /** Open MPI starts a rank with no descriptor above 2, so the log of a rank's shell is on 3. */
 function rankOnLogsNumber(texts: string[]): string | null {
-  const at = texts.findIndex((text) => RANK_LAUNCHER.test(basename(text)));
+  const at = texts.findIndex((text) => isRankLauncher(basename(text)));
   const launcher = texts[at];
   if (!launcher || !texts.slice(at).some((text) => /\bexec\b[^\n;|]* 3<?>/.test(text))) return null;
   return `the ranks open descriptor 3, where ${basename(launcher)} may leave ld.so's log; put \`linkscope record\` after ${basename(launcher)}, to record each rank`;

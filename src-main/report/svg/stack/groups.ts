@@ -2,7 +2,7 @@
 import { max } from 'd3';
 import { distinct, groupBy } from '../../../base/collections.ts';
 import { counted } from '../../../base/text.ts';
-import { libraryStem } from '../../../facts/library-names.ts';
+import { EXTENSION_SUFFIX, libraryStem } from '../../../facts/library-names.ts';
 import type { MissingView, ObjectView, ProcessView } from '../../data/process.ts';
 import { isOnFloor } from './weights.ts';
 
@@ -31,7 +31,7 @@ const LARGE_BRANCH = 8;
 
 /** `libhdf5` for libhdf5-1a2b3c4d.so.310, and `_C` for _C.cpython-312-x86_64-linux-gnu.so. */
 export const shortName = (name: string) =>
-  libraryStem(name).replace(/\.(cpython-\d+\w*-[\w-]+|abi3)$/, '') || name;
+  libraryStem(name.replace(EXTENSION_SUFFIX, '.so')) || name;
 
 const words = (...parts: string[]) => parts.filter(Boolean).join(' · ');
 

@@ -8,6 +8,7 @@ import { firstGccWith } from '../../../facts/libstdcxx.ts';
 import { isSdkLibrary } from '../../../facts/nvhpc.ts';
 import { PYTHON_API } from '../../../facts/symbol-names.ts';
 import { releaseWithSoname } from '../../../facts/sonames.ts';
+import { libraryWithPrefixOf } from '../../../facts/symbol-prefixes.ts';
 import {
   GRAPHICS_LIBRARY,
   PYTHON_LIBRARY,
@@ -113,38 +114,13 @@ const SYMBOL_HINTS: [RegExp, string][] = [
   ],
 ];
 
-/** Libraries whose functions have a prefix, with the name for -l where that is not the prefix. */
-const LIBRARY_PREFIXES: [prefix: RegExp, name?: string][] = [
-  [/^(cublasLt|cublas|cufft|curand|cusparse|cusolver|cudnn|cutensor|nvrtc)(?=[A-Z])/],
-  [/^(hip|roc)(blas|fft|rand|sparse|solver)(?=[A-Z_])/],
-  [/^nvml[A-Z]/, 'nvidia-ml'],
-  [/^cl[A-Z][a-z]+[A-Z]/, 'OpenCL'],
-  [/^H5(LT|DS|TB|IM)/, 'hdf5_hl'],
-  [/^H5/, 'hdf5'],
-  [/^nc_/, 'netcdf'],
-  [/^(nc|nf)mpi_/, 'pnetcdf'],
-  [/^(Petsc|petsc)[A-Za-z]/, 'petsc'],
-  [/^(blacs_|Cblacs_|p[sdcz](ge|sy|he|po)[a-z\d]+_$)/, 'scalapack'],
-  [/^(inflate|deflate|gz(open|read|close)$|crc32$)/, 'z'],
-  [/^(pow|sqrt|exp|log|log10|sin|cos|tan|floor|ceil)f?$/, 'm'],
-  [/^(nf_|__netcdf_MOD_|netcdf_mp_)/, 'netcdff'],
-  [/^fftwf_/, 'fftw3f'],
-  [/^d?fftw_/, 'fftw3'],
-  [/^gsl_/, 'gsl'],
-  [/^METIS_/, 'metis'],
-  [/^dl(open|sym|close|error|addr)$/, 'dl'],
-  [/^pthread_/, 'pthread'],
-  [/^(shm_open|shm_unlink|clock_gettime)$/, 'rt'],
-];
-
 export function symbolHint({ symbol }: Mention): string | undefined {
   if (!symbol) return undefined;
-  const library = LIBRARY_PREFIXES.find(([pattern]) => pattern.test(symbol));
+  const library = libraryWithPrefixOf(symbol);
   const known = SYMBOL_HINTS.find(([pattern]) => pattern.test(symbol))?.[1];
   if (known) return known;
   if (library) {
-    const flag = `-l${library[1] ?? library[0].exec(symbol)?.[0]}`;
-    return `It is named like a function of the library that ${flag} links. If that is linked already, the copy in use is too old, or was built without this part.`;
+    return `It is named like a function of the library that -l${library} links. If that is linked already, the copy in use is too old, or was built without this part.`;
   }
   // The linkers print readable names.
   const name = /^(std::|operator (new|delete))/.test(symbol) ? '_ZSt' : symbol;

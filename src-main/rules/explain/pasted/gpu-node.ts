@@ -1,12 +1,12 @@
 // The GPU and driver that nvidia-smi or a framework's report shows, against the CUDA release that
 // the rest of the ticket names.
+import { distinct } from '../../../base/collections.ts';
+import { archOfName } from '../../../facts/gpu-names.ts';
 import {
   driverForRelease,
   releaseName,
   supportOf,
-} from '../../../analysis/device/launch/drivers.ts';
-import { archOfName } from '../../../analysis/device/launch/gpu-names.ts';
-import { distinct } from '../../../base/collections.ts';
+} from '../../../facts/nvidia-drivers.ts';
 import type { Target } from '../../../model/environment.ts';
 import type { LogLine } from '../log-lines.ts';
 import type { Sighting } from '../sighting.ts';

@@ -6,7 +6,7 @@ import { isInStubsFolder } from '../../../facts/cuda.ts';
 import { hasWheelHash, libraryStem } from '../../../facts/library-names.ts';
 import { MKL_FILES } from '../../../facts/mkl.ts';
 import * as sdk from '../../../facts/nvhpc.ts';
-import { BY_NAME_ALONE, INTEL_FORTRAN } from '../../../facts/runtimes.ts';
+import { BY_NAME_ALONE, INTEL_FORTRAN, MPI_STEM } from '../../../facts/runtimes.ts';
 import type { LogLine } from '../log-lines.ts';
 import { looksLikeConda } from '../messages/place-hints.ts';
 import type { Sighting } from '../sighting.ts';
@@ -126,7 +126,7 @@ function conflicts(listing: Entry[]): Sighting[] {
 
 function twoVersions(listing: Entry[]): Sighting[] {
   const versioned = listing.filter(
-    ({ name }) => /\.so\.\d/.test(name) && !hasWheelHash(name) && libraryStem(name) !== 'libmpi',
+    ({ name }) => /\.so\.\d/.test(name) && !hasWheelHash(name) && libraryStem(name) !== MPI_STEM,
   );
   return [...groupBy(versioned, ({ name }) => libraryStem(name)).values()].flatMap((alike) => {
     if (alike.length < 2) return [];

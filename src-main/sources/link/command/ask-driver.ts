@@ -2,6 +2,7 @@
 // `-###`, under which it prints its commands and runs none. Only the command line may import this.
 import { spawnSync } from 'node:child_process';
 import { InputError, reasonOf } from '../../../base/errors.ts';
+import { GCC_LINKS } from '../../../facts/compiler-drivers.ts';
 import type { Machine } from '../../../machine/machine.ts';
 import type { DriverReport, LinkCommand } from '../../../model/link-command.ts';
 import { wordsOf } from '../../../model/link.ts';
@@ -15,7 +16,7 @@ const ASKED_FAMILIES = ['gcc', 'clang', 'mpi'];
 const PATIENCE_MS = 30_000;
 
 /** g++ and gfortran move these to where their own libraries go. */
-const isMoved = (word: string) => ['-lm', '-lc', '-lgfortran'].includes(word);
+const isMoved = (word: string) => [GCC_LINKS.math, GCC_LINKS.c, GCC_LINKS.fortran].includes(word);
 
 /** Where the user's inputs start and end among the linker's arguments. */
 function spanOf(given: string[], all: string[]): [start: number, end: number] | null {

@@ -1,6 +1,7 @@
 // What a driver that was not asked is taken to put around the user's inputs. It follows GCC, whose
 // start files and libraries every other driver on Linux uses too.
 import { basename, dirname } from 'node:path';
+import { GCC_LINKS, GCC_OPTIONAL_LINKS, LINK_LIBCXX, SANITIZER_LINKS, type Dialect } from '../../../facts/compiler-drivers.ts';
 import type { Machine } from '../../../machine/machine.ts';
 import type { DriverReport } from '../../../model/link-command.ts';
 import type { Piece } from '../../../model/link.ts';
@@ -13,7 +14,7 @@ import {
   NOT_GCCS,
   OPTION_TABLES,
 } from './driver-options.ts';
-import type { Dialect, Driver } from './drivers.ts';
+import type { Driver } from './drivers.ts';
 import { gccBehind, type InstalledDriver, type InstalledGcc } from './installed-compiler.ts';
 import { NVCC_NOT_MODELLED, isNvccFile, nvccOption } from './nvcc-options.ts';
 import { unlistedFlags } from './option-names.ts';
@@ -32,12 +33,6 @@ export interface DriverAdditions extends Pick<DriverReport, 'before' | 'after'> 
   /** Those that look like the compiler's own, and that it does not list. */
   unlistedOptions: string[];
 }
-
-const SANITIZERS = new Map([
-  ['-fsanitize=address', '-lasan'],
-  ['-fsanitize=thread', '-ltsan'],
-  ['-fsanitize=undefined', '-lubsan'],
-]);
 
 type Has = (...flags: string[]) => boolean;
 
@@ -60,13 +55,11 @@ function startFiles(has: Has, isPie: boolean): [before: string[], after: string[
 }
 
 function languageLibraries({ language, family }: Driver, has: Has): string[] {
-  const runtime = (name: string) =>
-    has(`-static-lib${name}`) && !has('-static')
-      ? ['-Bstatic', `-l${name}`, '-Bdynamic']
-      : [`-l${name}`];
+  const runtime = (word: string) =>
+    has(`-static-lib${word.slice(2)}`) && !has('-static') ? ['-Bstatic', word, '-Bdynamic'] : [word];
   const isGfortran = family === 'gcc' || family === 'mpi';
-  if (language === 'fortran') return [...(isGfortran ? runtime('gfortran') : []), '-lm'];
-  return language === 'c++' ? [...runtime(has('-stdlib=libc++') ? 'c++' : 'stdc++'), '-lm'] : [];
+  if (language === 'fortran') return [...(isGfortran ? runtime(GCC_LINKS.fortran) : []), GCC_LINKS.math];
+  return language === 'c++' ? [...runtime(has('-stdlib=libc++') ? LINK_LIBCXX : GCC_LINKS.cxx), GCC_LINKS.math] : [];
 }
 
 function supportLibraries(
@@ -74,20 +67,21 @@ function supportLibraries(
   has: Has,
   holds: (file: string) => boolean,
 ): string[] {
+  const { support, sharedSupport, staticUnwinder } = GCC_LINKS;
+  const { quadmath, atomic } = GCC_OPTIONAL_LINKS;
   const isStatic = has('-static', '-static-pie');
   const shared =
     language === 'c'
-      ? ['-lgcc', '--push-state', '--as-needed', '-lgcc_s', '--pop-state']
-      : ['-lgcc_s', '-lgcc'];
-  const libgcc = isStatic || has('-static-libgcc') ? ['-lgcc', '-lgcc_eh'] : shared;
+      ? [support, '--push-state', '--as-needed', sharedSupport, '--pop-state']
+      : [sharedSupport, support];
+  const libgcc = isStatic || has('-static-libgcc') ? [support, staticUnwinder] : shared;
   const all = [
-    ...(has('--coverage', '-coverage', '-fprofile-arcs', '-fprofile-generate') ? ['-lgcov'] : []),
+    ...(has('--coverage', '-coverage', '-fprofile-arcs', '-fprofile-generate') ? [GCC_LINKS.coverage] : []),
     ...libgcc,
-    ...(language === 'fortran' && holds('libquadmath.a') ? ['-lquadmath', '-lm'] : []),
-    ...(has('-pthread', '-fopenmp', '-fopenacc') ? ['-lpthread'] : []),
-    // From GCC 16 on.
-    ...(holds('libatomic_asneeded.so') && !has('-fno-link-libatomic') ? ['-latomic_asneeded'] : []),
-    '-lc',
+    ...(language === 'fortran' && holds(quadmath.file) ? [quadmath.word, GCC_LINKS.math] : []),
+    ...(has('-pthread', '-fopenmp', '-fopenacc') ? [GCC_LINKS.threads] : []),
+    ...(holds(atomic.file) && !has('-fno-link-libatomic') ? [atomic.word] : []),
+    GCC_LINKS.c,
     ...libgcc,
   ];
   return isStatic ? ['--start-group', ...all, '--end-group'] : all;
@@ -176,12 +170,12 @@ export function assumedAdditions(
   const libraries = [
     ...vendor.after,
     ...languageLibraries(driver, has),
-    ...(usesGcc && has('-fopenmp', '-fopenacc') ? ['-lgomp'] : []),
+    ...(usesGcc && has('-fopenmp', '-fopenacc') ? [GCC_LINKS.openMp] : []),
     ...supportLibraries(driver, has, (file) => located(file).length > 0),
   ];
-  const sanitizers = usesGcc ? flags.flatMap((flag) => SANITIZERS.get(flag) ?? []) : [];
+  const sanitizers = usesGcc ? flags.flatMap((flag) => SANITIZER_LINKS.get(flag) ?? []) : [];
   const addsRuntime = (flag: string) =>
-    ADDS_RUNTIME.test(flag) && !(usesGcc && SANITIZERS.has(flag));
+    ADDS_RUNTIME.test(flag) && !(usesGcc && SANITIZER_LINKS.has(flag));
   const specs = usesGcc && gcc ? gcc.specs : { words: [], otherLibraries: [] };
   const isComplete = vendor.isComplete && gcc !== null && (usesGcc || driver.family === 'clang');
   const unknownDriver =

@@ -1,6 +1,6 @@
 // The options of compiler drivers, as far as they bear on a link. Intel's rows follow ifx
 // itself, hipcc's its script, and NVHPC's and Cray's published makefiles. nvcc's are in nvcc-options.ts.
-import type { Dialect } from './drivers.ts';
+import type { Dialect } from '../../../facts/compiler-drivers.ts';
 
 interface OptionTable {
   /** The next word is the option's value, and no input. */

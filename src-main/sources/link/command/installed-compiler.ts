@@ -3,6 +3,7 @@ import { basename, dirname } from 'node:path';
 import { cached, perObject } from '../../../base/collections.ts';
 import { InputError, attempt } from '../../../base/errors.ts';
 import { compareVersions } from '../../../base/versions.ts';
+import { OPEN_MPI_WRAPPER } from '../../../facts/compiler-drivers.ts';
 import type { Machine } from '../../../machine/machine.ts';
 import { isFile, isFolder, namesIn, programBytes, textOf } from '../files.ts';
 import { driverNamed, driverOf, type Driver } from './drivers.ts';
@@ -124,7 +125,7 @@ const MPI_SETTINGS = {
 /** The compiler that an MPI wrapper starts. Open MPI's names it in a file, and MPICH's in itself. */
 function wrappedBy(machine: Machine, shell: Shell, { driver, path }: InstalledDriver): string {
   const { variable, wrapper } = MPI_SETTINGS[driver.language];
-  const isOpenMpi = basename(path ?? '') === 'opal_wrapper';
+  const isOpenMpi = basename(path ?? '') === OPEN_MPI_WRAPPER;
   const chosen = variableOf(shell, `${isOpenMpi ? 'OMPI' : 'MPICH'}_${variable}`);
   if (chosen || path === null) return chosen;
   const file = isOpenMpi ? `${prefixOf(path)}/share/openmpi/${wrapper}-wrapper-data.txt` : path;

@@ -1,6 +1,7 @@
 // GCC and Clang have thousands of -f, -m and -W options, and refuse a line with one that is mistyped.
 // Each holds the names as plain text, so they can be checked without running it.
 import { cached, perObject } from '../../../base/collections.ts';
+import { CLANG_DRIVER_LIBRARY } from '../../../facts/compiler-drivers.ts';
 import type { Machine } from '../../../machine/machine.ts';
 import { namesIn, programBytes } from '../files.ts';
 import { prefixOf } from './programs.ts';
@@ -22,7 +23,7 @@ function namesFor(flag: string): string[] {
 
 function clangsTable(machine: Machine, program: string): Buffer {
   const folder = `${prefixOf(program)}/lib`;
-  const library = namesIn(machine, folder).find((name) => name.startsWith('libclang-cpp.so'));
+  const library = namesIn(machine, folder).find((name) => name.startsWith(CLANG_DRIVER_LIBRARY));
   return programBytes(machine, library ? `${folder}/${library}` : program);
 }
 

@@ -1,7 +1,8 @@
 // Cuts a command into pieces, and says what the driver and the linker get for each.
+import type { Dialect } from '../../../facts/compiler-drivers.ts';
 import type { Piece } from '../../../model/link.ts';
 import { NO_LINK, OPTION_TABLES } from './driver-options.ts';
-import { driverOf, type Dialect } from './drivers.ts';
+import { driverOf } from './drivers.ts';
 import { takesValue } from './linker-options.ts';
 import { isNvccStop, nvccOption } from './nvcc-options.ts';
 

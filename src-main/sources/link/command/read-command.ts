@@ -1,5 +1,6 @@
 // From the words of a command to the line that the linker gets.
 import { basename, dirname } from 'node:path';
+import { GCC_LINKS } from '../../../facts/compiler-drivers.ts';
 import type { Machine } from '../../../machine/machine.ts';
 import type { LinkCommand } from '../../../model/link-command.ts';
 import type { LinkSettings, Piece } from '../../../model/link.ts';
@@ -70,10 +71,10 @@ function reported(machine: Machine, command: LinkCommand, pieces: Piece[]) {
 
 /** g++ moves the first `-lm` behind its own library, and gfortran puts its own ahead of it. */
 function withMathMoved({ family, language }: Driver, words: LinkerWord[]): LinkerWord[] {
-  const at = words.findIndex(({ text }) => text === '-lm');
+  const at = words.findIndex(({ text }) => text === GCC_LINKS.math);
   if (at < 0 || (family !== 'gcc' && family !== 'mpi') || language === 'c') return words;
   if (language === 'c++') return words.toSpliced(at, 1);
-  return words.toSpliced(at, 0, { text: '-lgfortran', piece: null });
+  return words.toSpliced(at, 0, { text: GCC_LINKS.fortran, piece: null });
 }
 
 /** GNU ld and gold take LD_RUN_PATH for the run path of a line that gives none. */

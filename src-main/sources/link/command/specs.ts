@@ -1,6 +1,7 @@
 // What a `specs` file beside GCC's libraries adds to every link. conda-forge's adds a run path, and
 // so do those that Spack writes.
 import { InputError, attempt } from '../../../base/errors.ts';
+import { GCC_LINKS } from '../../../facts/compiler-drivers.ts';
 import type { Machine } from '../../../machine/machine.ts';
 import { textOf, under } from '../files.ts';
 
@@ -26,7 +27,7 @@ export function specsIn(machine: Machine, folder: string, builtIn: Buffer): Spec
   return {
     words: (text.match(FOLLOWED) ?? []).flatMap((option) => option.split(' ')),
     otherLibraries: [...libraries].filter(
-      (word) => !word.startsWith('-lgcc') && !builtIn.includes(word),
+      (word) => !word.startsWith(GCC_LINKS.support) && !builtIn.includes(word),
     ),
   };
 }

@@ -1,7 +1,9 @@
 // What drivers other than GCC's add of their own, as far as their files show it.
 import { basename } from 'node:path';
-import { DEFAULT_CUDA_FOLDER, OLDEST_ARCHITECTURES, cudaMajorAmong } from '../../../facts/cuda.ts';
+import { CLANG_OPENMP, CUDART_LIBRARIES, DEVICE_RUNTIME, DEVICE_RUNTIME_FILE, MPI_WRAPPER_LIBRARIES, OPEN_MPI_WRAPPER } from '../../../facts/compiler-drivers.ts';
+import { DEFAULT_CUDA_FOLDER, cudaMajorAmong } from '../../../facts/cuda.ts';
 import { LINKED_LIBRARIES } from '../../../facts/nvhpc.ts';
+import { isDroppedBy } from '../../../facts/nvidia-drivers.ts';
 import type { Machine } from '../../../machine/machine.ts';
 import type { Piece } from '../../../model/link.ts';
 import { isFile, isFolder, namesIn } from '../files.ts';
@@ -30,14 +32,6 @@ interface VendorWords {
 const NOTHING: VendorWords = { before: [], after: [], isComplete: true };
 const UNKNOWN: VendorWords = { ...NOTHING, isComplete: false };
 
-const OPEN_MPI = {
-  c: '',
-  'c++': 'mpi_cxx',
-  fortran: 'mpi_usempif08 mpi_usempi_ignore_tkr mpi_mpifh',
-};
-const MPICH = { c: '', 'c++': 'mpicxx', fortran: 'mpifort' };
-const DEBIAN_MPICH = { c: '', 'c++': 'mpichcxx', fortran: 'mpichfort' };
-
 /** `-l` for each of these names that one of the folders holds. */
 function present(machine: Machine, folders: string[], names: string): string[] {
   const isThere = (name: string) =>
@@ -57,9 +51,10 @@ function mpi(machine: Machine, program: string, { language, folders }: Question)
   const prefix = prefixOf(program);
   const isSystems = prefix === '/usr';
   const where = isSystems ? folders : [`${prefix}/lib`];
-  const isOpenMpi = basename(program) === 'opal_wrapper';
-  const mpich = isSystems ? `${DEBIAN_MPICH[language]} mpich` : `${MPICH[language]} mpi`;
-  const after = present(machine, where, isOpenMpi ? `${OPEN_MPI[language]} mpi` : mpich);
+  const { openMpi, mpich, debianMpich } = MPI_WRAPPER_LIBRARIES;
+  const ofMpich = isSystems ? debianMpich : mpich;
+  const libraries = basename(program) === OPEN_MPI_WRAPPER ? openMpi : ofMpich;
+  const after = present(machine, where, libraries[language]);
   if (after.length === 0) return UNKNOWN;
   return { ...NOTHING, before: isSystems ? [] : where.flatMap(ownFolder), after };
 }
@@ -69,7 +64,7 @@ function refusedByNvcc(machine: Machine, folder: string, pieces: Piece[]): strin
   const major = cudaMajorAmong(namesIn(machine, folder));
   const isDropped = (value: string) =>
     (value.match(/(?<=sm_|compute_)\d+/g) ?? []).some(
-      (sm) => Number(sm) < (OLDEST_ARCHITECTURES.get(major) ?? 0),
+      (sm) => isDroppedBy(Number(major), Number(sm)),
     );
   const refused = (option: string, test: (value: string) => boolean) =>
     valuesOf(pieces, option)
@@ -89,12 +84,12 @@ function nvcc(machine: Machine, program: string, { pieces, folders }: Question):
     `${prefixOf(program)}/lib`,
     ...folders,
     DEFAULT_CUDA_FOLDER,
-  ].find((each) => isFile(machine, `${each}/libcudadevrt.a`));
+  ].find((each) => isFile(machine, `${each}/${DEVICE_RUNTIME_FILE}`));
   if (!folder) return UNKNOWN;
   const choice = valuesOf(pieces, '-cudart').at(-1) ?? 'static';
   const names = [
-    ...(valuesOf(pieces, '-cudadevrt').at(-1) === 'none' ? [] : ['cudadevrt']),
-    ...({ static: ['cudart_static', 'rt', 'pthread', 'dl'], shared: ['cudart'] }[choice] ?? []),
+    ...(valuesOf(pieces, '-cudadevrt').at(-1) === 'none' ? [] : [DEVICE_RUNTIME]),
+    ...(CUDART_LIBRARIES.get(choice) ?? []),
   ];
   return {
     before: [`-L${folder}/stubs`, `-L${folder}`, '--start-group'],
@@ -123,7 +118,7 @@ function nvhpc(machine: Machine, program: string, { language, flags }: Question)
 function clang(machine: Machine, program: string, { flags }: Question): VendorWords {
   if (!flags.includes('-fopenmp')) return NOTHING;
   const folder = `${prefixOf(program)}/lib`;
-  const after = present(machine, [folder], 'omp');
+  const after = present(machine, [folder], CLANG_OPENMP);
   return after.length > 0 ? { ...NOTHING, after: [...after, ...ownFolder(folder)] } : UNKNOWN;
 }
 

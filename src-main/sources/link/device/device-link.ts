@@ -3,6 +3,7 @@ import { basename, dirname } from 'node:path';
 import { distinct, groupBy } from '../../../base/collections.ts';
 import { InputError, attempt } from '../../../base/errors.ts';
 import { unseenAt, type Unseen } from '../../../base/unseen.ts';
+import { DEVICE_RUNTIME_FILE } from '../../../facts/compiler-drivers.ts';
 import {
   DEFAULT_ARCHITECTURES,
   cudaMajorAmong,
@@ -27,7 +28,7 @@ const notModelled = (what: string, reason: string) =>
   unseenAt('not-understood', what, reason, 'Run the link to see what nvlink says.');
 
 /** nvlink leaves the device runtime out unless some code calls it. */
-export const isDeviceRuntime = ({ foundAt }: LinkInput) => basename(foundAt) === 'libcudadevrt.a';
+export const isDeviceRuntime = ({ foundAt }: LinkInput) => basename(foundAt) === DEVICE_RUNTIME_FILE;
 
 /** The folders that only the host's tools are told of, by -Xcompiler or -Xlinker. Real paths. */
 function hostOnlyFolders(machine: Machine, shell: Shell, { settings, allPieces }: ReadCommand) {

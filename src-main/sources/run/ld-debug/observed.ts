@@ -3,7 +3,7 @@
 import { basename, join } from 'node:path';
 import { distinct } from '../../../base/collections.ts';
 import { InputError, attempt } from '../../../base/errors.ts';
-import { isLoader } from '../../../facts/glibc.ts';
+import { VDSO, isLoader } from '../../../facts/glibc.ts';
 import { unseenAt, type Unseen } from '../../../base/unseen.ts';
 import type { Machine } from '../../../machine/machine.ts';
 import type { ObservedCall, ObservedFile, ObservedProcess } from '../../../model/recording.ts';
@@ -19,7 +19,6 @@ export type Surroundings = Pick<ObservedProcess, 'program' | 'libraryPath' | 'pr
   commandPath: string[];
 };
 
-const VDSO = /^linux-(vdso|gate)\d*\.so/;
 const PROCESSOR_FOLDER =
   'tls|x86_64|haswell|xeon_phi|avx512_1|i[56]86|sse2|aarch64|atomics|power\\d+|altivec|dfp';
 const PROCESSOR_SUBFOLDER = new RegExp(`^(/glibc-hwcaps/[^/]+|(/(${PROCESSOR_FOLDER}))+)$`);

@@ -1,5 +1,4 @@
 // GPUs by the names that people, nvidia-smi and rocm-smi give them.
-import type { KnownGpu } from '../../../model/device.ts';
 
 const MODELS: Record<string, string[]> = {
   sm_35: ['K20', 'K40'],
@@ -48,7 +47,7 @@ const SERIES: [name: RegExp, arch: string][] = [
   [/\bgtx ?9[5-8]0\b(?! ?m)|\bgtx titan x\b|\bquadro m[2-6]000\b(?! ?m)/, 'sm_52'],
 ];
 
-export const KNOWN_GPUS: KnownGpu[] = Object.entries(MODELS).flatMap(([arch, names]) =>
+export const KNOWN_GPUS = Object.entries(MODELS).flatMap(([arch, names]) =>
   names.map((name) => ({ name, arch })),
 );
 

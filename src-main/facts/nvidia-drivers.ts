@@ -1,3 +1,5 @@
+// Which NVIDIA driver and CUDA release each GPU, PTX version and CUDA runtime needs.
+
 /** Each PTX ISA version (major * 100 + minor), and the first driver branch that compiles it. */
 const FIRST_DRIVERS: [isa: number, driver: number][] = [
   [700, 445],
@@ -102,9 +104,16 @@ const SUPPORT: [sm: number, Support][] = [
   [35, { firstCuda: 50, firstDriver: 0, lastCuda: 11, lastDriver: 470 }],
   [30, { firstCuda: 42, firstDriver: 0, lastCuda: 10, lastDriver: 470 }],
 ];
+const OLDEST_SM = Math.min(...SUPPORT.map(([sm]) => sm));
 
 export function supportOf(sm: number): Support {
   return SUPPORT.find(([from]) => sm >= from)?.[1] ?? { firstCuda: 0, firstDriver: 0 };
+}
+
+/** Whether the nvcc of this major release no longer compiles for a GPU. */
+export function isDroppedBy(cudaMajor: number, sm: number): boolean {
+  const { lastCuda = Infinity } = supportOf(Math.max(sm, OLDEST_SM));
+  return cudaMajor > lastCuda;
 }
 
 export function releaseName(release: CudaRelease): string {
