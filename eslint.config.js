@@ -63,6 +63,14 @@ function layer([folder, allowed]) {
   };
 }
 
+const KNOWN_PREFIXES =
+  '_Z[A-Z]|__(cxa|gxx|pgi|nv|cuda|hip|kmpc)|_gfortran|GOMP_|GOACC_|ompi_|P?MPI_|GLIBC(XX)?_\\d|CXXABI';
+const LIBRARY_FILE = String.raw`lib[\w+-]+\.(so|a)[.\d]*`;
+const factsOnly = (selector) => ({
+  selector,
+  message: 'The name of a library or a symbol belongs in src-main/facts.',
+});
+
 export default ts.config(
   { ignores: ['out', 'dist', 'electron.vite.config.ts.*.mjs'] },
   js.configs.recommended,
@@ -79,6 +87,18 @@ export default ts.config(
     rules: { '@typescript-eslint/no-require-imports': 'off' },
   },
   Object.entries(MAY_IMPORT).map(layer),
+  {
+    files: ['src-main/**', 'src-renderer/**'],
+    // A parser spells out its own format, and `explain` matches other programs' words.
+    ignores: ['src-main/{facts,formats}/**', 'src-main/rules/explain/{messages,pasted}/**'],
+    rules: {
+      'no-restricted-syntax': [
+        'error',
+        factsOnly(`Literal[value=/^(${LIBRARY_FILE}|(${KNOWN_PREFIXES})\\w*)$/]`),
+        factsOnly(`Literal[regex.pattern=/\\blib[a-z]+\\\\\\.so|${KNOWN_PREFIXES}/]`),
+      ],
+    },
+  },
   {
     files: ['src-renderer/**'],
     rules: forbid(electron, sqlite, {

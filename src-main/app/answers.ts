@@ -109,9 +109,9 @@ export async function check(
 /** The site's `ignore` entries. One that names no rule is an InputError about its file. */
 export function ignoredBySite(settings: SiteSettings): string[] {
   for (const { path, ignore } of settings.files) {
-    const error = attempt(() => ignoredParts(ignore, RULE_IDS));
+    const error = attempt(() => ignoredParts(ignore, RULE_IDS, 'ignore'));
     if (error instanceof InputError)
-      throw new InputError(path, `bad settings: ${error.message.replace('--', '')}`);
+      throw new InputError(path, `bad settings: ${error.message}`);
   }
   return settings.ignore ?? [];
 }

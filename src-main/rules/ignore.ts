@@ -4,17 +4,20 @@ import { globMatcher } from '../formats/names/glob.ts';
 import { readableName } from '../formats/names/readable.ts';
 import { namesAtIssue, type Finding } from '../model/finding.ts';
 
-function parseEntry(entry: string, ruleIds: string[]) {
+function parseEntry(entry: string, ruleIds: string[], setting: string) {
   const [rule = '', ...rest] = entry.split(':');
   if (!ruleIds.includes(rule)) {
-    throw new InputError(`--ignore ${entry}`, `no such rule; the rules are ${ruleIds.join(', ')}`);
+    throw new InputError(`${setting} ${entry}`, `no such rule; the rules are ${ruleIds.join(', ')}`);
   }
   return { rule, matches: rest.length > 0 ? globMatcher(rest.join(':')) : null };
 }
 
-/** Tells what the `RULE[:GLOB]` entries cover of a finding: all of it, some names, or nothing. */
-export function ignoredParts(entries: string[], ruleIds: string[]) {
-  const parsed = entries.map((entry) => parseEntry(entry, ruleIds));
+/**
+ * Tells what the `RULE[:GLOB]` entries cover of a finding: all of it, some names, or nothing.
+ * `setting` is what an error calls them.
+ */
+export function ignoredParts(entries: string[], ruleIds: string[], setting = '--ignore') {
+  const parsed = entries.map((entry) => parseEntry(entry, ruleIds, setting));
   return (finding: Finding): 'whole' | Set<string> | null => {
     const { rule, objects } = finding;
     const own = parsed.filter((entry) => entry.rule === rule);

@@ -137,7 +137,7 @@ class Workspace {
     const outcome = await call('workspace.remember', { environment: {}, target: {}, ...edits });
     if (outcome.ok) this.#accept(outcome.value);
     else await this.catchUp();
-    return outcome.ok || outcome.failure.message === this.view?.unsaved ? null : outcome.failure;
+    return outcome.ok || outcome.failure.isApplied ? null : outcome.failure;
   }
 
   setTarget(target: Partial<Target>): Promise<Failure | null> {

@@ -5,15 +5,7 @@
 set -eu
 here=$(cd "$(dirname "$0")" && pwd)
 launcher=$1 sample=$here/snapshot-install-$2
-. "$here/../conformance/helpers.sh"
-work=/tmp/linkscope-sample
-mkdir $work
-trap 'rm -rf $work' EXIT
-cd $work
-
-echo 'GLIBC_PRIVATE { global: *; };' > private.map
-printf '%s\n' 'const char strings[] = "release version 2.36\0/lib64/\0/usr/lib64/\0lib64";' |
-  so root/lib64/ld-linux-x86-64.so.2 -nostdlib -Wl,--version-script=private.map
+. "$here/sample-root.sh"
 defs python Py_Initialize | so root/usr/lib64/libpython3.11.so.1.0 -nostdlib
 echo 'void Py_Initialize(void); void _start(void) { Py_Initialize(); }' |
   exe root/usr/bin/python3.11 -nostdlib root/usr/lib64/libpython3.11.so.1.0

@@ -1,19 +1,10 @@
 #!/bin/sh
 # Usage: make.sh VERSION, after `npm run build`. Stores a sample of today's index and snapshot.
 # Run it once, when a format version is added; a released sample is never made again.
-# The root holds only files built here, so its ld.so is a stand-in that has a real one's strings.
 set -eu
 here=$(cd "$(dirname "$0")" && pwd)
 linkscope() { node "$here/../../resources/launcher/linkscope.js" "$@"; }
-. "$here/../conformance/helpers.sh"
-work=/tmp/linkscope-sample
-mkdir $work
-trap 'rm -rf $work' EXIT
-cd $work
-
-echo 'GLIBC_PRIVATE { global: *; };' > private.map
-printf '%s\n' 'const char strings[] = "release version 2.36\0/lib64/\0/usr/lib64/\0lib64";' |
-  so root/lib64/ld-linux-x86-64.so.2 -nostdlib -Wl,--version-script=private.map
+. "$here/sample-root.sh"
 counter='inline int &counter() { static int value; return value; }'
 echo "$counter"' extern "C" int put() { return ++counter(); }' |
   soxx root/usr/lib64/libA.so.1.0 -nostdlib -Wl,-soname,libA.so.1

@@ -112,6 +112,7 @@ function withSuspects(question: Question, place: Place, report: CheckReport): Ex
   const suspects = distinct([...fitting, ...suspectsFor(text, all)]).slice(0, MOST_SUSPECTS);
   const target = targetFor(searcher, scene, text);
   const files = text.symptoms.length > 0 ? filesIn(place, report) : [];
+  const advised = suspects.map((finding) => withExtras(question, finding));
   const observations =
     files.length === 0
       ? []
@@ -121,14 +122,12 @@ function withSuspects(question: Question, place: Place, report: CheckReport): Ex
           target,
           files,
           packages: packagesOf(searcher, scene, text),
+          advisedCommands: advised.flatMap((finding) => finding.commands),
           isOneProcess: subject.kind === 'process',
           isRun: subject.kind === 'process' && subject.spec.source !== undefined,
         });
   const isSplitUnexplained = text.symptoms.includes('split-state') && suspects.length === 0;
   const copies = isSplitUnexplained ? aboutNamedCopies(machine, files, text.words) : [];
-  const advised = suspects.map((finding) => withExtras(question, finding));
-  const commands = advised.flatMap((finding) => finding.commands);
-  const isNew = (sentence: string) => !commands.some((command) => sentence.endsWith(command));
   const parts = {
     suspects: advised,
     otherFindings: errorsBut(suspects, all),
@@ -136,7 +135,7 @@ function withSuspects(question: Question, place: Place, report: CheckReport): Ex
       subject,
       target,
       suspects: suspects.length,
-      observations: [...copies, ...observations.filter(isNew)],
+      observations: [...copies, ...observations],
     }),
   };
   return answerTo(text, parts, report.unseen);

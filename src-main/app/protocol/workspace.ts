@@ -59,6 +59,8 @@ export interface Failure {
   message: string;
   /** The path of a job's log, which cannot be opened but can be explained. */
   log?: string;
+  /** The change is in force, and only saving it failed. */
+  isApplied?: true;
 }
 
 export type WorkspaceEvent =

@@ -10,6 +10,9 @@ export interface Edits {
   target: Partial<Target>;
 }
 
+/** An edit is in force, but could not be saved. */
+export class UnsavedError extends InputError {}
+
 const edited = (base: Remembered, { environment, target }: Edits): Remembered => ({
   ...base,
   environment: { ...base.environment, ...environment },
@@ -100,7 +103,7 @@ export class YourSettings {
     const own = this.#withoutHere(edits);
     const saving = attempt(() => remember(key, this.openedWith, edited(this.#saved(), own)));
     this.unsaved = saving instanceof InputError ? saving.message : null;
-    if (saving instanceof InputError) throw saving;
+    if (saving instanceof InputError) throw new UnsavedError(saving.path, saving.reason);
     this.#overrides = {
       environment: omitting(environment, edits.environment),
       target: omitting(target, edits.target),

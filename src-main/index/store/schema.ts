@@ -4,6 +4,8 @@ import type { Database } from 'better-sqlite3';
 /** "LSix" */
 export const INDEX_APPLICATION_ID = 0x4c536978;
 
+// Released indexes hold these two texts as markers, so they must not be reworded.
+
 /** The reason under which a root stands in `unreached` while its scan runs, or after it was stopped. */
 export const UNFINISHED = 'its scan has not finished';
 /** The `problem` of a file such as libc.so, which has no symbols to index. */

@@ -5,12 +5,19 @@ import type { ProcessSpec } from '../../model/environment.ts';
 import type { CheckReport } from '../../model/finding.ts';
 import type { Role, SearchRule } from '../../model/process.ts';
 import type { RunEvidence } from '../../model/run.ts';
+import type { RuntimeKind } from '../../model/runtime.ts';
 import type { OriginView } from './origin.ts';
 
 export type { DefinitionStanding };
 
 /** A library's place in the load order: the same in every view. The program is 0. */
 export type ObjectNumber = number;
+
+export interface RuntimePart {
+  kind: RuntimeKind;
+  /** For a runtime of several libraries, what this one does: "CPU-only stubs". */
+  role?: string;
+}
 
 export interface ObjectView {
   number: ObjectNumber;
@@ -34,8 +41,10 @@ export interface ObjectView {
   origin: OriginView;
   /** The other objects that its references reach, with the number of symbols that it gets from each. */
   uses: { object: ObjectNumber; count: number }[];
-  /** What it is to the process, once that is checked: "MPI", "OpenACC: host-only stubs". */
+  /** What it is to the process, once that is checked: "MPI", "OpenACC: CPU-only stubs". */
   part: string | null;
+  /** The two halves of `part`, for a box with little room. */
+  runtime: RuntimePart | null;
 }
 
 export interface MissingView {

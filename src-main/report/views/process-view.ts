@@ -18,7 +18,7 @@ import {
   type Process,
 } from '../../model/process.ts';
 import type { RuntimeKind } from '../../model/runtime.ts';
-import type { EntryMark, ObjectView, ProcessView } from '../data/process.ts';
+import type { EntryMark, ObjectView, ProcessView, RuntimePart } from '../data/process.ts';
 import { environmentSummary } from '../text/environment-text.ts';
 import { placesTried } from '../text/search-text.ts';
 import { isSystem } from './library-view.ts';
@@ -77,17 +77,22 @@ const NAMED_KINDS: RuntimeKind[] = [
 const ACC_PARTS = { device: 'drives the GPU', front: 'passes calls on', stub: 'CPU-only stubs' };
 
 /** Every NVHPC program loads OpenACC's stubs, so parts are named only beside a real runtime. */
-function partsOf(process: Process): Map<number, string> {
+function partsOf(process: Process): Map<number, RuntimePart> {
   const runtimes = runtimesOf(process);
-  const parts = new Map<number, string>();
+  const parts = new Map<number, RuntimePart>();
   for (const { object, kind, isLinkedIn } of runtimes) {
-    if (NAMED_KINDS.includes(kind) && !isLinkedIn && !parts.has(object)) parts.set(object, kind);
+    if (NAMED_KINDS.includes(kind) && !isLinkedIn && !parts.has(object)) parts.set(object, { kind });
   }
   if (!runtimes.some(({ kind }) => kind === 'OpenACC')) return parts;
   for (const [{ number }, part] of accParts(process)) {
-    if (part !== 'gnu' && number > 0) parts.set(number, `OpenACC: ${ACC_PARTS[part]}`);
+    if (part !== 'gnu' && number > 0) parts.set(number, { kind: 'OpenACC', role: ACC_PARTS[part] });
   }
   return parts;
+}
+
+function partView(runtime: RuntimePart | null): Pick<ObjectView, 'part' | 'runtime'> {
+  const part = runtime && [runtime.kind, runtime.role].filter(Boolean).join(': ');
+  return { part, runtime };
 }
 
 function objectView(process: Process, object: LoadedObject, namesakes: LoadedObject[]): ObjectView {
@@ -108,6 +113,7 @@ function objectView(process: Process, object: LoadedObject, namesakes: LoadedObj
     origin: originInProcess(process.machine, path),
     uses: usesOf(object),
     part: null,
+    runtime: null,
   };
 }
 
@@ -147,7 +153,7 @@ export function outlineView(
     spec,
     objects: objects.map((object) => ({
       ...objectView(process, object, byName.get(object.name) ?? []),
-      part: parts?.get(object.number) ?? null,
+      ...partView(parts?.get(object.number) ?? null),
     })),
     missing: process.missing.map(({ name, neededBy, after, state, error, tried }) => ({
       name,

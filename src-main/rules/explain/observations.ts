@@ -25,6 +25,8 @@ export interface Scene {
   /** The real paths of the files that were checked, programs first. */
   files: string[];
   packages: InstalledPackage[];
+  /** What the answer's findings already tell the user to run. */
+  advisedCommands: string[];
   /** A run shows what it opened, so nothing need be said of this machine. */
   isRun: boolean;
   /** The files are loaded together, and not only installed together. */
@@ -68,13 +70,14 @@ function lacksDriver({ machine, environment, files: [program] }: Scene): boolean
 }
 
 function aboutGpu(scene: Scene): string[] {
-  const { machine, packages, target, files, isRun } = scene;
+  const { machine, packages, target, files, isRun, advisedCommands } = scene;
   const verdicts = binariesOf(scene).map((binary) => attempt(() => usesGpu(binary)));
   const hasCudaRuntime = packages.some(({ libraries }) =>
     libraries.some((path) => CUDA_RUNTIME.test(basename(path))),
   );
   const extras = hasCudaRuntime ? null : extrasAdvice(machine, packages, [LIBCUDART]);
-  const advice = extras
+  const isNew = extras?.commands.some((command) => !advisedCommands.includes(command));
+  const advice = extras && isNew
     ? [`No CUDA runtime is installed here. ${extras.fix} ${extras.commands.join(' ')}`]
     : [];
   if (verdicts.length === files.length && verdicts.every((verdict) => verdict === false)) {

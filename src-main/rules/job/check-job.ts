@@ -17,6 +17,7 @@ import { counted, listed } from '../../base/text.ts';
 import { incompleteness, type Unseen } from '../../base/unseen.ts';
 import { Machine } from '../../machine/machine.ts';
 import { EMPTY_CATALOG, type Catalog } from '../../model/catalog.ts';
+import type { JobLineCause } from '../../model/causes/job.ts';
 import type { ProcessSpec } from '../../model/environment.ts';
 import type { InstallFinding, Member, Steps } from '../../model/install.ts';
 import type { JobFinding, JobQuestion, JobReport } from '../../model/job.ts';
@@ -61,7 +62,7 @@ const machinesByFolder = perObject<Machine, Map<string, Machine>>(() => new Map(
 
 class JobLoader {
   readonly unseen: Unseen[] = [];
-  readonly drafts: Draft[] = [];
+  readonly drafts: Draft<JobLineCause>[] = [];
   readonly withDeviceCode = new Set<PlannedStep>();
   readonly #input: JobInput;
   readonly #script: string;
@@ -201,13 +202,17 @@ class JobLoader {
   }
 }
 
-function withLines(finding: InstallFinding, drafts: Draft[]): JobFinding {
+function withLines(finding: InstallFinding, drafts: Draft<JobLineCause>[]): JobFinding {
   const { cause } = finding;
-  const alike = drafts.flatMap(({ cause: other, message }) =>
-    message === finding.message && 'line' in other ? other.line : [],
-  );
-  const lines = distinct('line' in cause ? [cause.line, ...alike] : (finding.lines ?? []));
-  return { ...finding, line: lines[0] ?? 1, lines };
+  if (!('line' in cause)) {
+    const { lines = [] } = finding;
+    return { ...finding, line: lines[0] ?? 1, lines };
+  }
+  const alike = drafts
+    .map((draft) => draft.cause)
+    .filter(({ kind, name }) => kind === cause.kind && name === cause.name);
+  const lines = distinct([cause, ...alike].map(({ line }) => line));
+  return { ...finding, line: cause.line, lines };
 }
 
 export function* checkJob(

@@ -16,7 +16,7 @@ import { withDoubts } from '../not-known.ts';
 import { RULES, RULE_IDS } from '../registry.ts';
 import type { Draft, Drafted, RuleInput } from '../rule.ts';
 import type { Trials } from '../trial/choose-fix.ts';
-import { processTrials } from '../trial/process-trials.ts';
+import { processTrials, requireNoNewUnseen } from '../trial/process-trials.ts';
 import { drafted, verdictsOn } from '../trial/verdicts.ts';
 import { LINK_RULES, type LinkRuleId } from './declarations.ts';
 import { checkDeviceLink } from './device-link.ts';
@@ -134,8 +134,7 @@ export function checkLink(
 
   function findingsUnder(words: string[], checksProgram: boolean): Finding[] {
     const changed = input.under(words);
-    const gap = changed.link.incomplete.find((reason) => !link.incomplete.includes(reason));
-    if (gap) throw new Error(gap);
+    requireNoNewUnseen(link.unseen, changed.link.unseen);
     const next = checksProgram ? programInput(changed) : null;
     return [
       ...findingsOf(linkDrafts(changed)),

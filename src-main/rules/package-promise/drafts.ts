@@ -17,6 +17,10 @@ const MOST_FILES_SHOWN = 12;
 export const namesOfFiles = (files: PackagedFile[]) =>
   listed(distinct(files.map(({ foundAt }) => basename(foundAt))), 1);
 
+/** A file's path as its package's author knows it. */
+export const pathInPackage = (archive: PackageFile, path: string) =>
+  path.replace(`${archive.path}/`, '').replace(/lib\/python[\d.]+\/site-packages\//, '');
+
 export function draftAbout(
   archive: PackageFile,
   files: PackagedFile[],
@@ -24,8 +28,6 @@ export function draftAbout(
   words: Words,
 ): OwnDraft {
   const paths = files.map(({ path }) => path);
-  const asInPackage = (line: string) =>
-    line.replaceAll(`${archive.path}/`, '').replace(/lib\/python[\d.]+\/site-packages\//g, '');
   return {
     cause: { ...details, archive: archive.path, package: archive.name, files: paths },
     certainty: 'certain',
@@ -33,6 +35,6 @@ export function draftAbout(
     symbols: [],
     objects: paths,
     ...words,
-    evidence: words.evidence.slice(0, MOST_FILES_SHOWN).map(asInPackage),
+    evidence: words.evidence.slice(0, MOST_FILES_SHOWN),
   };
 }

@@ -8,7 +8,7 @@ import { shellWord } from '../../base/text.ts';
 import type { PackageFile } from '../../machine/file-tree.ts';
 import type { Machine } from '../../machine/machine.ts';
 import { filesUnder } from '../../machine/walk.ts';
-import { draftAbout, namesOfFiles, type OwnDraft } from './drafts.ts';
+import { draftAbout, namesOfFiles, pathInPackage, type OwnDraft } from './drafts.ts';
 
 const LOADS_LIBRARIES = textProbe('python-loads-libraries', v.boolean(), (text) =>
   /CDLL|LoadLibrary|load_library|load_\w*lib\w*\(|dlopen|LD_LIBRARY_PATH|LD_PRELOAD/.test(text),
@@ -59,10 +59,10 @@ export function bundledOffPath(
         message: `${archive.name} bundles ${name}, but ${namesOfFiles(users)} would not find it`,
         symptom: `On any machine but the one that built it: "${name}: cannot open shared object file".`,
         evidence: [
-          `the package has ${copy.path}`,
+          `the package has ${pathInPackage(archive, copy.path)}`,
           ...users.map(
             ({ path, runPath }) =>
-              `${path} has ${runPath.length > 0 ? `the run path ${runPath.join(':')}` : 'no run path'}`,
+              `${pathInPackage(archive, path)} has ${runPath.length > 0 ? `the run path ${runPath.join(':')}` : 'no run path'}`,
           ),
         ],
         fix: `Link with a run path that starts from $ORIGIN, and keep the library under the name ${name}.`,

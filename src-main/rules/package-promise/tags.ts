@@ -14,7 +14,7 @@ import {
 } from '../../facts/manylinux.ts';
 import { isMuslNeed } from '../../facts/musl.ts';
 import type { PackageFile } from '../../machine/file-tree.ts';
-import { draftAbout, namesOfFiles, type OwnDraft } from './drafts.ts';
+import { draftAbout, namesOfFiles, pathInPackage, type OwnDraft } from './drafts.ts';
 
 export interface TagPromise extends PlatformPromise {
   /** As the package spells it. */
@@ -92,7 +92,7 @@ export function otherPlatform(
         message: `${archive.name} is tagged ${tag}, but ${namesOfFiles(wrong)} ${wrong.length > 1 ? 'are' : 'is'} built for ${listed(builtFor)}`,
         symptom:
           'It installs on a machine that cannot load it: "cannot open shared object file", "wrong ELF class" or "Exec format error".',
-        evidence: wrong.map((file) => `${file.path} is for ${platformOf(file)}`),
+        evidence: wrong.map((file) => `${pathInPackage(archive, file.path)} is for ${platformOf(file)}`),
         fix:
           architecture === null
             ? 'Build it as a package for one platform, so that its tag names the processor.'
@@ -137,7 +137,7 @@ export function newerThanTag(
         severity: 'error',
         message: `${archive.name} is tagged ${tag}, but needs ${newest}`,
         symptom: `It installs on systems where it then fails to load: "version \`${newest}' not found".`,
-        evidence: worst.map((file) => `${file.path} needs ${listed(tooNew(file))}`),
+        evidence: worst.map((file) => `${pathInPackage(archive, file.path)} needs ${listed(tooNew(file))}`),
         fix:
           archive.kind === 'wheel'
             ? `Build it in the ${tag} image${retag}.`
@@ -168,6 +168,30 @@ function pythonsPromised(
   return { tag: tags.join(', '), versions, isOpen: versions.length < tags.length };
 }
 
+/** Extensions that the Python of the tag does not look for. */
+function notImported(
+  archive: PackageFile,
+  wrong: PackagedFile[],
+  tag: string,
+  words: { onlyBy: string; reason(file: PackagedFile): string; fix: string },
+): OwnDraft[] {
+  if (wrong.length === 0) return [];
+  return [
+    draftAbout(
+      archive,
+      wrong,
+      { kind: 'other-python-than-tag', tag },
+      {
+        severity: 'error',
+        message: `${archive.name} is tagged ${tag}, but only ${words.onlyBy} ${namesOfFiles(wrong)}`,
+        symptom: 'It installs under a Python that does not see the module: "ModuleNotFoundError".',
+        evidence: wrong.map((file) => `${pathInPackage(archive, file.path)} ${words.reason(file)}`),
+        fix: words.fix,
+      },
+    ),
+  ];
+}
+
 /** A cross build may give an extension the suffix of the Python that ran the build. */
 export function otherSuffix(
   archive: PackageFile,
@@ -179,21 +203,11 @@ export function otherSuffix(
     const namedFor = named && platformPromiseOf(`linux_${named}`)?.architecture;
     return kind === 'extension' && namedFor && namedFor !== architecture;
   });
-  if (wrong.length === 0) return [];
-  return [
-    draftAbout(
-      archive,
-      wrong,
-      { kind: 'other-python-than-tag', tag },
-      {
-        severity: 'error',
-        message: `${archive.name} is tagged ${tag}, but only another processor's Python looks for ${namesOfFiles(wrong)}`,
-        symptom: 'It installs under a Python that does not see the module: "ModuleNotFoundError".',
-        evidence: wrong.map(({ path, architecture }) => `${path} is built for ${architecture}`),
-        fix: "In a cross build, take the extensions' suffix from the target's Python.",
-      },
-    ),
-  ];
+  return notImported(archive, wrong, tag, {
+    onlyBy: "another processor's Python looks for",
+    reason: ({ architecture }) => `is built for ${architecture}`,
+    fix: "In a cross build, take the extensions' suffix from the target's Python.",
+  });
 }
 
 /** A module may come in a build for each Python, and then one that fits is enough. */
@@ -213,22 +227,12 @@ export function otherPython(archive: PackageFile, files: PackagedFile[]): OwnDra
     const fits = isOpen ? built.length > 1 : versions.every((version) => built.includes(version));
     return fits || built.includes(null) ? [] : builds;
   });
-  if (wrong.length === 0) return [];
   const built = listed(distinct(wrong.flatMap((file) => versionOf(file) ?? [])));
-  return [
-    draftAbout(
-      archive,
-      wrong,
-      { kind: 'other-python-than-tag', tag },
-      {
-        severity: 'error',
-        message: `${archive.name} is tagged ${tag}, but only Python ${built} imports ${namesOfFiles(wrong)}`,
-        symptom: 'It installs under a Python that does not see the module: "ModuleNotFoundError".',
-        evidence: wrong.map(({ path }) => `${path} has the suffix of one Python`),
-        fix: isOpen
-          ? 'Build its extensions for the limited API, so that they end in .abi3.so, or build a wheel for each Python.'
-          : `Build it with Python ${listed(versions)}, in a build folder that no other Python has used.`,
-      },
-    ),
-  ];
+  return notImported(archive, wrong, tag, {
+    onlyBy: `Python ${built} imports`,
+    reason: () => 'has the suffix of one Python',
+    fix: isOpen
+      ? 'Build its extensions for the limited API, so that they end in .abi3.so, or build a wheel for each Python.'
+      : `Build it with Python ${listed(versions)}, in a build folder that no other Python has used.`,
+  });
 }

@@ -14,7 +14,7 @@ import {
 } from '../../facts/suppliers.ts';
 import { NVIDIA_DRIVER_PART, productOf } from '../../facts/vendor-libraries.ts';
 import type { PackageFile } from '../../machine/file-tree.ts';
-import { draftAbout, namesOfFiles, type OwnDraft } from './drafts.ts';
+import { draftAbout, namesOfFiles, pathInPackage, type OwnDraft } from './drafts.ts';
 import type { TagPromise } from './tags.ts';
 
 /** `optional`: nothing is known to load the file. `unsettled`: a dependency may hold the library. */
@@ -95,7 +95,7 @@ function describe(
   const them = libraries.length > 1 ? 'them' : 'it';
   const [first = ''] = libraries;
   const evidence = files.flatMap((file) => [
-    `${file.path} needs ${listed(file.outsideNeeds.filter((name) => libraries.includes(name)))}`,
+    `${pathInPackage(archive, file.path)} needs ${listed(file.outsideNeeds.filter((name) => libraries.includes(name)))}`,
     ...buildFoldersOf(file).map(
       (folder) => `its run path names ${folder}, a folder of the build machine`,
     ),

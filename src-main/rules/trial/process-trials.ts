@@ -1,5 +1,6 @@
 // Tries a fix on a process: loads it again with the change, and runs every rule on the result.
 import { cached } from '../../base/collections.ts';
+import { unseenSentence, type Unseen } from '../../base/unseen.ts';
 import { EMPTY_CATALOG } from '../../model/catalog.ts';
 import type { CheckReport, Finding } from '../../model/finding.ts';
 import type { FixChange } from '../../model/fix.ts';
@@ -15,7 +16,15 @@ import { labelOf } from './labels.ts';
 const MOST_TRIALS = 64;
 const MOST_BINDINGS_TRIED = 1_500_000;
 
-type Outcome = Pick<CheckReport, 'findings' | 'incomplete'>;
+type Outcome = Pick<CheckReport, 'findings' | 'unseen'>;
+
+/** Fails a trial whose fix makes something unseen, since the finding may then only seem to be gone. */
+export function requireNoNewUnseen(before: Unseen[], after: Unseen[]): void {
+  const isNew = ({ cause, what }: Unseen) =>
+    !before.some((each) => each.cause === cause && each.what === what);
+  const gap = after.find(isNew);
+  if (gap) throw new Error(unseenSentence(gap));
+}
 
 export function processTrials(
   input: RuleInput,
@@ -31,7 +40,7 @@ export function processTrials(
   function outcomeOf({ environment, rebuilds = [], target }: FixChange): Outcome {
     const { machine, program } = process;
     const isReloaded = environment !== undefined || rebuilds.length > 0;
-    const { findings, incomplete } = run({
+    const { findings, unseen } = run({
       ...input,
       process: isReloaded
         ? loadProcess(machine, program.path, environment ?? process.environment, rebuilds)
@@ -40,16 +49,14 @@ export function processTrials(
       catalog: EMPTY_CATALOG,
       isTrial: true,
     });
-    return { findings, incomplete };
+    return { findings, unseen };
   }
 
   function findingsUnder(change: FixChange): Finding[] | null {
     const key = JSON.stringify([change.environment, change.rebuilds, change.target]);
     if (!tried.has(key) && tried.size >= allowed) return null;
-    const { findings, incomplete } = cached(tried, key, () => outcomeOf(change));
-    // If the fix makes something unseen, the finding may only seem to be gone.
-    const gap = incomplete.find((reason) => !before.incomplete.includes(reason));
-    if (gap) throw new Error(gap);
+    const { findings, unseen } = cached(tried, key, () => outcomeOf(change));
+    requireNoNewUnseen(before.unseen, unseen);
     return findings;
   }
 

@@ -72,7 +72,7 @@ function labelOf(object: ObjectView, { members }: Group, { isRoomy }: Wording): 
 function tilesOf(group: Group, wording: Wording): { named: Tile[]; bare: Tile[] } {
   const { marks, named, isRoomy } = wording;
   const namedTile = (object: ObjectView) => {
-    const [kind = '', role] = object.part?.split(': ') ?? [];
+    const { kind = '', role } = object.runtime ?? {};
     const part = role ? (isRoomy || marks.counts.has(object.number) ? role : '') : kind;
     const badges = [...(part ? [badge('remark', part)] : []), ...badgesOf(object, marks)];
     return objectTile(object, marks, labelOf(object, group, wording), badges);
@@ -170,7 +170,7 @@ function oneLineBox(box: Box): Box {
   const left = PADDING + titleWidth(box) + 6;
   flow(box.tiles, { x: left, y: 3 }, left, Infinity);
   const x = left + widthOfAll(box.tiles) + 2;
-  const part = box.group.members.find((each) => each.part)?.part?.split(':')[0];
+  const part = box.group.members.find((each) => each.runtime)?.runtime?.kind;
   const badges =
     part && box.group.kind !== 'others' ? [{ ...badge('remark', part), x, y: 12 }] : [];
   return { ...box, badges, width: x + widthOfBadges(badges), height: HEADER + 2 };
@@ -179,7 +179,7 @@ function oneLineBox(box: Box): Box {
 function originBox(group: Group, wording: Wording): Box {
   const box = blank(group);
   const isBrief = !wording.isRoomy && group.members[0]?.number !== 0;
-  if (isBrief) box.detail = box.detail.replace(/ · .*/, '');
+  if (isBrief && group.briefDetail) box.detail = shortened(group.briefDetail, LONGEST_TITLE);
   const { named, bare } = tilesOf(group, wording);
   box.tiles = [...named, ...bare];
   if (group.summary && named.length > 1) {
@@ -208,7 +208,8 @@ function libraryBox(group: Group, object: ObjectView, wording: Wording): Box {
   const box = { ...blank(group), title: '', detail: '' };
   const badges = badgesOf(object, marks);
   if (!isRoomy) {
-    const part = object.part ? [badge('remark', object.part.replace(/.*: /, ''))] : [];
+    const { runtime } = object;
+    const part = runtime ? [badge('remark', runtime.role ?? runtime.kind)] : [];
     const tile = objectTile(object, marks, labelOf(object, group, wording), [...part, ...badges]);
     return {
       ...box,

@@ -13,6 +13,8 @@ export interface Group {
   kind: 'origin' | 'library' | 'others' | 'missing' | 'floor';
   title: string;
   detail: string;
+  /** What is left of `detail` in a box with little room. */
+  briefDetail?: string;
   /** A title that repeats no library's name, for a box that names some of them below it. */
   summary?: string;
   members: ObjectView[];
@@ -55,7 +57,8 @@ function originGroups(members: ObjectView[], splitsSystem: boolean): Group[] {
     const origin = files[0]?.origin;
     if (!origin || (origin.kind === 'system' && splitsSystem)) return files.map(libraryGroup);
     const source = origin.source.startsWith('/') ? '' : origin.source;
-    return group('origin', id, files, origin.name, words(origin.version, source));
+    const detail = words(origin.version, source);
+    return { ...group('origin', id, files, origin.name, detail), briefDetail: origin.version };
   });
 }
 
