@@ -64,7 +64,7 @@ function layer([folder, allowed]) {
 }
 
 const KNOWN_PREFIXES =
-  '_Z[A-Z]|__(cxa|gxx|pgi|nv|cuda|hip|kmpc)|_gfortran|GOMP_|GOACC_|ompi_|P?MPI_|GLIBC(XX)?_\\d|CXXABI';
+  '_Z[A-Z]|__(cxa|gxx|pgi|nv|cuda|hip|kmpc)|_gfortran|GOMP_|GOACC_|ompi_|P?MPI_[A-Z][a-z]|GLIBC(XX)?_\\d|CXXABI';
 const LIBRARY_FILE = String.raw`lib[\w+-]+\.(so|a)[.\d]*`;
 const factsOnly = (selector) => ({
   selector,
@@ -90,7 +90,7 @@ export default ts.config(
   {
     files: ['src-main/**', 'src-renderer/**'],
     // A parser spells out its own format, and `explain` matches other programs' words.
-    ignores: ['src-main/{facts,formats}/**', 'src-main/rules/explain/{messages,pasted}/**'],
+    ignores: ['src-main/{facts,formats}/**', 'src-main/rules/explain/**'],
     rules: {
       'no-restricted-syntax': [
         'error',

@@ -7,6 +7,7 @@ import { attempt } from '../base/errors.ts';
 import type { Unseen } from '../base/unseen.ts';
 import { isGlibcPart } from '../facts/glibc.ts';
 import { isManylinuxLibrary } from '../facts/manylinux.ts';
+import { PYTHON_MARK } from '../facts/symbol-names.ts';
 import type { Machine } from '../machine/machine.ts';
 import type { LoadedObject, Process } from '../model/process.ts';
 import { loadedModule } from './install/easybuild.ts';
@@ -142,7 +143,7 @@ export function declares(machine: Machine, path: string, otherPath: string): boo
   return one.kind === 'sdk' && other.kind === 'sdk' && one.root === other.root;
 }
 
-const PYTHON_ITSELF = hashedNames('Py_Initialize');
+const PYTHON_ITSELF = hashedNames(PYTHON_MARK);
 
 /** The program itself, or its libpython; undefined if it is no Python and holds none. */
 export const pythonHolderOf = (program: LoadedObject) =>

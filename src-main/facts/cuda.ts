@@ -35,9 +35,9 @@ export const LIBCUDART = 'libcudart.so';
 
 export const isDriverLibrary = (name: string) => DRIVER_LIBRARY.test(name);
 
-/** "580.65.06" for libcuda.so.580.65.06. */
-export const driverVersionIn = (name: string) =>
-  /^libcuda\.so\.(\d{3,4}(?:\.\d+){1,2})$/.exec(name)?.[1] ?? null;
+/** "580.65.06" for libcuda.so.580.65.06, and for the driver's other libraries. */
+export const driverVersionIn = (path: string) =>
+  /\.so\.(\d{3,4}(?:\.\d+){1,2})$/.exec(path)?.[1] ?? null;
 
 /** The names by which the toolkit's stubs of those libraries are linked and loaded. */
 export const DRIVER_STUB_FILES = DRIVER_LIBRARIES.flatMap((name) => [

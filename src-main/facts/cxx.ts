@@ -9,6 +9,13 @@ export const TYPE_SYMBOL = { any: '_ZT', vtable: '_ZTV', info: '_ZTI', name: '_Z
 export const identifiesType = (name: string) =>
   name.startsWith(TYPE_SYMBOL.info) || name.startsWith(TYPE_SYMBOL.name);
 
+/** What a mangled name shows of the thing that it names. */
+export const CXX_NAME_OF = {
+  vtableOrTypeinfo: /^_ZT[VI]/,
+  dataMember: /^_ZN.*\d[A-Za-z_]\w*E$/,
+  template: /^_Z.*I.+E/,
+};
+
 /** A static variable inside a function. */
 export const isLocalStatic = (name: string) => name.startsWith('_ZZ');
 /** The name that a function would have if it were declared `static`. */
@@ -16,6 +23,8 @@ export const asFileStatic = (name: string) => name.replace(/^_Z(?=\d)/, '_ZL');
 
 export const INTERNAL_LINKAGE = /^_Z(GV)?Z?L|12_GLOBAL__N_|[\dE]L\d+[a-zA-Z_]|\./;
 export const LOCAL_OR_TEMPLATE_STATIC = /^_Z(GV)?(Z|N.+I.+E\d+\w+E$)/;
+
+export const FUNCTION_STATIC = /^_Z(GV)?Z/;
 
 export const isGuard = (name: string) => name.startsWith('_ZGV');
 /** The variable that a guard is for. Any other name is given back. */
@@ -41,6 +50,8 @@ const RUNTIME_NAME = new RegExp(
 );
 export const isCxxRuntimeName = (name: string) => RUNTIME_NAME.test(name);
 
+export const REPLACEABLE_OPERATOR = /^_Z(n[wa]m|d[la]Pv)/;
+
 /** A reference that only C++ code makes. */
 export const MADE_BY_CXX = /^(_Z|__gxx_personality)/;
 
@@ -49,8 +60,6 @@ export const REGISTER_DESTRUCTOR = '__cxa_atexit';
 /** A function calls these around the first initialisation of a static variable. */
 export const GUARD_CALLS = { prefix: '__cxa_guard_', release: '__cxa_guard_release' };
 
-/** Each copy of a C++ runtime keeps its own exceptions in flight, which this function returns. */
-export const EXCEPTION_STATE = '__cxa_get_globals';
 export const THROWS = /^__cxa_(throw|rethrow|begin_catch|end_catch)$/;
 export const ASKS_FOR_EXCEPTION =
   /^(_ZSt\d+(current|rethrow|uncaught)_exception|_ZNSt(15__|13)exception_ptr|__cxa_current_exception_type)/;
@@ -58,9 +67,6 @@ export const STREAMS_AND_LOCALE =
   /^_Z(NK?(S[oid]|St(6locale|8ios_base|9basic_ios))|St9use_facet|St4c(out|err))/;
 /** The number of a locale facet. As a GNU_UNIQUE symbol it is one for the whole process. */
 export const FACET_ID = /^_ZNSt.*E2idE$/;
-
-/** Only LLVM's libc++abi exports it. */
-export const LIBCXXABI_MARK = '__cxa_current_primary_exception';
 
 export const TYPEINFO_VTABLE = /^_ZTVN10__cxxabiv1\d+__((si_|vmi_)?class|enum)_type_infoE$/;
 export const COMPARES_TYPES = /^(__dynamic_cast|__gxx_personality_v0|_ZTVN10__cxxabiv1\w+)$/;

@@ -1,5 +1,4 @@
-// The GPU architectures, and which of NVIDIA's share machine code. The driver and nvlink go by the
-// same rule.
+// Which NVIDIA architectures share machine code. The driver and nvlink go by the same rule.
 
 /** Jetson and DRIVE chips, whose machine code is not exchanged with that of any other GPU. */
 const TEGRA = new Set([32, 53, 62, 72, 87, 101, 110]);
@@ -20,15 +19,3 @@ export function smParts(arch: string): { sm: number; suffix: string } | null {
   return sm ? { sm: Number(sm), suffix } : null;
 }
 
-const PAST_SMS = [
-  20, 21, 30, 32, 35, 37, 50, 52, 53, 60, 61, 62, 70, 72, 75, 80, 86, 87, 88, 89, 90,
-];
-
-/** From Blackwell on, new numbers still appear, so a few generations beyond it are let pass. */
-export const mayExist = (sm: number) => PAST_SMS.includes(sm) || (sm >= 100 && sm < 160);
-
-/** The name of an AMD architecture, such as gfx90a. Its last two digits are hexadecimal. */
-export const AMD_ARCH = /^gfx\d{1,2}[\da-f]{2}$/;
-
-/** Display chips inside a processor. ROCm runs on them only under HSA_OVERRIDE_GFX_VERSION. */
-export const AMD_INTEGRATED = /^gfx(90[29c]|103[3567]|1103)$/;

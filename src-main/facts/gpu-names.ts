@@ -70,3 +70,16 @@ export function archOfName(name: string): string | null {
   if (named.size > 1 || name.includes(',')) return null;
   return [...named][0] ?? SERIES.find(([pattern]) => pattern.test(text))?.[1] ?? null;
 }
+
+const PAST_SMS = [
+  20, 21, 30, 32, 35, 37, 50, 52, 53, 60, 61, 62, 70, 72, 75, 80, 86, 87, 88, 89, 90,
+];
+
+/** From Blackwell on, new numbers still appear, so a few generations beyond it are let pass. */
+export const mayExist = (sm: number) => PAST_SMS.includes(sm) || (sm >= 100 && sm < 160);
+
+/** The name of an AMD architecture, such as gfx90a. Its last two digits are hexadecimal. */
+export const AMD_ARCH = /^gfx\d{1,2}[\da-f]{2}$/;
+
+/** Display chips inside a processor. ROCm runs on them only under HSA_OVERRIDE_GFX_VERSION. */
+export const AMD_INTEGRATED = /^gfx(90[29c]|103[3567]|1103)$/;

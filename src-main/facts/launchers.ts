@@ -1,4 +1,5 @@
 // The commands that start the program which stands among their arguments.
+import { RANK_LAUNCHERS } from './launcher-names.ts';
 
 export interface Launcher {
   name: RegExp;
@@ -26,7 +27,7 @@ export interface Launcher {
 
 const LAUNCHERS: Launcher[] = [
   {
-    name: /^srun$/,
+    name: RANK_LAUNCHERS.slurm,
     kind: 'scheduler',
     flags: `-l -u -v -K -k -O -Q -s -E -X -Z --label --unbuffered --verbose --exclusive --exact --overlap
       --overcommit --oversubscribe --pty --quiet --kill-on-bad-exit --contiguous --preserve-env`,
@@ -39,8 +40,7 @@ const LAUNCHERS: Launcher[] = [
       '--multi-prog --container --container-image --container-name --environment --uenv --task-prolog',
   },
   {
-    // Open MPI 5's mpirun goes on as prterun, and Intel's as mpiexec.hydra.
-    name: /^(mpirun|mpiexec|orterun|prterun|oshrun)([._][\w.]+)?$/,
+    name: RANK_LAUNCHERS.mpi,
     kind: 'mpi',
     flags: `-v -l -q --oversubscribe -oversubscribe --allow-run-as-root --report-bindings -report-bindings
       --tag-output --display-map --use-hwthread-cpus -prepend-rank -print-rank-map -genvall -envall -gpu`,
@@ -54,7 +54,7 @@ const LAUNCHERS: Launcher[] = [
     hides: '--app -app -configfile -genvnone -envnone -genvlist -envlist --envlist',
   },
   {
-    name: /^aprun$/,
+    name: RANK_LAUNCHERS.alps,
     kind: 'scheduler',
     flags: '-b -B -q -T -ss',
     valued: '-n -N -d -j -S -L -m -F -r -cc --cc',
@@ -62,7 +62,7 @@ const LAUNCHERS: Launcher[] = [
     sets: '-e',
   },
   {
-    name: /^jsrun$/,
+    name: RANK_LAUNCHERS.lsf,
     kind: 'scheduler',
     valued: `-n -a -c -g -r -b -d -l -m -p -K -e -o -k --nrs --np --tasks_per_rs --cpu_per_rs --gpu_per_rs
       --rs_per_host --bind --smpiargs --launch_distribution --latency_priority`,
@@ -71,7 +71,7 @@ const LAUNCHERS: Launcher[] = [
     unsets: '-D',
     hides: '-f --appfile --erf_input',
   },
-  { name: /^(ibrun|lrun)$/, kind: 'scheduler', valued: '-n -np -o -N -T -g -c' },
+  { name: RANK_LAUNCHERS.ofSites, kind: 'scheduler', valued: '-n -np -o -N -T -g -c' },
   { name: /^flux$/, kind: 'scheduler', verbs: 'run', valued: '-n -N -c -g -t -o -q' },
   {
     name: /^env$/,
@@ -133,21 +133,6 @@ const LAUNCHERS: Launcher[] = [
 ];
 
 export const launcherNamed = (name: string) => LAUNCHERS.find((each) => each.name.test(name));
-
-export const isMpiLauncher = (name: string) => launcherNamed(name)?.kind === 'mpi';
-
-/** Whether it starts the ranks of a parallel program. One with several uses need not. */
-export function isRankLauncher(name: string): boolean {
-  const { kind, verbs } = launcherNamed(name) ?? {};
-  return kind === 'mpi' || (kind === 'scheduler' && !verbs);
-}
-
-/** The launchers' daemons, shells, small wrappers, and the interpreters of module commands. */
-const HELPERS =
-  /^((orte|prte)d?|hydra_\w+|ssh|(ba|da|z|k|c|tc)?sh|env|time(out)?|nice|nohup|numactl|taskset|stdbuf|xargs|g?make|lua[\d.]*|tclsh[\d.]*)$/;
-
-/** Such a program is not the one that a recording is about, although it may load more libraries. */
-export const onlyStartsOthers = (name: string) => isRankLauncher(name) || HELPERS.test(name);
 
 export const isAmong = (option: string, list = '') =>
   option !== '' && list.split(/\s+/).includes(option);

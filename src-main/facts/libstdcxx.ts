@@ -44,5 +44,3 @@ export function libstdcxxTag(tag: string): { series: string; number: string } | 
 /** The first GCC release whose libstdc++ has this tag. */
 export const firstGccWith = (tag: string) => FIRST_GCC.get(tag);
 
-/** libstdc++, and the libgcc_s that it needs. */
-export const isGccCxxRuntime = (name: string) => /^lib(stdc\+\+\.so|gcc_s[.-])/.test(name);

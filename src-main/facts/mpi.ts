@@ -1,12 +1,11 @@
 // The names of the MPI standard, and those by which Open MPI and MPICH differ.
+import { MPI_CALL } from './runtimes.ts';
 
 /** A routine in any language's spelling. */
 export const MPI_ROUTINE = /^mpi_/i;
 export const MPI_OR_PMPI_ROUTINE = /^p?mpi_/i;
 export const MPI_C_CALL = /^MPI_[A-Z][a-z]/;
 export const MPI_FORTRAN_CALL = /^mpi_[a-z]\w*_$/;
-/** The references that count as using an MPI. */
-export const MPI_CALL = /^(P?MPI_|p?mpi_\w+_$|ompi_mpi_)/;
 
 export const STARTS_MPI = /^MPI_Init(_thread)?$/;
 export const TAKES_COMMUNICATOR = /^MPI_(Comm_(rank|size)|Barrier|Bcast|Allreduce|Reduce|Send|Recv)$/;
@@ -25,7 +24,6 @@ export const isMpiName = (name: string) => MPI_CALL.test(name) || isOpenMpiName(
 
 /** In Open MPI a handle is the address of a variable. */
 export const OPEN_MPI_HANDLE = /^ompi_(mpi_|request_null)/;
-export const OPEN_MPI_WORLD = 'ompi_mpi_comm_world';
 
 /** Open MPI 5 builds its components into libmpi. Older ones open them with RTLD_GLOBAL. */
 export const OPEN_MPI_COMPONENT = 'mca_pml_ob1_component';
@@ -56,3 +54,6 @@ export const LAUNCHER_MARKS = {
 
 /** An MPICH that loads a library with this export can take its rank from Open MPI's launcher. */
 export const PMIX_ENTRY = 'PMIx_Init';
+
+/** An export of MPI, and one of each layer under it: Open MPI's own, UCX, libfabric, hwloc and PMIx. */
+export const MPI_STACK_MARKS = ['PMPI_Init', 'opal_init_util', 'ucs_status_string', 'uct_md_open', 'fi_getinfo', 'hwloc_topology_load', PMIX_ENTRY];

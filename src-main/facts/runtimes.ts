@@ -1,9 +1,7 @@
 // The runtimes of which a process should have only one, and the products that implement each.
-import { EXCEPTION_STATE, LIBCXXABI_MARK } from './cxx.ts';
 import { FORTRAN_CALL } from './fortran.ts';
 import { libraryPattern } from './library-names.ts';
 import { LIBSTDCXX_SERIES } from './libstdcxx.ts';
-import { MPI_CALL, OPEN_MPI_WORLD } from './mpi.ts';
 import { FORTRAN_LIBRARY, OPENMP_LIBRARY } from './nvhpc.ts';
 import { HIP_CALL } from './symbol-names.ts';
 
@@ -120,6 +118,15 @@ export const OPENMP_QUERIES = [
   'omp_get_thread_num_',
   'omp_get_num_threads_',
 ];
+
+/** Each copy of a C++ runtime keeps its own exceptions in flight, which this function returns. */
+export const EXCEPTION_STATE = '__cxa_get_globals';
+/** Only LLVM's libc++abi exports it. */
+export const LIBCXXABI_MARK = '__cxa_current_primary_exception';
+
+/** The references that count as using an MPI. */
+export const MPI_CALL = /^(P?MPI_|p?mpi_\w+_$|ompi_mpi_)/;
+export const OPEN_MPI_WORLD = 'ompi_mpi_comm_world';
 
 export const RUNTIME_KINDS = {
   MPI: {

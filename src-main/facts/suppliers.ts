@@ -1,7 +1,9 @@
 // Which pip or conda package brings a library, where the package's name does not say.
+import { DRIVER_LIBRARIES } from './cuda.ts';
+import { GLIBC_EXTRAS } from './glibc.ts';
 import { CUDA_WHEEL_SUFFIX, cudaMajorOf, isNvidiaWheel } from './gpu-libraries.ts';
 import { libraryPattern } from './library-names.ts';
-import { CUDA_TOOLKIT_LIBRARIES, MPI_LIBRARIES } from './vendor-libraries.ts';
+import { CUDA_TOOLKIT_LIBRARIES, MPI_LIBRARIES, NVIDIA_DRIVER_PARTS } from './vendor-libraries.ts';
 
 const CUDA = `${CUDA_TOOLKIT_LIBRARIES}|nvvm`;
 const BLAS = 'c?blas|lapacke?|openblas\\w*';
@@ -106,3 +108,9 @@ export const BACK_END_LIBRARY = libraryPattern(
   'tbb\\w*|gomp|iomp5|omp|nccl|cutensor\\w*|cudss\\w*|nvshmem\\w*',
   '(av|sw)(codec|device|filter|format|util|resample|scale)|sox|nv(infer|onnxparser)\\w*',
 );
+
+/** What any file may have been meant to link. They are read for a symbol whatever its name. */
+export const COMMON_SONAMES = [...GLIBC_EXTRAS, 'libz.so.1'];
+
+/** The libraries that come with NVIDIA's driver. */
+export const NVIDIA_DRIVER_PART = libraryPattern(...DRIVER_LIBRARIES, NVIDIA_DRIVER_PARTS);

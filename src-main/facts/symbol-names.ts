@@ -6,6 +6,9 @@ export const INITIALIZER = /^(__sti__|_GLOBAL__sub_I_)/;
 /** The names that a Python interpreter gives its extensions. */
 export const PYTHON_API = /^_?Py[A-Z_]/;
 
+/** An interpreter or its libpython exports it. */
+export const PYTHON_MARK = 'Py_Initialize';
+
 export const HIP_CALL = /^(__)?hip[A-Z]/;
 
 /** Interpreters export these to their modules, and are often installed apart from them. */

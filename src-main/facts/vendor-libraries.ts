@@ -1,6 +1,5 @@
 // Well-known libraries: what each comes with, and whether its user could rebuild it.
 import { DRIVER_LIBRARIES } from './cuda.ts';
-import { GLIBC_EXTRAS } from './glibc.ts';
 import { hasWheelHash, libraryPattern } from './library-names.ts';
 import { SDK_LIBRARIES } from './nvhpc.ts';
 
@@ -19,7 +18,7 @@ interface VendorLibrary {
 
 export const CUDA_TOOLKIT_LIBRARIES =
   'cu(dart|blas|fft|sparse|solver|rand|pti|file)\\w*|npp\\w+|nvrtc[\\w-]*|nvJitLink|nvjpeg|nvToolsExt';
-const NVIDIA_DRIVER_PARTS = 'nvidia-[\\w-]+';
+export const NVIDIA_DRIVER_PARTS = 'nvidia-[\\w-]+';
 export const SANITIZER_LIBRARIES = '([almt]|hwa|ub)san';
 
 const CUDA = { product: 'the CUDA toolkit', isClosed: true, isInHpcSdk: true } as const;
@@ -62,7 +61,6 @@ export const MPI_LIBRARIES = LIBRARIES.filter(({ product }) => product === MPI.p
   .map(({ names }) => names)
   .join('|');
 export const MPI_LIBRARY = libraryPattern(MPI_LIBRARIES);
-export const NVIDIA_DRIVER_PART = libraryPattern(...DRIVER_LIBRARIES, NVIDIA_DRIVER_PARTS);
 export const CLOSED_LIBRARY = patternFor(({ isClosed }) => isClosed);
 export const TOOLCHAIN_LIBRARY = patternFor(({ isToolchain }) => isToolchain);
 
@@ -87,9 +85,6 @@ export function productOf(name: string): string | null {
 /** False for a wheel's private copy, which no launcher of the site belongs to. */
 export const isSitesMpi = (name: string) => productOf(name) === MPI.product;
 
-/** What any file may have been meant to link. They are read for a symbol whatever its name. */
-export const COMMON_SONAMES = [...GLIBC_EXTRAS, 'libz.so.1'];
-
 /** Common libraries whose symbols do not start with the library's name: `dgemm_`, `H5Fopen`. */
 export const UNPREFIXED_LIBRARY = libraryPattern('blas|lapack|hdf5(_serial)?|netcdf|ssl|crypto');
 
@@ -100,3 +95,6 @@ export const GRAPHICS_LIBRARY = libraryPattern('GL|EGL|GLU|OpenGL');
 /** Runtimes that the compiler links by itself, and libraries that work just by being loaded. */
 export const NEEDS_NO_CALL =
   new RegExp(String.raw`^lib(${GNU_AND_LLVM_RUNTIMES}|${SANITIZER_LIBRARIES}|\w*malloc\w*|profiler)[.-]`);
+
+/** libstdc++, and the libgcc_s that it needs. */
+export const isGccCxxRuntime = (name: string) => /^lib(stdc\+\+\.so|gcc_s[.-])/.test(name);

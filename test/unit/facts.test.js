@@ -2,6 +2,8 @@ import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { RecentMap } from '../../src-main/base/collections.ts';
 import { compareVersions } from '../../src-main/base/versions.ts';
+import { isRankLauncher } from '../../src-main/facts/launcher-names.ts';
+import { launcherNamed } from '../../src-main/facts/launchers.ts';
 import { libraryStem } from '../../src-main/facts/library-names.ts';
 import { isSdkLibrary } from '../../src-main/facts/nvhpc.ts';
 import { CLOSED_LIBRARY, productOf } from '../../src-main/facts/vendor-libraries.ts';
@@ -42,3 +44,11 @@ test("the toolkit cannot supply a wheel's renamed copy", () => {
   expect(productOf('libcudart.so.12')).toBe('the CUDA toolkit');
   expect(productOf('libcudart-d0da41ae.so.12')).toBeNull();
 });
+
+test.each(['mpirun', 'mpiexec.hydra', 'oshrun', 'srun', 'aprun', 'jsrun', 'ibrun', 'lrun'])(
+  'a job script and a recording both take %s for a launcher',
+  (name) => {
+    expect(launcherNamed(name)).toBeDefined();
+    expect(isRankLauncher(name)).toBe(true);
+  },
+);

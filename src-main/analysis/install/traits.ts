@@ -4,6 +4,7 @@ import { basename } from 'node:path';
 import { cached, distinct, groupBy } from '../../base/collections.ts';
 import { InputError, attempt } from '../../base/errors.ts';
 import { ACC_LIBRARY } from '../../facts/nvhpc.ts';
+import { GCC_ACC_LAUNCHES } from '../../facts/openacc.ts';
 import { GNU_OPENMP } from '../../facts/runtimes.ts';
 import { MPI_LIBRARY } from '../../facts/vendor-libraries.ts';
 import type { Machine } from '../../machine/machine.ts';
@@ -12,7 +13,7 @@ import { hashedNames } from '../objects.ts';
 
 export type Trait = 'device code' | 'OpenACC' | 'MPI';
 
-const GCC_REGIONS = hashedNames('GOACC_parallel_keyed');
+const GCC_REGIONS = hashedNames(...GCC_ACC_LAUNCHES);
 
 function sharedStart(a: string, b: string): number {
   let length = 0;

@@ -1,7 +1,6 @@
 // The nodes that a step of a job may run on, from what the script asks for and the site's table.
 import { distinct } from '../../base/collections.ts';
-import { AMD_ARCH } from '../../facts/gpu-generations.ts';
-import { archOfName } from '../../facts/gpu-names.ts';
+import { AMD_ARCH, archOfName } from '../../facts/gpu-names.ts';
 import { launcherNamed } from '../../facts/launchers.ts';
 import type { Target } from '../../model/environment.ts';
 import type { Partition } from '../../model/job.ts';

@@ -2,7 +2,7 @@
 // binds. Without one it is the object's own, if the object uses the variable at all.
 import { distinct, groupBy, perObject } from '../../base/collections.ts';
 import { attempt } from '../../base/errors.ts';
-import { STANDARD_LIBRARY, guardOf, isGuard } from '../../facts/cxx.ts';
+import { FUNCTION_STATIC, STANDARD_LIBRARY, guardOf, isGuard } from '../../facts/cxx.ts';
 import type { Binary } from '../../formats/binary.ts';
 import { hashedName, type HashedName } from '../../formats/elf/hash.ts';
 import type { Binding, LoadedObject, Process } from '../../model/process.ts';
@@ -28,8 +28,6 @@ export interface DuplicateVariable {
   uses: Use[];
   isMergeable: boolean;
 }
-
-const FUNCTION_STATIC = /^_Z(GV)?Z/;
 
 /**
  * Guesses whether a file uses its own copy, where we cannot read its code. A function's static

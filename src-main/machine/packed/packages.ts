@@ -5,7 +5,7 @@ import * as v from 'valibot';
 import { InputError } from '../../base/errors.ts';
 import { decodeText } from '../../base/read-text.ts';
 import { isGlibcPart } from '../../facts/glibc.ts';
-import { isGccCxxRuntime } from '../../facts/libstdcxx.ts';
+import { isGccCxxRuntime } from '../../facts/vendor-libraries.ts';
 import type { ArchiveEntry } from '../../formats/packed/node.ts';
 import { checkCompressedSize, readTar } from '../../formats/packed/tar.ts';
 import { readZip, type ZipMember } from '../../formats/packed/zip.ts';

@@ -7,7 +7,7 @@ import { distinct } from '../../base/collections.ts';
 import { listed } from '../../base/text.ts';
 import { compareVersions } from '../../base/versions.ts';
 import { DRIVER_FOLDER } from '../../facts/apptainer.ts';
-import { LIBCUDA, cudartRelease, isDriverLibrary, isInStubsFolder } from '../../facts/cuda.ts';
+import { LIBCUDA, cudartRelease, driverVersionIn, isDriverLibrary, isInStubsFolder } from '../../facts/cuda.ts';
 import type { SearchPlace } from '../../model/process.ts';
 import { preloading, searchingFirst } from '../shared/changes.ts';
 import type { Container, OwnDraft } from './container.ts';
@@ -19,8 +19,6 @@ interface Copy {
   /** False for one that only Apptainer 1.5 and later would take. */
   isSure: boolean;
 }
-
-const releaseIn = (path: string) => /\.so\.(\d{3}[\d.]*)$/.exec(path)?.[1] ?? null;
 
 /** The driver libraries that the process gets. CUDA's runtime opens libcuda with dlopen. */
 function copiesTaken({ process }: Container): Copy[] {
@@ -51,7 +49,7 @@ function verdictOn(
   { path }: Copy,
   hosts: string | null,
 ): Pick<OwnDraft, 'severity' | 'certainty' | 'symptom'> & { what: string } {
-  const release = releaseIn(path);
+  const release = driverVersionIn(path);
   if (isInStubsFolder(path)) {
     return {
       what: 'link-time stub of',
@@ -96,7 +94,7 @@ export function imageDriverWins(container: Container): OwnDraft[] {
     const { name, path, place, isSure } = copy;
     const hosts = container.bindOf(`${DRIVER_FOLDER}/${name}`);
     if (!hosts || container.bindOf(path)) return [];
-    const { what, severity, ...verdict } = verdictOn(copy, releaseIn(hosts.from));
+    const { what, severity, ...verdict } = verdictOn(copy, driverVersionIn(hosts.from));
     const fix =
       place.rule === 'RPATH'
         ? {

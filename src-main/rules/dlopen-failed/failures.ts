@@ -4,6 +4,7 @@ import { deviceFilesOf } from '../../analysis/device/files.ts';
 import { exportsAny, hashedNames, liveObjects, sonameOf } from '../../analysis/objects.ts';
 import { GPU_DRIVERS, gpuVendorOf } from '../../facts/gpu-libraries.ts';
 import { libraryStem } from '../../facts/library-names.ts';
+import { MPI_STACK_MARKS } from '../../facts/mpi.ts';
 import { sampleOf } from '../../formats/device/sample.ts';
 import type { Dlopen } from '../../model/environment.ts';
 import type { DlopenCall, LoadedObject, Process } from '../../model/process.ts';
@@ -20,15 +21,7 @@ export interface Failure {
 }
 
 /** MPI and the layers under it try every kind of device and network, and use what the node has. */
-const TRIES_EVERY_DEVICE = hashedNames(
-  'PMPI_Init',
-  'opal_init_util',
-  'ucs_status_string',
-  'uct_md_open',
-  'fi_getinfo',
-  'hwloc_topology_load',
-  'PMIx_Init',
-);
+const TRIES_EVERY_DEVICE = hashedNames(...MPI_STACK_MARKS);
 
 export function isDeviceSurvey(object: LoadedObject | null): boolean {
   if (!object) return false;

@@ -20,6 +20,7 @@ import { groupBy } from '../../base/collections.ts';
 import { isStandInName } from '../../facts/excused-names.ts';
 import { isGlibcPart } from '../../facts/glibc.ts';
 import { withoutWheelHash } from '../../facts/library-names.ts';
+import { PYTHON_MARK } from '../../facts/symbol-names.ts';
 import type { Severity } from '../../model/finding.ts';
 import type { Binding, LoadedObject, Process } from '../../model/process.ts';
 import { areOneVariable, interpositionsFrom, type Interposition } from './interpositions.ts';
@@ -48,7 +49,7 @@ const NAMES_OF_A_COPY_IN_PROGRAM = 3;
 /** With fewer definitions than this, equal sizes may be chance. */
 const NAMES_TO_JUDGE_BY = 8;
 
-const PYTHON = hashedNames('Py_Initialize');
+const PYTHON = hashedNames(PYTHON_MARK);
 
 /** It passes calls on to the real function, through dlsym or under another name. */
 function isWrapper(winner: LoadedObject, names: Set<string>): boolean {

@@ -2,7 +2,7 @@
 import { basename } from 'node:path';
 import { distinct, groupBy } from '../../base/collections.ts';
 import { blacsFor, mklLayerOf } from '../../facts/mkl.ts';
-import { OPEN_MPI_WORLD } from '../../facts/mpi.ts';
+import { OPEN_MPI_WORLD } from '../../facts/runtimes.ts';
 import { Binary } from '../../formats/binary.ts';
 import { LONGEST_STUB, stubsOnlyCall } from '../../formats/code/exit-stubs.ts';
 import { STT } from '../../formats/elf/constants.ts';

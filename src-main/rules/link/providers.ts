@@ -6,7 +6,7 @@ import { LANGUAGE_LINKS, LINK_MPI, type Language } from '../../facts/compiler-dr
 import type { CompilerRuntime } from '../../facts/compiler-runtimes.ts';
 import { DEFAULT_CUDA_FOLDER } from '../../facts/cuda.ts';
 import { GLIBC_EXTRAS } from '../../facts/glibc.ts';
-import { libraryPattern } from '../../facts/library-names.ts';
+import { libraryPattern, withoutSoVersion } from '../../facts/library-names.ts';
 import { isMpiName, isOpenMpiName } from '../../facts/mpi.ts';
 import { VERSIONED_BLAS } from '../../facts/suppliers.ts';
 import { SANITIZER_LIBRARIES } from '../../facts/vendor-libraries.ts';
@@ -195,7 +195,7 @@ function indirectProvider(link: Link, name: string): Provider | undefined {
   const need = indirectLibraries(link).find(({ library }) => library?.file.definition(name));
   if (!need?.library) return undefined;
   const { foundAt } = need.library;
-  const plain = foundAt.replace(/\.so\.[\d.]+$/, '.so');
+  const plain = withoutSoVersion(foundAt);
   const evidence = `${need.name} is loaded for ${need.neededBy.name}, but only a library on the line may be used ("DSO missing from command line")`;
   return { ...fileProvider(link, wouldDefine(link, plain, name) ? plain : foundAt), evidence };
 }

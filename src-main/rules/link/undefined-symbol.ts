@@ -3,6 +3,7 @@
 import { basename, dirname } from 'node:path';
 import { distinct, groupBy } from '../../base/collections.ts';
 import { listed } from '../../base/text.ts';
+import { CXX_NAME_OF } from '../../facts/cxx.ts';
 import type { LinkCause } from '../../model/causes/link.ts';
 import { pathOf, type Link } from '../../model/link.ts';
 import { isFile } from '../../sources/link/files.ts';
@@ -223,15 +224,15 @@ const HINTS: [RegExp, string][] = [
     'No input has a main program: add its object, or link with -shared if a library is meant.',
   ],
   [
-    /^_ZT[VI]/,
+    CXX_NAME_OF.vtableOrTypeinfo,
     "A class's vtable and typeinfo are compiled with its first virtual function that is not inline: define that function, or link its object.",
   ],
   [
-    /^_ZN.*\d[A-Za-z_]\w*E$/,
+    CXX_NAME_OF.dataMember,
     'A static data member needs one definition outside its class, or must be declared inline.',
   ],
   [
-    /^_Z.*I.+E/,
+    CXX_NAME_OF.template,
     'A template must be defined in its header, or be instantiated explicitly where it is defined.',
   ],
 ];

@@ -11,8 +11,8 @@ import {
 } from '../../analysis/objects.ts';
 import { implementationIn } from '../../analysis/runtimes/implementations.ts';
 import { distinct, groupBy } from '../../base/collections.ts';
-import { ASKS_FOR_EXCEPTION, EXCEPTION_STATE, FACET_ID, STREAMS_AND_LOCALE, THROWS } from '../../facts/cxx.ts';
-import { abiOf } from '../../facts/runtimes.ts';
+import { ASKS_FOR_EXCEPTION, FACET_ID, STREAMS_AND_LOCALE, THROWS } from '../../facts/cxx.ts';
+import { EXCEPTION_STATE, abiOf } from '../../facts/runtimes.ts';
 import type { MixedRuntimesCause } from '../../model/causes/binding.ts';
 import type { Severity } from '../../model/finding.ts';
 import type { Binding, LoadedObject, Process } from '../../model/process.ts';

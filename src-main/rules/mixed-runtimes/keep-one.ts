@@ -9,7 +9,7 @@ import type { LoadedObject, Process } from '../../model/process.ts';
 import { linkName, linkingFirst, preloading, withoutPreload } from '../shared/changes.ts';
 import { hidingCommands } from '../shared/hiding.ts';
 import { isClosedLibrary, isPrebuilt } from '../shared/provenance.ts';
-import { linkFlag } from '../shared/wording.ts';
+import { flagForSoname } from '../shared/suppliers.ts';
 
 export interface Choice {
   keeper: Supplier;
@@ -61,7 +61,7 @@ export function choose(process: Process, mixture: Mixture): Choice {
   return { keeper, outlier, bringers };
 }
 
-const flagOf = ({ core }: Supplier) => linkFlag(core.name.replace(/\.so(\.\d+)*$/, '.so'));
+const flagOf = ({ core }: Supplier) => flagForSoname(core.name);
 
 function privateCopyAdvice({ family }: Mixture, { keeper, outlier }: Choice): Advice {
   const { name } = outlier.core;

@@ -6,13 +6,8 @@ import { listed, shellWord } from '../../base/text.ts';
 import { isGlibcPart } from '../../facts/glibc.ts';
 import { LIBGL, isManylinuxLibrary } from '../../facts/manylinux.ts';
 import { isMusllinuxLibrary } from '../../facts/musl.ts';
-import {
-  BACK_END_LIBRARY,
-  SITE_LIBRARY,
-  areLibrariesKnown,
-  maySupply,
-} from '../../facts/suppliers.ts';
-import { NVIDIA_DRIVER_PART, productOf } from '../../facts/vendor-libraries.ts';
+import { BACK_END_LIBRARY, NVIDIA_DRIVER_PART, SITE_LIBRARY, areLibrariesKnown, maySupply } from '../../facts/suppliers.ts';
+import { productOf } from '../../facts/vendor-libraries.ts';
 import type { PackageFile } from '../../machine/file-tree.ts';
 import { draftAbout, namesOfFiles, pathInPackage, type OwnDraft } from './drafts.ts';
 import type { TagPromise } from './tags.ts';

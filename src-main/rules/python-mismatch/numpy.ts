@@ -5,6 +5,7 @@
 import * as v from 'valibot';
 import { recordsAround } from '../../analysis/install/records.ts';
 import { importedNames } from '../../analysis/objects.ts';
+import { NUMPY_FETCH_CALL, NUMPY_FETCH_ERROR, NUMPY_TABLE_MODULES } from '../../facts/numpy.ts';
 import type { Probe } from '../../formats/binary.ts';
 import type { Machine } from '../../machine/machine.ts';
 
@@ -17,14 +18,14 @@ export const NUMPY_HEADERS: Probe<1 | 2 | null> = {
   schema: v.nullable(v.picklist([1, 2])),
   run({ elf, source }) {
     const symbols = elf.dynamicSymbols;
-    if (!symbols || !importedNames(symbols).includes('PyImport_ImportModule')) return null;
+    if (!symbols || !importedNames(symbols).includes(NUMPY_FETCH_CALL)) return null;
     const constants = elf.section('.rodata');
     if (!constants || constants.size > MOST_BYTES_SEARCHED) return null;
     if (constants.offset + constants.size > source.size) return null;
     const bytes = source.read(constants.offset, constants.size);
-    if (!bytes.includes('module compiled against ABI version')) return null;
-    if (bytes.includes('numpy._core._multiarray_umath')) return 2;
-    return bytes.includes('numpy.core._multiarray_umath') ? 1 : null;
+    if (!bytes.includes(NUMPY_FETCH_ERROR)) return null;
+    if (bytes.includes(NUMPY_TABLE_MODULES[2])) return 2;
+    return bytes.includes(NUMPY_TABLE_MODULES[1]) ? 1 : null;
   },
 };
 

@@ -3,12 +3,13 @@
 import { builtWith } from '../../analysis/toolchains/built-with.ts';
 import { COMPILER_RUNTIMES, type CompilerRuntime } from '../../facts/compiler-runtimes.ts';
 import { isInStubsFolder } from '../../facts/cuda.ts';
+import { withoutSoVersion } from '../../facts/library-names.ts';
 import type { Binary } from '../../formats/binary.ts';
 import type { Catalog } from '../../model/catalog.ts';
 import { linkFlag } from './wording.ts';
 
 /** `-lm` for libm.so.6. */
-export const flagForSoname = (soname: string) => linkFlag(soname.replace(/(?<=\.so)[.\d]+$/, ''));
+export const flagForSoname = (soname: string) => linkFlag(withoutSoVersion(soname));
 
 /**
  * The runtime that each of one file's undefined symbols belongs to, for those that belong to one.

@@ -4,6 +4,7 @@ import { liveObjects, pathsOf } from '../../analysis/objects.ts';
 import * as own from '../../analysis/own-calls.ts';
 import { isMeantToOverride } from '../../analysis/variables/copies.ts';
 import { cached, perObject } from '../../base/collections.ts';
+import { REPLACEABLE_OPERATOR } from '../../facts/cxx.ts';
 import { isGlibcPart } from '../../facts/glibc.ts';
 import { isLinkerMade } from '../../facts/linker-names.ts';
 import { STB, STV } from '../../formats/elf/constants.ts';
@@ -28,8 +29,6 @@ interface Override {
   /** The library made it weak, or C++ lets a program replace it. */
   isOffered: boolean;
 }
-
-const REPLACEABLE_OPERATOR = /^_Z(n[wa]m|d[la]Pv)/;
 
 const hashed = (table: SymbolTable, index: number): HashedName => ({
   name: table.name(index),

@@ -2,7 +2,7 @@
 // the other processes this goes by the last thing in their logs.
 import { basename } from 'node:path';
 import { isSystemCommand } from '../../facts/folders.ts';
-import { isRankLauncher, onlyStartsOthers } from '../../facts/launchers.ts';
+import { isRankLauncher, onlyStartsOthers } from '../../facts/launcher-names.ts';
 import type { ObservedCall, ObservedProcess, Recording } from '../../model/recording.ts';
 
 type Ending = Recording['ending'];

@@ -2,7 +2,7 @@
 // the recording leaves one possibility.
 import { basename } from 'node:path';
 import { distinct } from '../../base/collections.ts';
-import { isMpiLauncher } from '../../facts/launchers.ts';
+import { RANK_LAUNCHERS } from '../../facts/launcher-names.ts';
 import { isSitesMpi } from '../../facts/vendor-libraries.ts';
 import type { ObservedProcess, Recording } from '../../model/recording.ts';
 import { isStep } from './failure.ts';
@@ -13,7 +13,7 @@ const usesMpi = ({ files }: ObservedProcess) =>
 export function launcherOf({ processes }: Recording, process: ObservedProcess): string | undefined {
   if (process.launcher !== undefined || !usesMpi(process)) return process.launcher;
   const launchers = processes.filter(
-    ({ invokedAs, end }) => isMpiLauncher(basename(invokedAs)) && end?.kind !== 'exec',
+    ({ invokedAs, end }) => RANK_LAUNCHERS.mpi.test(basename(invokedAs)) && end?.kind !== 'exec',
   );
   const [program, other] = distinct(launchers.map((launcher) => launcher.program));
   if (!program || other !== undefined || launchers.includes(process)) return undefined;

@@ -1,7 +1,7 @@
 // NVIDIA's driver has two halves: a kernel module, and libcuda.so.1, which CUDA opens with dlopen.
 // The cuda-compat package holds the second half alone, of another release. Where ld.so finds that
 // one first, it decides which CUDA and which PTX work, if the GPU and the module accept it.
-import { basename, dirname } from 'node:path';
+import { dirname } from 'node:path';
 import type { Unseen } from '../../../base/unseen.ts';
 import { LIBCUDA, MANAGEMENT_LIBRARY, driverVersionIn, isInStubsFolder } from '../../../facts/cuda.ts';
 import { isGeForce } from '../../../facts/gpu-names.ts';
@@ -47,7 +47,7 @@ export function driverFoundBy(process: Process, user: LoadedObject): FoundDriver
   const beside = machine.see(`${dirname(path)}/${MANAGEMENT_LIBRARY}`, 'file');
   if (beside.state === 'unseen') return { compat: null, unseen: [...unseen, beside.unseen] };
   if (beside.state === 'present' || isInStubsFolder(path)) return { compat: null, unseen };
-  const version = driverVersionIn(basename(path));
+  const version = driverVersionIn(path);
   const compat = { path, folder: dirname(foundAt), version, branch: parseDriver(version) };
   return { compat, unseen };
 }

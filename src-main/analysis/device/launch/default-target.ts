@@ -2,8 +2,7 @@
 import { distinct } from '../../../base/collections.ts';
 import { listed, shellWord } from '../../../base/text.ts';
 import { unseenAt, type Unseen } from '../../../base/unseen.ts';
-import { AMD_INTEGRATED } from '../../../facts/gpu-generations.ts';
-import { archOfName } from '../../../facts/gpu-names.ts';
+import { AMD_INTEGRATED, archOfName } from '../../../facts/gpu-names.ts';
 import { UNNAMED_GPU, gfxName, type Gpus } from '../../../machine/gpus.ts';
 import { NO_TARGET, type AboutTarget, type Target } from '../../../model/environment.ts';
 import { checkTarget, parseGpu } from './target.ts';

@@ -1,6 +1,5 @@
 import { InputError } from '../../../base/errors.ts';
-import { AMD_ARCH, mayExist } from '../../../facts/gpu-generations.ts';
-import { archOfName } from '../../../facts/gpu-names.ts';
+import { AMD_ARCH, archOfName, mayExist } from '../../../facts/gpu-names.ts';
 import type { Target } from '../../../model/environment.ts';
 
 export type Vendor = 'NVIDIA' | 'AMD';

@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { InputError, atPath, attempt } from '../../../base/errors.ts';
 import { byteSize, shellWord } from '../../../base/text.ts';
-import { isRankLauncher } from '../../../facts/launchers.ts';
+import { isRankLauncher } from '../../../facts/launcher-names.ts';
 import { readProc, softLimit } from '../../../sources/run/live/proc.ts';
 import { variablesAsText, type Caller } from './caller.ts';
 import { LOG_NAME } from './log-place.ts';

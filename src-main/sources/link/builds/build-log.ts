@@ -1,6 +1,7 @@
 // The output of `make VERBOSE=1` or `ninja -v`, or any text with commands in it.
 import { basename } from 'node:path';
 import { unseenAt } from '../../../base/unseen.ts';
+import { withoutSoVersion } from '../../../facts/library-names.ts';
 import type { Machine } from '../../../machine/machine.ts';
 import type { LinkCommand } from '../../../model/link-command.ts';
 import { isFile, tidyPath, under } from '../files.ts';
@@ -14,7 +15,7 @@ const NO_SUCH_FILE = /(cannot (find|open)|error:) .*No such file/;
 
 /** CMake announces libx.so, and makes libx.so.1.2. */
 const outputName = (command: LinkCommand) =>
-  basename(outputOf(command)).replace(/(?<=\.so)\..*/, '');
+  withoutSoVersion(basename(outputOf(command)));
 
 /**
  * `# gcc ...` is a comment in a script, and root's prompt in a paste. It is taken for a command if
