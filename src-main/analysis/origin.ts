@@ -129,7 +129,7 @@ function prefixesOf(machine: Machine, prefix: Prefix): string[] {
 }
 
 /**
- * Whether the second file is of the first one's package, or of one that this declares. False for
+ * Whether the second file belongs to the first one's package, or to a dependency of it. False for
  * the system's files, whose dependencies are not read: only a process shows which of them go together.
  */
 export function declares(machine: Machine, path: string, otherPath: string): boolean {

@@ -66,6 +66,20 @@ const RUNTIME_DRIVERS: [from: CudaRelease, driver: number][] = [
 ];
 const FIRST_UNKNOWN_RELEASE = 140;
 
+/** The CUDA version that each major version of PTX began with. */
+export const CUDA_OF_ISA = new Map([
+  [7, 110],
+  [8, 120],
+  [9, 130],
+]);
+
+/** The first driver branch that reads each way of packing a fatbin. */
+export const PACKING_DRIVERS = {
+  /** Driver 580 was seen to pass over such images. 615 is taken because it came with CUDA 13.4. */
+  concat: 615,
+  zstd: 550,
+};
+
 export function driverForRelease(release: CudaRelease): number | null {
   if (release >= FIRST_UNKNOWN_RELEASE) return null;
   return RUNTIME_DRIVERS.find(([from]) => release >= from)?.[1] ?? null;

@@ -9,7 +9,7 @@ export type KeyPart =
   | string
   /** A party to the cause. `name` stands for it in ids; by default, its `stableName`. */
   | { file: string; name?: string }
-  /** A file that only suffers from it. A process has a finding for each, and an install one for all. */
+  /** A file that is only affected by it. A process has a finding for each, and an install one for all. */
   | { affected: string }
   /** Tells an install's findings apart, but a rebuild or a move may change it: no part of an id. */
   | { group: string | string[] };

@@ -50,7 +50,7 @@ export interface Draft<C extends Cause = Cause> extends Omit<
   fixes?(): Iterable<Fix>;
   /** Whether another finding, of any rule, is only an effect of this one and is folded into it. */
   explains?(other: Finding): boolean;
-  /** The same, said by the effect. */
+  /** As `explains`, but declared by the finding that is the effect. */
   followsFrom?(other: Finding): boolean;
   /**
    * The same finding about fewer of its symbols, or of its `libraries`. Give it where each is a

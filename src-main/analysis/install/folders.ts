@@ -11,7 +11,7 @@ import { isWithin, type Machine } from '../../machine/machine.ts';
 export const isFile = (machine: Machine, path: string) => machine.locate(path).kind === 'file';
 export const isFolder = (machine: Machine, path: string) =>
   machine.locate(path).kind === 'directory';
-/** True only if it is seen that the path leads to nothing. */
+/** True only if the path is known to be absent, and not merely unreadable. */
 export const isAbsent = (machine: Machine, path: string) =>
   ['absent', 'loop'].includes(machine.locate(path).kind);
 

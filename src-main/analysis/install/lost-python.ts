@@ -66,7 +66,7 @@ function landmarksIn(prefix: string, version: string): string[] {
   );
 }
 
-/** Where Python looks if `home` has failed. Null if it is no CPython, or does not get that far. */
+/** Where Python looks if it finds no standard library at `home`. Null if it is no CPython, or does not get that far. */
 function fallbackPrefixes(reader: FactReader, python: string): string[] | null {
   const { machine } = reader;
   const process = attempt(() => loadProcess(machine, python, AS_LINKED));

@@ -38,7 +38,7 @@ export class InstallModules {
     return distinct(all);
   }
 
-  /** `given` with the module of this file loaded; null if it has none that may be run. */
+  /** `given`, after loading this file's module; null if it has no module that may be run. */
   environmentFor(path: string, given: Environment): Environment | null {
     let loaded: Environment | null | undefined;
     for (let at = path; !loaded && at !== dirname(at); at = dirname(at))

@@ -43,7 +43,7 @@ interface SourceFile {
 interface ImportChain {
   /** The package whose import starts it. */
   start: string;
-  /** The file with its first step that is not sure, or else with its first step. */
+  /** The first file on the way whose import is conditional, or else the first file. */
   importer: string | null;
 }
 

@@ -40,7 +40,7 @@ export function getsGpuHere(
   return !hidesAll(forHip) && !hidesAll(variables.text('ROCR_VISIBLE_DEVICES'));
 }
 
-/** What a step's own `srun` asks for counts before the job's directives, and `given` before both. */
+/** What a step's own `srun` asks for overrides the job's directives, and `given` overrides both. */
 export function nodesFor(step: Request, job: Request, site: Partitions, given: Target): NodeKind[] {
   const lists = [...step.gpuWords, ...job.gpuWords].map((words) => words.flatMap(gpuNamedBy));
   const named = distinct(lists.find((gpus) => gpus.length > 0) ?? []);

@@ -20,7 +20,7 @@ import type { DuplicateVariable } from './copies.ts';
 import { variablesOf, type Variable } from './variables.ts';
 
 /**
- * From the most harmless on.
+ * In order, the most harmless first.
  * - `initialised`: only its initializer writes it or passes its address on.
  * - `escapes`: its address gets to code that was not followed, or the code could not be read.
  */
@@ -201,7 +201,7 @@ const accessesIn = perObject((binary: Binary) => {
 export const isWrittenBy = (binary: Binary, name: string) =>
   accessesIn(binary).get(hashedName(name).hash)?.access === 'written';
 
-/** The worst that any of its users does to it. */
+/** The most harmful kind of access that any of its users makes. */
 export function accessTo({ name, uses }: DuplicateVariable): Access {
   const { hash } = hashedName(name);
   return uses

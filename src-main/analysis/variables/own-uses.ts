@@ -44,7 +44,7 @@ function usesOwnThreadLocal(elf: ElfFile): boolean {
   );
 }
 
-/** Null where the code cannot be read so: anything but position-independent x86-64. */
+/** Null where the code cannot be analysed: anything but position-independent x86-64. */
 export const ownUses: Probe<v.InferOutput<typeof OwnUsesSchema>> = {
   id: 'own-uses',
   schema: OwnUsesSchema,

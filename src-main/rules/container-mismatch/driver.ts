@@ -1,4 +1,4 @@
-// libcuda must be of the very release of the host's kernel module, so only the host's will do.
+// libcuda must be the same release as the host's kernel module, so only the host's copy works.
 import { basename, dirname } from 'node:path';
 import { deviceFilesOf } from '../../analysis/device/files.ts';
 import { platformOf } from '../../analysis/device/launch/target.ts';

@@ -25,7 +25,7 @@ function withoutFolder({ machine, environment }: Process, { folder }: CompatDriv
   return [{ fix, environment: { ...environment, libraryPath } }];
 }
 
-/** Below 0 if the library is the older. A driver that is given as its branch alone is compared so. */
+/** Below 0 if the library is the older. If the driver has only a branch, only branches are compared. */
 function compared(library: string, driver: string): number {
   const parts = driver.trim().replace(/^r/i, '').split('.');
   return compareVersions(library.split('.').slice(0, parts.length).join('.'), parts.join('.'));

@@ -83,7 +83,7 @@ function fitsFor<F extends Located>(machine: Machine, sighting: Sighting, findin
     const ofLeads = among(own);
     const fitting = ofLeads.length === 0 && mention.symbol ? among(errors) : ofLeads;
     const isNamed = Boolean(mention.symbol ?? mention.library ?? mention.module);
-    // A message that names nothing cannot choose among notes, nor prefer one to a real failure.
+    // A message with no names in it proves a note only if that is the one finding that fits.
     const provesNote = !message.hasOtherCauses && (isNamed || fitting.length === 1);
     return fitting.map((finding) => {
       const isProven = finding.severity !== 'note' || provesNote;

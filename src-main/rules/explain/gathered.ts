@@ -14,7 +14,7 @@ const MOST_LINES_COLLECTED = 3000;
 const FREE_WORK = 2e6;
 /** After that, this many of the lines that have the same keywords, if they differ in more than numbers. */
 const READS_OF_A_KIND = 1000;
-/** From here on only the first line of each kind is read, and from twice this none. */
+/** Above this much work only the first line of each kind is read, and above twice as much none is. */
 const MUCH_WORK = 10e6;
 /** What the rest of reading a line costs, for each wording that is looked at. */
 const WORK_OF_A_WORDING = 40;
@@ -25,7 +25,7 @@ export type Collector = { keywords?: string[] };
 interface Wording {
   message: Message;
   template: Template;
-  /** Its place among all, since the first of a message's that fits is taken. */
+  /** Its position among all wordings. Of a message's wordings, the first that fits is taken. */
   order: number;
 }
 
@@ -90,7 +90,7 @@ function messagesIn(line: string, wordings: Wording[]): [Message, Mention][] {
 
 /** The lines that have the same keywords. */
 interface Kind {
-  /** Those whose keywords it has all. */
+  /** The wordings whose keywords are all in these lines. */
   wordings: Wording[];
   patterns: number;
   reads: number;
@@ -166,7 +166,7 @@ export class Gathered {
 
   #read(hit: Hit, kind: Kind): Sighting[] {
     const { line } = hit;
-    // Lines that were free do not use up the share of their kind.
+    // Lines that were read before the first limit do not count against their kind's limit.
     kind.reads = this.#work < FREE_WORK ? 1 : kind.reads + 1;
     this.#work += line.text.length * kind.patterns + WORK_OF_A_WORDING * kind.wordings.length;
     kind.held = messagesIn(line.text, kind.wordings).map(([message, mention]) =>

@@ -1,5 +1,5 @@
 // Variables of one name in two files are usually separate on purpose, so `check` is quiet about
-// them. A ticket about state that exists twice, and that names one, says that they are not.
+// them. If a ticket about duplicated state names one, it was meant to be shared.
 import { basename } from 'node:path';
 import { isPublished } from '../../analysis/origin.ts';
 import { variablesOf } from '../../analysis/variables/variables.ts';

@@ -114,7 +114,7 @@ class InstallLoader {
   }
 
   report(merged: MergedReport): InstallReport {
-    // A package with nothing compiled in it, or for another processor, has still been held to its tag.
+    // A package with nothing compiled in it, or for another processor, has still been checked against its tag.
     const { machine } = this.#survey;
     const packages = machine.tree.packages?.map((each) => summaryOfPackage(machine, each));
     if (this.#checked.length === 0 && merged.findings.length === 0 && !packages)

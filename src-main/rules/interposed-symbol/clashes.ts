@@ -116,7 +116,7 @@ function isOnPurpose(
   );
 }
 
-/** Null where nothing is worth saying. */
+/** Null if the interposition should not be reported. */
 function severityOf({ machine }: Process, clash: Omit<Clash, 'severity'>): Severity | null {
   const { winner, intended, interpositions, likeness, relation } = clash;
   if (isGlibcPart(winner.name)) return 'warning';

@@ -84,7 +84,7 @@ function winnerHasOwnUsers(process: Process, clash: Clash): boolean {
 export function* fixesFor(process: Process, clash: Clash): Generator<Fix> {
   const { winner, intended } = clash;
   const untried = suggestion(process, clash);
-  // Another order only gives the other size to the other file.
+  // Another load order would only move the size mismatch to the other file.
   if (clash.interpositions.every((each) => isOfOtherLayout(each) && areOneVariable(each))) return;
   const callers = callersOf(clash);
   const opened = winner.dlopen;

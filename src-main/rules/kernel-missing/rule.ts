@@ -44,7 +44,7 @@ function wasPruned({ unit, images, relinked }: SuccessfulLaunch): boolean {
   return !relinked && unit.objects.length > 0 && unit.objects.every(isLinkedTarget);
 }
 
-/** The objects that had nothing to offer a device link for this GPU. */
+/** The objects of a device link that have no code for this GPU. */
 function notCompiledFor(objects: PlacedContainer[], { gpu }: Platform): PlacedContainer[] {
   return objects.filter(
     ({ container }) =>

@@ -13,7 +13,7 @@ export type WhyUndefined =
   | { kind: 'device-link' }
   /** A library wants it, and the output defines it without exporting it. */
   | { kind: 'not-exported' }
-  /** An object calls it hidden, so no shared library may give it. */
+  /** An object declares it hidden, so a shared library's definition cannot be used. */
   | { kind: 'declared-hidden'; input: LinkInput }
   | { kind: 'need-not-found'; need: IndirectNeed }
   /** The line has one copy of a library, and another has it. `copies`: several others do. */

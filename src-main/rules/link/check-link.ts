@@ -165,7 +165,7 @@ export function checkLink(
     verdictsOn(all, trialsOf(false), ignore, RULE_IDS),
     verdictsOn(all, trialsOf(true), ignore, RULE_IDS),
   ];
-  /** A line that links is advised even if the program has a fault that no line cures. That is said. */
+  /** A line that links is advised even if the program still has an error. The advice names it. */
   function withTrial(finding: Finding): Finding {
     const strict = ofOutput.withTrial(finding);
     if (!(finding.rule in CHECKS) || strict.trial.outcome !== 'failed') return strict;

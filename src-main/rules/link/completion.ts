@@ -1,4 +1,4 @@
-// One change often shows the next: an added archive has needs of its own. A corrected line goes
+// One change often requires another: an added archive has needs of its own. A corrected line goes
 // on until order and missing libraries are settled, and the program finds its libraries.
 import { distinct } from '../../base/collections.ts';
 import { listed } from '../../base/text.ts';
@@ -63,7 +63,7 @@ export function completed(input: LinkRuleInput, first: Edit): Edit {
   for (let round = 0; round < MOST_ROUNDS; round++) {
     const next = nextEdit(input.under(edit.words), input.link);
     if (!next || next.steps.every((step) => edit.steps.includes(step))) break;
-    // The line that is predicted lacks that object, and so does an edit of it.
+    // The prediction leaves out the device link's object, so an edited line must get it back.
     const words = edit.words.includes(DEVICE_LINK_OBJECT)
       ? withDeviceLinkObject(next.words)
       : next.words;

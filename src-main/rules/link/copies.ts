@@ -48,7 +48,7 @@ export function distinctCopies({ machine }: Link, paths: string[]): string[] {
   return [...byFolder.values()].flatMap((alike) => alike.slice(0, 1));
 }
 
-/** The copy whose headers were used, or else that the run path names. Null if nothing tells. */
+/** The copy whose headers were used, or else that the run path names. Null if neither decides. */
 export function intendedAmong(link: Link, copies: string[]): string | null {
   if (copies.length < 2) return copies[0] ?? null;
   const { machine, settings, libraryPath, command } = link;

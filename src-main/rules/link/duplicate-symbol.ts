@@ -62,7 +62,7 @@ function* fixesFor(input: LinkRuleInput, all: DuplicateSymbol[]): Generator<Fix>
         more,
       );
     }
-    // An object may go only if nothing is lost with it.
+    // An object may be dropped only if none of its definitions would be lost.
     const isRepeat = file.globals.every(
       ({ name, kind, weak }) => kind !== 'defined' || weak || names.has(name),
     );

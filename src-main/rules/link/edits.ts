@@ -55,7 +55,7 @@ export const inputAt = (link: Link, piece: number) =>
 
 export const pieceText = ({ pieces }: Link, piece: number) => pieces[piece]?.words.join(' ') ?? '';
 
-/** Whether a piece only ends a stretch such as that of --whole-archive. */
+/** Whether a piece only ends a range of inputs, as --no-whole-archive does. */
 export function closesRegion({ pieces }: Link, piece: number): boolean {
   const words = pieces[piece]?.linkerWords ?? [];
   return words.length > 0 && words.every((word) => CLOSES_REGION.test(word));
@@ -65,7 +65,7 @@ function inserted({ pieces }: Link, before: number, words: string[]): string[] {
   return [...wordsOf(pieces.slice(0, before)), ...words, ...wordsOf(pieces.slice(before))];
 }
 
-/** After the last input, and outside any stretch that it is in. */
+/** After the last input, and outside any such range that it is in. */
 export function appended(link: Link, words: string[]): string[] {
   let place = (usersInputs(link).at(-1)?.piece ?? link.pieces.length - 1) + 1;
   while (closesRegion(link, place)) place++;

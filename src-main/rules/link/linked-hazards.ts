@@ -1,4 +1,4 @@
-// What rules about bindings can find in a link's objects and archives, and no longer in its output.
+// Binding hazards that show in a link's objects and archives, but not in the linked output.
 import { basename } from 'node:path';
 import { distinct, groupBy } from '../../base/collections.ts';
 import { blacsFor, mklLayerOf } from '../../facts/mkl.ts';

@@ -1,4 +1,4 @@
-// Definitions on the line that a reference just misses: spelled otherwise, or kept private.
+// Definitions on the line that almost match a reference: spelled differently, or private.
 import { basename } from 'node:path';
 import { definedNames } from '../../analysis/objects.ts';
 import { perObject } from '../../base/collections.ts';

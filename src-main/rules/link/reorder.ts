@@ -33,7 +33,7 @@ function needsAmongPieces(link: Link): Needs {
   return needs;
 }
 
-/** The needed pieces, those of a circle together, each circle before all that it needs. */
+/** The needed pieces, grouped by dependency cycle. Each group comes before all that it needs. */
 function circlesOf(needs: Needs): number[][] {
   const reach = new Map<number, Set<number>>();
   for (const start of new Set([...needs.values()].flatMap((each) => [...each]))) {

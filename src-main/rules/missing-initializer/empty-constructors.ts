@@ -3,8 +3,8 @@ import type { Probe } from '../../formats/binary.ts';
 import { DT, ET } from '../../formats/elf/constants.ts';
 
 /**
- * How many slots of the constructor list hold 0 for good. In a program at a fixed address the
- * linker settles an undefined weak name so, and leaves no relocation to tell of it.
+ * How many slots of the constructor list stay 0 at run time. In a program at a fixed address the
+ * linker writes 0 for an undefined weak name, and leaves no relocation for it.
  */
 export const emptyConstructors: Probe<number> = {
   id: 'empty-constructors',

@@ -83,7 +83,7 @@ function repairCommand(machine: Machine, owner: RecordedPackage, options: string
 const isCondas = (machine: Machine, owner: RecordedPackage) =>
   owner.installer === 'conda' && !pixiReinstall(machine, owner, []);
 
-/** Installs what a package depends on. conda would take those of an installed one to be there. */
+/** Installs what a package depends on. conda assumes that an installed package has them. */
 export function dependencyCommand(
   machine: Machine,
   owner: RecordedPackage,

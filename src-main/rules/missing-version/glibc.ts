@@ -40,7 +40,7 @@ export function foreignParts(process: Process): LoadedObject[] {
   );
 }
 
-/** A copy of the loader's own libc does no harm. Its newest version tells another release. */
+/** A copy of the loader's own libc does no harm. A different newest version shows another release. */
 function isOtherRelease(process: Process, part: LoadedObject): boolean {
   if (part.name !== LIBC) return false;
   const own = process.program.searchPath

@@ -1,4 +1,4 @@
-// Finds GCC's libgomp in the way of NVIDIA's OpenACC runtime. It is reported as `mixed-runtimes`.
+// Finds GCC's libgomp where it breaks NVIDIA's OpenACC runtime. It is reported as `mixed-runtimes`.
 //
 // libgomp implements OpenACC too. If it loads first, it wins the acc_* calls and finds no GPU. If it
 // loads at all, NVIDIA's runtime takes its acc_register_library for a profiler's and calls it, and

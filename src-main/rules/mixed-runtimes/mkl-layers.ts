@@ -74,7 +74,7 @@ export function usedLayerOf(process: Process, object: LoadedObject): UsedLayer |
   return { file: object, layer, callers };
 }
 
-/** They chose the variant, so they are parties to a wrong choice. */
+/** These files link the wrong variant, so the finding names them too. */
 export function linkersOf(process: Process, path: string): LoadedObject[] {
   const objects = liveObjects(process);
   const layer = objects.find((object) => object.path === path);

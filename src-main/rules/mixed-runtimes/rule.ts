@@ -72,7 +72,7 @@ function describe(process: Process, mixture: Mixture): Hazard<MixedRuntimesCause
   };
 }
 
-/** Ids are made of these words, whatever the messages come to call a family. */
+/** Ids are made of these words, so they must not change when a message is reworded. */
 const RELEASED_KEYS: Record<string, string> = {
   OpenMP: 'OpenMP runtimes',
   MPI: 'MPI libraries',

@@ -1,5 +1,5 @@
 // A GPU runs only machine code of its own generation, or PTX that its driver can compile. Kernels
-// with neither fail at their first launch, or, where the compiler built one in, give way to a CPU
+// with neither fail at their first launch, or, where the compiler built one in, fall back to a CPU
 // version.
 import { deviceFilesOf, type DeviceFiles } from '../../analysis/device/files.ts';
 import {

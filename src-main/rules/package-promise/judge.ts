@@ -19,7 +19,7 @@ import {
 } from './tags.ts';
 import { undeclaredLibraries } from './undeclared.ts';
 
-/** Its programs, the extensions that importing it loads, and all of its own that those need. */
+/** Its programs, the extensions that importing it loads, and the bundled libraries that those need. */
 function surelyLoaded(
   machine: Machine,
   archive: PackageFile,

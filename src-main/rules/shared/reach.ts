@@ -33,7 +33,7 @@ function publishedPartOf(input: RuleInput, dlopen: DlopenCall | null) {
 export const isSparePart = (input: RuleInput, dlopen: DlopenCall | null) =>
   publishedPartOf(input, dlopen)?.unsettledBy.length === 0;
 
-/** The unseen things that are all that keeps `isSparePart` from being true. */
+/** If `isSparePart` is false only because something is unseen, those things. */
 export const unseenOfSparePart = (input: RuleInput, dlopen: DlopenCall | null) =>
   publishedPartOf(input, dlopen)?.unsettledBy ?? [];
 

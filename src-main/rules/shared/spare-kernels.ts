@@ -40,7 +40,7 @@ export function isOfUnaskedPlugin(
   return !origin.owner.depends.some((name) => CUDA_DEPENDENCY.test(name));
 }
 
-/** A device rule's draft about its first object, as it stands if someone else built that file. */
+/** Adjusts a device rule's draft for the case that its first object is a published file. */
 export function inLightOfPublisher<C extends Cause>(input: RuleInput, draft: Draft<C>): Draft<C> {
   const [path] = draft.objects;
   const name = path && prebuiltAs(input.process.machine, path);

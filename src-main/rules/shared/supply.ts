@@ -1,4 +1,4 @@
-// A library that is found at last has needs of its own. This follows them until the process loads.
+// A library that a fix supplies has needs of its own. This follows them until the process loads.
 import { basename, dirname, relative } from 'node:path';
 import { distinct, groupBy } from '../../base/collections.ts';
 import { InputError, attempt } from '../../base/errors.ts';

@@ -37,7 +37,7 @@ export function excuseFor(input: RuleInput, parties: LoadedObject[]): string | n
     : null;
 }
 
-/** The hazard at its full weight. */
+/** The hazard with its severity unreduced. */
 export function stated<C extends Cause>(hazard: Hazard<C>): Draft<C> {
   return { ...hazard, message: `${hazard.consequence}: ${hazard.message}` };
 }

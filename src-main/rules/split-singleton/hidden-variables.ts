@@ -23,7 +23,7 @@ interface HiddenSplit {
   hider: LoadedObject;
   /** It has the copy that the others use. */
   sharer: LoadedObject;
-  /** Those whose code is seen to write one of the two. */
+  /** The files whose code is seen to write either copy. */
   writers: LoadedObject[];
 }
 

@@ -21,7 +21,7 @@ import { describeArchive } from './split-archives.ts';
 interface Holder {
   path: string;
   name: string;
-  /** Builds of one module for several Pythons or MPIs have the same, and are never loaded together. */
+  /** Builds of one module for several Pythons or MPIs share this, and are never loaded together. */
   stem: string;
   elf: ElfFile;
   /** The functions that it defines and also looks up, with their sizes. Its entry points are not. */
@@ -49,7 +49,7 @@ function commonVariables(one: Holder, other: Holder): string[] {
   return [...contentsOf(one.elf).variables].flatMap(([key, name]) => (theirs.has(key) ? name : []));
 }
 
-/** Each holder is paired with the first that has its code, and those with one first are one finding. */
+/** Files are grouped by the first file that has the same code, and each group is one finding. */
 function splitsAmong(holders: Holder[]): Draft<SplitSingletonCause>[] {
   const pairs = holders.flatMap((holder, at) => {
     for (const first of holders.slice(0, at).filter(({ stem }) => stem !== holder.stem)) {

@@ -29,7 +29,7 @@ export interface Split {
   severity: Severity;
   /** Why it is only a note, whatever the code does. */
   excuse?: string | null;
-  /** What its user sees, where the library is known to bear the split. It is then a note. */
+  /** What its user sees, where the library is known to tolerate the split. It is then a note. */
   harmless?: string;
   /** Set where the code was read for it. */
   access?: Access;

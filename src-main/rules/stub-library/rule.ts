@@ -65,7 +65,7 @@ function stubPlaces(process: Process): SearchPlace[] {
     .filter(({ owner }) => !owner || !isInStubsFolder(owner.path));
 }
 
-/** Takes away every way that leads to the stubs. On a login node the driver is then absent. */
+/** Removes the stubs' folder from every search path. On a login node the driver is then absent. */
 function removalOf(process: Process, stubs: LoadedObject[], places: SearchPlace[]) {
   const ways = [...places, ...stubs.map(({ place }) => place)];
   let { environment } = process;

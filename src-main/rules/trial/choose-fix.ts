@@ -140,7 +140,7 @@ function choose(trials: Trials, folded: Folded, candidates: Iterable<Fix>): Find
 }
 
 /**
- * The finding with the best candidate under which it goes and no error comes. With none, the
+ * The finding with the best candidate that removes it and causes no new error. With none, the
  * rule's suggestion stands. A note is left as it is: it reports no failure for a trial to cure.
  */
 export function withChosenFix(trials: Trials, folded: Folded): Finding {

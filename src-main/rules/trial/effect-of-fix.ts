@@ -9,14 +9,14 @@ function isCoveredBy(later: Finding, earlier: Finding): boolean {
   return isSame && namesAtIssue(later).every((name) => known.has(name));
 }
 
-/** Whether `later` is `earlier` still, perhaps with the blame moved to another file. */
+/** Whether `later` is the same failure as `earlier`, perhaps with the blame moved to another file. */
 function isRemainderOf(later: Finding, earlier: Finding): boolean {
   if (namesAtIssue(later).length === 0 || namesAtIssue(earlier).length === 0)
     return later.key === earlier.key;
   return later.rule === earlier.rule && shareName(later, earlier);
 }
 
-/** What a fix leaves of a cause, and what it brings that was not there. */
+/** The findings of a cause that remain after a fix, and the new ones that the fix causes. */
 export function effectOf(before: Finding[], parts: Finding[], after: Finding[]) {
   const others = before.filter((finding) => !parts.some(({ id }) => id === finding.id));
   const isAmong = (finding: Finding, known: Finding[]) =>

@@ -82,7 +82,7 @@ function mayBeAmong(typed: string, models: string[]): boolean {
   return models.some((model) => (archOfName(model) ?? arch) === arch);
 }
 
-/** The options over a stored target, as a snapshot has. It throws if one makes no sense. */
+/** Applies the options to a stored target, such as a snapshot's. It throws if one makes no sense. */
 export function targetOver(stored: Target, given: Partial<Target>): Target {
   const isOff = given.gpu?.toLowerCase() === NO_GPU;
   const base = isOff ? NO_TARGET : stored;

@@ -1,20 +1,13 @@
 // Whether a driver supports the GPU and the file's CUDA release. This is checked before any image.
 import { baseName } from '../../../base/paths.ts';
 import { CUDA_SECTION, cudartRelease } from '../../../facts/cuda.ts';
-import { isaName, driverForRelease, releaseName, supportOf, type CudaRelease } from '../../../facts/nvidia-drivers.ts';
+import { CUDA_OF_ISA, driverForRelease, isaName, releaseName, supportOf, type CudaRelease } from '../../../facts/nvidia-drivers.ts';
 import type { Binary } from '../../../formats/binary.ts';
 import { cubinReleaseOf } from '../../../formats/device/cuda-release.ts';
 import { sampleOf } from '../../../formats/device/sample.ts';
 import { isBuiltByNvhpc, sectionsOf } from '../../../formats/device/signs.ts';
 import { packingOf, type Packing } from './packings.ts';
 import type { Gpu, Platform } from './target.ts';
-
-/** The CUDA version that each major version of PTX began with. */
-const CUDA_OF_ISA = new Map([
-  [7, 110],
-  [8, 120],
-  [9, 130],
-]);
 
 export interface CudaUse {
   release: CudaRelease;

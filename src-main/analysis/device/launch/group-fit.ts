@@ -1,4 +1,4 @@
-// What one architecture's code is to a GPU. It needs only what the index keeps, and so serves a
+// Whether a GPU can use one architecture's code. It needs only what the index keeps, and so serves a
 // whole install at once. Whether every kernel launches is for `verdictOf` to say.
 import { UNKNOWN } from '../../../formats/device/container.ts';
 import type { GroupFit, ImageGroup } from '../../../model/device.ts';

@@ -1,4 +1,5 @@
 // Ways of packing a fatbin that an older driver cannot read, though it would run the code inside.
+import { PACKING_DRIVERS } from '../../../facts/nvidia-drivers.ts';
 import type { Binary } from '../../../formats/binary.ts';
 import type { Container, Image, Payload } from '../../../formats/device/container.ts';
 import { sampleOf } from '../../../formats/device/sample.ts';
@@ -19,8 +20,7 @@ export interface Packing {
 /** The most demanding first. */
 const PACKINGS: Packing[] = [
   {
-    // Driver 580 was seen to pass over them. 615 is taken because it came with CUDA 13.4.
-    driver: 615,
+    driver: PACKING_DRIVERS.concat,
     name: 'concatenated device code',
     evidence: 'its images were packed with --concat, which is new in CUDA 13.4',
     error: 'no kernel image is available for execution on the device',
@@ -28,7 +28,7 @@ const PACKINGS: Packing[] = [
     isUsedBy: ({ part }) => part !== undefined,
   },
   {
-    driver: 550,
+    driver: PACKING_DRIVERS.zstd,
     name: 'zstd-compressed device code',
     evidence: 'its images are compressed with zstd, as --compress-mode=size does',
     error: 'device kernel image is invalid',
@@ -47,7 +47,7 @@ function candidatesIn(container: Container, gpu: Gpu | undefined): Image[] {
   return ofKind('cubin').length > 0 ? ofKind('cubin') : ofKind('ptx');
 }
 
-/** The packing that some container of the file leaves no way around. */
+/** The packing that the driver must be able to read, since some container has no image without it. */
 export function packingOf(binary: Binary, gpu?: Gpu): Packing | undefined {
   const choices = sampleOf(binary)
     .filter(({ role }) => role !== 'relocatable')

@@ -161,7 +161,7 @@ function condaLibraries(listing: Entry[]): Sighting[] {
 const CHECKS = [stubsFirst, condaLibraries, driverStubs, conflicts, twoVersions, twoSdkReleases];
 
 export const LOAD_ORDER: Reader = {
-  // A command between two listings keeps them apart.
+  // A command line between two listings separates them.
   keywords: [' => ', 'NEEDED', 'ldd ', 'readelf ', 'objdump '],
   read(lines) {
     const all = listingsIn(lines).flatMap((listing) => CHECKS.flatMap((check) => check(listing)));

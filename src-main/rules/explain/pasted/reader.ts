@@ -17,7 +17,7 @@ export interface Reader {
   read(lines: LogLine[], context: Context): Sighting[];
 }
 
-/** A pasted listing is no failure, so it makes a note about the files only a suspect. */
+/** A pasted listing does not prove a failure, so a note that it fits is only a suspect. */
 export function seenIn(
   lines: LogLine[],
   facts: { id: string; meaning: string; leads: Lead[]; mention?: Mention },
