@@ -110,8 +110,7 @@ export async function check(
 export function ignoredBySite(settings: SiteSettings): string[] {
   for (const { path, ignore } of settings.files) {
     const error = attempt(() => ignoredParts(ignore, RULE_IDS, 'ignore'));
-    if (error instanceof InputError)
-      throw new InputError(path, `bad settings: ${error.message}`);
+    if (error instanceof InputError) throw new InputError(path, `bad settings: ${error.message}`);
   }
   return settings.ignore ?? [];
 }

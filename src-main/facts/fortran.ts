@@ -10,7 +10,9 @@ export const INTEL_FORTRAN_CALL =
 export const OTHER_FORTRAN_CALL = /^(pgf90|pghpf_|f90io_|_FortranA)/;
 
 /** A call that reaches a Fortran runtime counts as using it if it is named so. */
-export const FORTRAN_CALL = new RegExp(`${GFORTRAN_CALL.source}|^for_|${OTHER_FORTRAN_CALL.source}`);
+export const FORTRAN_CALL = new RegExp(
+  `${GFORTRAN_CALL.source}|^for_|${OTHER_FORTRAN_CALL.source}`,
+);
 
 export const GFORTRAN_IO_ENTRIES = ['_gfortran_st_write', '_gfortran_st_read', '_gfortran_st_open'];
 export const GFORTRAN_IO_CALL = /^_gfortran_(st_|transfer_|flush_)/;

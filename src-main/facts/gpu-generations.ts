@@ -18,4 +18,3 @@ export function smParts(arch: string): { sm: number; suffix: string } | null {
   const [, sm, suffix = ''] = /^sm_(\d+)([af]?)$/.exec(arch) ?? [];
   return sm ? { sm: Number(sm), suffix } : null;
 }
-

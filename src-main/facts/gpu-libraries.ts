@@ -58,4 +58,3 @@ export const triesDriverOnLoad = (name: string) =>
     'cu(blas|fft|rand|solver|sparse|dnn|tensor|file|pti)\\w*',
     'nccl|nvshmem\\w*|npp\\w+',
   ).test(name);
-

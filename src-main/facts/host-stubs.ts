@@ -9,4 +9,3 @@ export const WRAPPER_PREFIX = '__wrapper__device_stub_';
  * nvcc's host and device passes mangle these types differently, so the names cannot be compared.
  */
 export const UNCOMPARABLE = /lambda|unnamed type|__nv_|^_Z/;
-

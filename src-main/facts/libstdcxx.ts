@@ -43,4 +43,3 @@ export function libstdcxxTag(tag: string): { series: string; number: string } | 
 
 /** The first GCC release whose libstdc++ has this tag. */
 export const firstGccWith = (tag: string) => FIRST_GCC.get(tag);
-

@@ -8,7 +8,8 @@ export const MPI_C_CALL = /^MPI_[A-Z][a-z]/;
 export const MPI_FORTRAN_CALL = /^mpi_[a-z]\w*_$/;
 
 export const STARTS_MPI = /^MPI_Init(_thread)?$/;
-export const TAKES_COMMUNICATOR = /^MPI_(Comm_(rank|size)|Barrier|Bcast|Allreduce|Reduce|Send|Recv)$/;
+export const TAKES_COMMUNICATOR =
+  /^MPI_(Comm_(rank|size)|Barrier|Bcast|Allreduce|Reduce|Send|Recv)$/;
 
 export const MPI_PROFILING_ENTRIES = {
   c: ['PMPI_Init', 'PMPI_Comm_rank', 'PMPI_Comm_size'],
@@ -56,4 +57,12 @@ export const LAUNCHER_MARKS = {
 export const PMIX_ENTRY = 'PMIx_Init';
 
 /** An export of MPI, and one of each layer under it: Open MPI's own, UCX, libfabric, hwloc and PMIx. */
-export const MPI_STACK_MARKS = ['PMPI_Init', 'opal_init_util', 'ucs_status_string', 'uct_md_open', 'fi_getinfo', 'hwloc_topology_load', PMIX_ENTRY];
+export const MPI_STACK_MARKS = [
+  'PMPI_Init',
+  'opal_init_util',
+  'ucs_status_string',
+  'uct_md_open',
+  'fi_getinfo',
+  'hwloc_topology_load',
+  PMIX_ENTRY,
+];

@@ -8,7 +8,8 @@ export const NVHPC_START_UP = '__nv_init_env';
 export const NVHPC_RUNTIME_CALL = new RegExp(`^(${NVHPC_START_UP}$|${FORTRAN_CALL_PREFIX}|__pgi_)`);
 
 /** Any name that their runtime libraries may define, including those that others define too. */
-export const NVHPC_RUNTIME_SYMBOL = /^(__pgi|__nv|__kmpc_|_mp_|pg(f90|hpf)|__c_m|__[fgpr][sdcz]_|__mth_|acc_)/;
+export const NVHPC_RUNTIME_SYMBOL =
+  /^(__pgi|__nv|__kmpc_|_mp_|pg(f90|hpf)|__c_m|__[fgpr][sdcz]_|__mth_|acc_)/;
 
 /** The helpers that compiled C code calls. They identify libnvc under any file name. */
 export const C_SUPPORT_CALLS = ['__c_mzero8', '__c_mcopy8', '__c_mset8', '__c_mzero1'];

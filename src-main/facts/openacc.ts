@@ -20,10 +20,16 @@ export const ACC_ROUTINES = ROUTINES.map((routine) => `acc_${routine}`);
 const API = new Set(ACC_ROUTINES);
 
 /** OpenACC names that an unrelated library, such as an accumulator, could also define. */
-export const AMBIGUOUS_ACC_NAME = /^acc_(init|free|create|delete|wait|malloc|shutdown|attach|detach)_*$/;
+export const AMBIGUOUS_ACC_NAME =
+  /^acc_(init|free|create|delete|wait|malloc|shutdown|attach|detach)_*$/;
 
 /** A file that calls or defines any of the API most likely has one of these. */
-export const USUAL_ACC_NAMES = ['acc_init', 'acc_get_device_type', 'acc_get_num_devices', 'acc_on_device'];
+export const USUAL_ACC_NAMES = [
+  'acc_init',
+  'acc_get_device_type',
+  'acc_get_num_devices',
+  'acc_on_device',
+];
 
 /** A profiler defines this, and the runtime calls it at start-up if anything in the process does. */
 export const PROFILER_HOOK = 'acc_register_library';

@@ -143,9 +143,15 @@ export const RUNTIME_KINDS = {
     products: [
       withAbi('Open MPI', product('IBM Spectrum MPI', /^libmpi_ibm/)),
       withAbi('Open MPI', product(PRODUCT.openMpi, /^libmpi[.-]/, OPEN_MPI_WORLD)),
-      withAbi('MPICH', product('Intel MPI', /^libmpi[.-]/, 'I_MPI_Stats_nesting', 'I_MPI_Check_image_status')),
+      withAbi(
+        'MPICH',
+        product('Intel MPI', /^libmpi[.-]/, 'I_MPI_Stats_nesting', 'I_MPI_Check_image_status'),
+      ),
       withAbi('MPICH', product(PRODUCT.crayMpich, CRAY_MPICH)),
-      withAbi('MPICH', product('MVAPICH', /^libmpi/, 'MPIR_MV2_version_string', 'mv2_enable_affinity')),
+      withAbi(
+        'MPICH',
+        product('MVAPICH', /^libmpi/, 'MPIR_MV2_version_string', 'mv2_enable_affinity'),
+      ),
       withAbi('MPICH', product('MPICH', /^libmpi(ch)?[.-]/, 'MPII_Version_string', 'MPIR_Dup_fn')),
       product(PRODUCT.trampoline, /^libmpi/, 'mpiwrapper_version_major'),
     ],

@@ -73,7 +73,9 @@ function isNamedFor(packageName: string, library: string): boolean {
 
 /** The first number in the sonames of these libraries is that of their CUDA release. */
 function isOfOtherCuda(packageName: string, library: string): boolean {
-  const declared = isNvidiaWheel(packageName) ? CUDA_WHEEL_SUFFIX.exec(packageName)?.[1] : undefined;
+  const declared = isNvidiaWheel(packageName)
+    ? CUDA_WHEEL_SUFFIX.exec(packageName)?.[1]
+    : undefined;
   const needed = cudaMajorOf(library);
   return declared !== undefined && needed !== undefined && declared !== needed;
 }

@@ -12,7 +12,8 @@ export const PYTHON_MARK = 'Py_Initialize';
 export const HIP_CALL = /^(__)?hip[A-Z]/;
 
 /** Interpreters export these to their modules, and are often installed apart from them. */
-export const OTHER_INTERPRETERS = /^(Perl_|PL_|lua[L_]|rb_|Rf_|R_|Tcl_|napi_|uv_|jl_|mex[A-Z]|mx[A-Z])/;
+export const OTHER_INTERPRETERS =
+  /^(Perl_|PL_|lua[L_]|rb_|Rf_|R_|Tcl_|napi_|uv_|jl_|mex[A-Z]|mx[A-Z])/;
 
 /** What start-up files, headers and code generators put in every file. `__m_MOD_v` is a Fortran module's. */
 export const BOILERPLATE = /^((?!__\w+?_MOD_[a-z])_[^Z]|_ZGV|_ZN?St|completed\.|dtor_idx|object\.)/;

@@ -93,8 +93,9 @@ export const PYTORCH_LIBRARY = libraryPattern('(c10|torch)\\w*');
 export const GRAPHICS_LIBRARY = libraryPattern('GL|EGL|GLU|OpenGL');
 
 /** Runtimes that the compiler links by itself, and libraries that work just by being loaded. */
-export const NEEDS_NO_CALL =
-  new RegExp(String.raw`^lib(${GNU_AND_LLVM_RUNTIMES}|${SANITIZER_LIBRARIES}|\w*malloc\w*|profiler)[.-]`);
+export const NEEDS_NO_CALL = new RegExp(
+  String.raw`^lib(${GNU_AND_LLVM_RUNTIMES}|${SANITIZER_LIBRARIES}|\w*malloc\w*|profiler)[.-]`,
+);
 
 /** libstdc++, and the libgcc_s that it needs. */
 export const isGccCxxRuntime = (name: string) => /^lib(stdc\+\+\.so|gcc_s[.-])/.test(name);

@@ -7,7 +7,10 @@ import { namesAtIssue, type Finding } from '../model/finding.ts';
 function parseEntry(entry: string, ruleIds: string[], setting: string) {
   const [rule = '', ...rest] = entry.split(':');
   if (!ruleIds.includes(rule)) {
-    throw new InputError(`${setting} ${entry}`, `no such rule; the rules are ${ruleIds.join(', ')}`);
+    throw new InputError(
+      `${setting} ${entry}`,
+      `no such rule; the rules are ${ruleIds.join(', ')}`,
+    );
   }
   return { rule, matches: rest.length > 0 ? globMatcher(rest.join(':')) : null };
 }

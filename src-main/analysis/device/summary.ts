@@ -1,5 +1,4 @@
 // What the rest of the program may ask about a file's GPU code.
-import { KNOWN_GPUS } from '../../facts/gpu-names.ts';
 import type { Binary } from '../../formats/binary.ts';
 import { THIN_MEMBERS } from '../../formats/device/archive-members.ts';
 import { isLinkStub } from '../../formats/device/container.ts';
@@ -24,7 +23,7 @@ import { checkTarget, platformOf } from './launch/target.ts';
 import { verdictOf } from './launch/verdict.ts';
 import { regionsOf } from './regions.ts';
 
-export { KNOWN_GPUS, checkTarget, imageGroupsOf, kernelNamesOf, readableKernel };
+export { checkTarget, imageGroupsOf, kernelNamesOf, readableKernel };
 
 /** Reads headers only, and no data at all of a file that shows no sign of GPU code. */
 export function imagesOf(binary: Binary): DeviceImage[] {

@@ -44,7 +44,13 @@ function versionDemands(symbols: DynamicSymbols): Demand[] {
     if (glibc) return [{ kind: 'glibc', value: glibc, reason, metBy }];
     const tag = libstdcxxTag(version.name);
     if (!tag) return [];
-    return [{ kind: tag.series === LIBSTDCXX_SERIES.glibcxx ? 'glibcxx' : 'cxxabi', value: tag.number, reason }];
+    return [
+      {
+        kind: tag.series === LIBSTDCXX_SERIES.glibcxx ? 'glibcxx' : 'cxxabi',
+        value: tag.number,
+        reason,
+      },
+    ];
   });
 }
 

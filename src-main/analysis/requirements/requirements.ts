@@ -24,7 +24,10 @@ import { inLoadingOrder, withModule } from '../install/loads.ts';
 import { nothingIn, surveyInstall, unreadIn, type Scope } from '../install/survey.ts';
 import { demandsOf, type Demand } from './demands.ts';
 
-const TAG_PREFIXES: Partial<Record<BoundKind, string>> = { glibcxx: `${LIBSTDCXX_SERIES.glibcxx}_`, cxxabi: `${LIBSTDCXX_SERIES.cxxabi}_` };
+const TAG_PREFIXES: Partial<Record<BoundKind, string>> = {
+  glibcxx: `${LIBSTDCXX_SERIES.glibcxx}_`,
+  cxxabi: `${LIBSTDCXX_SERIES.cxxabi}_`,
+};
 const WORST_FIRST: LaunchVerdict['state'][] = ['no-image', 'partial', 'jit', 'runs', 'unknown'];
 
 export interface RequirementsQuery {

@@ -2,7 +2,13 @@
 import * as v from 'valibot';
 import { perObject } from '../../base/collections.ts';
 import { attempt } from '../../base/errors.ts';
-import { FORTRAN_SOURCE, GFORTRAN_CALL, INTEL_FORTRAN_CALL, OTHER_FORTRAN_CALL, isBlankCommon } from '../../facts/fortran.ts';
+import {
+  FORTRAN_SOURCE,
+  GFORTRAN_CALL,
+  INTEL_FORTRAN_CALL,
+  OTHER_FORTRAN_CALL,
+  isBlankCommon,
+} from '../../facts/fortran.ts';
 import type { Binary, Probe } from '../../formats/binary.ts';
 import { SHT, STT } from '../../formats/elf/constants.ts';
 import type { ElfFile } from '../../formats/elf/elf-file.ts';

@@ -152,8 +152,7 @@ interface Situation {
 }
 
 /** LLVM's and Intel's runtime each refuse to start when the other has. */
-export const isKmp = ({ product }: Supplier) =>
-  abiOf(product) === 'kmp';
+export const isKmp = ({ product }: Supplier) => abiOf(product) === 'kmp';
 
 function openMpSeverity({ suppliers, used, divided, captured }: Situation): Severity {
   const reachesStub = captured.some(({ to }) => supplierHolding(suppliers, to)?.isStub);

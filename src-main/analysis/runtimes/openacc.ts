@@ -14,7 +14,13 @@ import {
   ACC_HOST_LIBRARY,
   ACC_STUB_LIBRARY,
 } from '../../facts/nvhpc.ts';
-import { ACC_ROUTINES, AMBIGUOUS_ACC_NAME, GCC_ACC_LAUNCHES, PROFILER_HOOK, isAccEntry } from '../../facts/openacc.ts';
+import {
+  ACC_ROUTINES,
+  AMBIGUOUS_ACC_NAME,
+  GCC_ACC_LAUNCHES,
+  PROFILER_HOOK,
+  isAccEntry,
+} from '../../facts/openacc.ts';
 import { GOMP_FORKS, KMP_FORK } from '../../facts/runtimes.ts';
 import { GPU_DRIVER_CALL } from '../../facts/symbol-names.ts';
 import type { Binary, Probe } from '../../formats/binary.ts';

@@ -3,7 +3,14 @@ import { basename } from 'node:path';
 import * as v from 'valibot';
 import { attempt } from '../../base/errors.ts';
 import { compareVersions } from '../../base/versions.ts';
-import { MPI_VERSION_VARIABLES, NUMBERED_VERSIONS, OPENBLAS_BANNER, PRODUCT, WIDE_BLAS_SONAME, releaseInFileName } from '../../facts/runtimes.ts';
+import {
+  MPI_VERSION_VARIABLES,
+  NUMBERED_VERSIONS,
+  OPENBLAS_BANNER,
+  PRODUCT,
+  WIDE_BLAS_SONAME,
+  releaseInFileName,
+} from '../../facts/runtimes.ts';
 import type { Binary, Probe } from '../../formats/binary.ts';
 import { slicesOf } from '../../formats/code/slices.ts';
 import type { ElfFile } from '../../formats/elf/elf-file.ts';

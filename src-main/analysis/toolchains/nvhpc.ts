@@ -1,7 +1,13 @@
 // What a file's symbols and needs say of NVHPC and PGI. These survive `strip`, and every snapshot
 // has them.
 import { perObject } from '../../base/collections.ts';
-import { LINK_MARKS, NVHPC_RUNTIME_CALL, NVHPC_START_UP, REGION_CALLS, type LinkMark } from '../../facts/nvhpc-calls.ts';
+import {
+  LINK_MARKS,
+  NVHPC_RUNTIME_CALL,
+  NVHPC_START_UP,
+  REGION_CALLS,
+  type LinkMark,
+} from '../../facts/nvhpc-calls.ts';
 import { ACC_CALL_PREFIX, NVHPC_LIBRARY, PGI_LIBRARY, isSdkLibrary } from '../../facts/nvhpc.ts';
 import { importsOf, isBuiltByNvhpc } from '../../formats/device/signs.ts';
 import type { ElfFile } from '../../formats/elf/elf-file.ts';

@@ -2,7 +2,12 @@
 // of one cannot come to differ. A file may have 100,000 variables, so each is decoded on demand.
 import { lazy, perObject } from '../../base/collections.ts';
 import { FATBIN_WRAPPER } from '../../facts/cuda.ts';
-import { INTERNAL_LINKAGE, LOCAL_OR_TEMPLATE_STATIC, STANDARD_LIBRARY, isCxxName } from '../../facts/cxx.ts';
+import {
+  INTERNAL_LINKAGE,
+  LOCAL_OR_TEMPLATE_STATIC,
+  STANDARD_LIBRARY,
+  isCxxName,
+} from '../../facts/cxx.ts';
 import { isNeverWrittenName } from '../../facts/excused-names.ts';
 import { floorIndex, rangeFinder } from '../../formats/code/ranges.ts';
 import { PF, PT, SHN, SHT, STB, STT } from '../../formats/elf/constants.ts';

@@ -1,7 +1,11 @@
 // Whether a host file is worth searching for GPU code, from tables that are read anyway.
 import { perObject } from '../../base/collections.ts';
 import { InputError, attempt } from '../../base/errors.ts';
-import { GCC_IMAGE_REGISTRATION, LOADING_CALL, NVHPC_DEVICE_CALL } from '../../facts/device-calls.ts';
+import {
+  GCC_IMAGE_REGISTRATION,
+  LOADING_CALL,
+  NVHPC_DEVICE_CALL,
+} from '../../facts/device-calls.ts';
 import { DEVICE_LINK_ANCHORS } from '../../facts/nvhpc.ts';
 import { SHT } from '../elf/constants.ts';
 import type { ElfFile } from '../elf/elf-file.ts';
@@ -37,7 +41,8 @@ function exportsAnchor(elf: ElfFile): boolean {
 }
 
 export const isBuiltByNvhpc = perObject(
-  (elf: ElfFile) => importsOf(elf).some((name) => NVHPC_DEVICE_CALL.test(name)) || exportsAnchor(elf),
+  (elf: ElfFile) =>
+    importsOf(elf).some((name) => NVHPC_DEVICE_CALL.test(name)) || exportsAnchor(elf),
 );
 
 /** Whether it has GCC's start-up call that hands its offload images to libgomp. */

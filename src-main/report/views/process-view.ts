@@ -81,7 +81,8 @@ function partsOf(process: Process): Map<number, RuntimePart> {
   const runtimes = runtimesOf(process);
   const parts = new Map<number, RuntimePart>();
   for (const { object, kind, isLinkedIn } of runtimes) {
-    if (NAMED_KINDS.includes(kind) && !isLinkedIn && !parts.has(object)) parts.set(object, { kind });
+    if (NAMED_KINDS.includes(kind) && !isLinkedIn && !parts.has(object))
+      parts.set(object, { kind });
   }
   if (!runtimes.some(({ kind }) => kind === 'OpenACC')) return parts;
   for (const [{ number }, part] of accParts(process)) {

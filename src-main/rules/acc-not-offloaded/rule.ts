@@ -60,8 +60,7 @@ function builtForCpu(object: LoadedObject): Draft<AccNotOffloadedCause> | null {
 function isLinkedWithAcc({ binary }: LoadedObject): boolean {
   const marks = linkMarksOf(binary.elf, []);
   const isForCuda =
-    builtWith(binary).compiler === 'NVHPC' &&
-    runtimeCalls(binary.elf).includes(CUDA_LINK_CALL);
+    builtWith(binary).compiler === 'NVHPC' && runtimeCalls(binary.elf).includes(CUDA_LINK_CALL);
   return marks.has('gpu') && (marks.has('openAcc') || !(isForCuda || marks.has('openMp')));
 }
 

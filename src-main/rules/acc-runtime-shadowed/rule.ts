@@ -88,8 +88,7 @@ function fixesFor(process: Process, stub: LoadedObject, order: LoadedObject[]): 
 /** libnvc has stubs for omp_* too, which other rules see as a second OpenMP runtime. */
 function isAboutStub(stub: LoadedObject, { objects, symbols }: Finding): boolean {
   const isStubbed = (name: string) =>
-    STUBBED_NAME.test(name) &&
-    exportsName(stub.symbols, hashedName(name));
+    STUBBED_NAME.test(name) && exportsName(stub.symbols, hashedName(name));
   return objects.includes(stub.path) && symbols.some(isStubbed);
 }
 

@@ -7,7 +7,13 @@ import { distinct } from '../../base/collections.ts';
 import { listed } from '../../base/text.ts';
 import { compareVersions } from '../../base/versions.ts';
 import { DRIVER_FOLDER } from '../../facts/apptainer.ts';
-import { LIBCUDA, cudartRelease, driverVersionIn, isDriverLibrary, isInStubsFolder } from '../../facts/cuda.ts';
+import {
+  LIBCUDA,
+  cudartRelease,
+  driverVersionIn,
+  isDriverLibrary,
+  isInStubsFolder,
+} from '../../facts/cuda.ts';
 import type { SearchPlace } from '../../model/process.ts';
 import { preloading, searchingFirst } from '../shared/changes.ts';
 import type { Container, OwnDraft } from './container.ts';

@@ -43,7 +43,9 @@ function binariesOf({ machine, files }: Scene): Binary[] {
 function aboutProcessor(scene: Scene): string[] {
   const marked = binariesOf(scene).flatMap((binary) => {
     const level = compiledFor(binary)[0]?.level ?? machineNeedsOf(binary).cpuLevel;
-    return level && compareVersions(level, 'x86-64-v1') > 0 ? { name: basename(binary.path), level } : [];
+    return level && compareVersions(level, 'x86-64-v1') > 0
+      ? { name: basename(binary.path), level }
+      : [];
   });
   if (marked.length === 0) {
     return [
@@ -77,9 +79,10 @@ function aboutGpu(scene: Scene): string[] {
   );
   const extras = hasCudaRuntime ? null : extrasAdvice(machine, packages, [LIBCUDART]);
   const isNew = extras?.commands.some((command) => !advisedCommands.includes(command));
-  const advice = extras && isNew
-    ? [`No CUDA runtime is installed here. ${extras.fix} ${extras.commands.join(' ')}`]
-    : [];
+  const advice =
+    extras && isNew
+      ? [`No CUDA runtime is installed here. ${extras.fix} ${extras.commands.join(' ')}`]
+      : [];
   if (verdicts.length === files.length && verdicts.every((verdict) => verdict === false)) {
     return [
       `Of ${counted(files.length, 'file')}, none holds GPU code or needs a GPU library. Unless one is opened with dlopen, this is a build for the CPU only: install or build one for the GPU.`,

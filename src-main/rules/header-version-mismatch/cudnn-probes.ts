@@ -2,7 +2,12 @@
 import * as v from 'valibot';
 import { textProbe } from '../../analysis/install/folders.ts';
 import { importedNames } from '../../analysis/objects.ts';
-import { CUDNN_REQUIREMENT, CUDNN_VERSION_QUERY, TORCH_COMPILE_VERSION, cudnnMajorOf } from '../../facts/cudnn.ts';
+import {
+  CUDNN_REQUIREMENT,
+  CUDNN_VERSION_QUERY,
+  TORCH_COMPILE_VERSION,
+  cudnnMajorOf,
+} from '../../facts/cudnn.ts';
 import type { Probe } from '../../formats/binary.ts';
 import { callsPassing } from '../../formats/code/constant-arguments.ts';
 import { Functions } from '../../formats/code/functions.ts';

@@ -9,7 +9,13 @@ import { describePlace, exportsName, liveObjects } from '../../analysis/objects.
 import { declares } from '../../analysis/origin.ts';
 import { UnseenError } from '../../base/errors.ts';
 import { compareVersions } from '../../base/versions.ts';
-import { CUDNN_CHECKERS, CUDNN_VERSION_QUERY, cudnnSoname, isCudnnPackage, leadsToCudnnWheel } from '../../facts/cudnn.ts';
+import {
+  CUDNN_CHECKERS,
+  CUDNN_VERSION_QUERY,
+  cudnnSoname,
+  isCudnnPackage,
+  leadsToCudnnWheel,
+} from '../../facts/cudnn.ts';
 import { hashedName } from '../../formats/elf/hash.ts';
 import type { Machine } from '../../machine/machine.ts';
 import type { HeaderVersionMismatchCause } from '../../model/causes/loading.ts';

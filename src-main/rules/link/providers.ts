@@ -47,7 +47,10 @@ export interface Provider {
 }
 
 /** Read for a symbol even if its name does not point to them. */
-const COMMON_LIBRARIES = [...GLIBC_EXTRAS.map(flagForSoname), ...LANGUAGE_LINKS.map(([word]) => word)];
+const COMMON_LIBRARIES = [
+  ...GLIBC_EXTRAS.map(flagForSoname),
+  ...LANGUAGE_LINKS.map(([word]) => word),
+];
 const SANITIZER = libraryPattern(SANITIZER_LIBRARIES);
 const LIBRARY = /^lib.+\.(so|a)$/;
 const CMAKE_LANGUAGES = { c: 'C', 'c++': 'CXX', fortran: 'Fortran' };

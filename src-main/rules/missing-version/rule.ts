@@ -40,7 +40,8 @@ const COMPLAINT = {
   doubts: [],
 } as const;
 
-const gccFor = (lacking: string[]) => firstGccWith(short.newestOf(lacking, LIBSTDCXX_SERIES.glibcxx) ?? '');
+const gccFor = (lacking: string[]) =>
+  firstGccWith(short.newestOf(lacking, LIBSTDCXX_SERIES.glibcxx) ?? '');
 
 /**
  * The copies that have all that the chosen one lacks. They are looked for on each user's search

@@ -3,7 +3,14 @@
 // the code.
 import * as v from 'valibot';
 import { variablesOf } from '../../analysis/variables/variables.ts';
-import { FORTRAN_BLOCKS, MPICH_HANDLES, MPI_C_CALL, MPI_FORTRAN_CALL, OPEN_MPI_HANDLE, WORLD } from '../../facts/mpi.ts';
+import {
+  FORTRAN_BLOCKS,
+  MPICH_HANDLES,
+  MPI_C_CALL,
+  MPI_FORTRAN_CALL,
+  OPEN_MPI_HANDLE,
+  WORLD,
+} from '../../facts/mpi.ts';
 import type { Probe } from '../../formats/binary.ts';
 import { Functions } from '../../formats/code/functions.ts';
 import { decode, isCall, isDirectJump, isReturn } from '../../formats/code/instructions.ts';

@@ -7,7 +7,15 @@ import { implementationIn } from '../../analysis/runtimes/implementations.ts';
 import { groupBy } from '../../base/collections.ts';
 import { attempt } from '../../base/errors.ts';
 import { blacsFor } from '../../facts/mkl.ts';
-import { MPI_C_CALL, MPI_ROUTINE, OPEN_MPI_HANDLE, STARTS_MPI, TAKES_COMMUNICATOR, isCMpiName, isOpenMpiName } from '../../facts/mpi.ts';
+import {
+  MPI_C_CALL,
+  MPI_ROUTINE,
+  OPEN_MPI_HANDLE,
+  STARTS_MPI,
+  TAKES_COMMUNICATOR,
+  isCMpiName,
+  isOpenMpiName,
+} from '../../facts/mpi.ts';
 import { PRODUCT, abiOf } from '../../facts/runtimes.ts';
 import type { MpiHeaderMismatchCause } from '../../model/causes/binding.ts';
 import type { Binding, LoadedObject, Process } from '../../model/process.ts';
@@ -151,7 +159,8 @@ function describe(
     symbols: [...unresolved, ...namesIn(calls.filter(({ to }) => to))],
     objects: pathsOf([...callers, library, ...(blacs?.linkers ?? [])]),
     explains: ({ rule, symbols }) =>
-      rule === 'unresolved-symbol' && symbols.every((name) => isOpenMpiName(name) || isCMpiName(name)),
+      rule === 'unresolved-symbol' &&
+      symbols.every((name) => isOpenMpiName(name) || isCMpiName(name)),
     fixes: () => [
       ...(blacs?.fixes ?? []),
       {

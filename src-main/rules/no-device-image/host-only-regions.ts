@@ -12,7 +12,9 @@ const REGION_TABLE = '.gnu.offload_funcs';
 
 /** A GCC built without offloading writes no table, but its regions still call libgomp. */
 const launchCalls = perObject((elf: ElfFile) =>
-  importsOf(elf).filter((name) => GCC_ACC_LAUNCHES.includes(name) || GCC_OPENMP_LAUNCHES.includes(name)),
+  importsOf(elf).filter(
+    (name) => GCC_ACC_LAUNCHES.includes(name) || GCC_OPENMP_LAUNCHES.includes(name),
+  ),
 );
 
 export function hostOnlyRegions(object: LoadedObject): Draft<NoDeviceImageCause>[] {

@@ -92,7 +92,9 @@ export function otherPlatform(
         message: `${archive.name} is tagged ${tag}, but ${namesOfFiles(wrong)} ${wrong.length > 1 ? 'are' : 'is'} built for ${listed(builtFor)}`,
         symptom:
           'It installs on a machine that cannot load it: "cannot open shared object file", "wrong ELF class" or "Exec format error".',
-        evidence: wrong.map((file) => `${pathInPackage(archive, file.path)} is for ${platformOf(file)}`),
+        evidence: wrong.map(
+          (file) => `${pathInPackage(archive, file.path)} is for ${platformOf(file)}`,
+        ),
         fix:
           architecture === null
             ? 'Build it as a package for one platform, so that its tag names the processor.'
@@ -137,7 +139,9 @@ export function newerThanTag(
         severity: 'error',
         message: `${archive.name} is tagged ${tag}, but needs ${newest}`,
         symptom: `It installs on systems where it then fails to load: "version \`${newest}' not found".`,
-        evidence: worst.map((file) => `${pathInPackage(archive, file.path)} needs ${listed(tooNew(file))}`),
+        evidence: worst.map(
+          (file) => `${pathInPackage(archive, file.path)} needs ${listed(tooNew(file))}`,
+        ),
         fix:
           archive.kind === 'wheel'
             ? `Build it in the ${tag} image${retag}.`

@@ -6,7 +6,13 @@ import { listed, shellWord } from '../../base/text.ts';
 import { isGlibcPart } from '../../facts/glibc.ts';
 import { LIBGL, isManylinuxLibrary } from '../../facts/manylinux.ts';
 import { isMusllinuxLibrary } from '../../facts/musl.ts';
-import { BACK_END_LIBRARY, NVIDIA_DRIVER_PART, SITE_LIBRARY, areLibrariesKnown, maySupply } from '../../facts/suppliers.ts';
+import {
+  BACK_END_LIBRARY,
+  NVIDIA_DRIVER_PART,
+  SITE_LIBRARY,
+  areLibrariesKnown,
+  maySupply,
+} from '../../facts/suppliers.ts';
 import { productOf } from '../../facts/vendor-libraries.ts';
 import type { PackageFile } from '../../machine/file-tree.ts';
 import { draftAbout, namesOfFiles, pathInPackage, type OwnDraft } from './drafts.ts';
@@ -62,9 +68,7 @@ class PackageNeeds {
     if (libc === 'musl' || isMusllinuxLibrary(name))
       return isMusllinuxLibrary(name) && this.#archive.kind === 'wheel';
     // conda has packages of its own for all but the graphics driver.
-    return this.#archive.kind === 'wheel'
-      ? isManylinuxLibrary(name, release)
-      : name === LIBGL;
+    return this.#archive.kind === 'wheel' ? isManylinuxLibrary(name, release) : name === LIBGL;
   }
 
   /** As `$ORIGIN/../torch/lib` does: whatever the file needs may lie there. */

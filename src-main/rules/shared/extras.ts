@@ -6,7 +6,12 @@ import { normalisedName } from '../../analysis/install/record-files.ts';
 import { pipRecords, type InstalledPackage } from '../../analysis/install/records.ts';
 import { distinct, groupBy } from '../../base/collections.ts';
 import { listed } from '../../base/text.ts';
-import { CUDA_WHEEL_SUFFIX, cudaMajorOf, isNvidiaWheel, wheelWith } from '../../facts/gpu-libraries.ts';
+import {
+  CUDA_WHEEL_SUFFIX,
+  cudaMajorOf,
+  isNvidiaWheel,
+  wheelWith,
+} from '../../facts/gpu-libraries.ts';
 import type { Machine } from '../../machine/machine.ts';
 import type { Advice } from '../../model/fix.ts';
 import { installCommand } from '../missing-library/install-command.ts';

@@ -7,7 +7,6 @@ import { BOILERPLATE } from '../../facts/symbol-names.ts';
 import { SHT, STB, STT } from '../../formats/elf/constants.ts';
 import type { ElfFile } from '../../formats/elf/elf-file.ts';
 
-
 interface Contents {
   /** The sizes of its strong functions, exported or not, by name. */
   functions: Map<string, number>;

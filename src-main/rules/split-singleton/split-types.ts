@@ -5,7 +5,13 @@ import { exportsAny, hashedNames, liveObjects, namesOf, pathsOf } from '../../an
 import { canSeeEachOther } from '../../analysis/variables/copies.ts';
 import { cached, distinct, groupBy, perObject } from '../../base/collections.ts';
 import { counted } from '../../base/text.ts';
-import { COMPARES_TYPES, LOCAL_TYPE, STANDARD_LIBRARY, TYPE_SYMBOL, identifiesType } from '../../facts/cxx.ts';
+import {
+  COMPARES_TYPES,
+  LOCAL_TYPE,
+  STANDARD_LIBRARY,
+  TYPE_SYMBOL,
+  identifiesType,
+} from '../../facts/cxx.ts';
 import { LIBCXXABI_MARK } from '../../facts/runtimes.ts';
 import type { ElfFile } from '../../formats/elf/elf-file.ts';
 import { hashedName } from '../../formats/elf/hash.ts';

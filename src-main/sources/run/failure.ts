@@ -10,8 +10,7 @@ type Ending = Recording['ending'];
 export const isLauncher = ({ program, invokedAs }: ObservedProcess) =>
   [program ?? '', invokedAs].some((path) => onlyStartsOthers(basename(path)));
 
-export const startsRanks = ({ invokedAs }: ObservedProcess) =>
-  isRankLauncher(basename(invokedAs));
+export const startsRanks = ({ invokedAs }: ObservedProcess) => isRankLauncher(basename(invokedAs));
 
 /** Scripts often end by tidying up with `rm` or `date`, which is not the work of the job. */
 export function isStep(process: ObservedProcess): boolean {

@@ -3,7 +3,12 @@
 // one first, it decides which CUDA and which PTX work, if the GPU and the module accept it.
 import { dirname } from 'node:path';
 import type { Unseen } from '../../../base/unseen.ts';
-import { LIBCUDA, MANAGEMENT_LIBRARY, driverVersionIn, isInStubsFolder } from '../../../facts/cuda.ts';
+import {
+  LIBCUDA,
+  MANAGEMENT_LIBRARY,
+  driverVersionIn,
+  isInStubsFolder,
+} from '../../../facts/cuda.ts';
 import { isGeForce } from '../../../facts/gpu-names.ts';
 import type { Target } from '../../../model/environment.ts';
 import { unseenAmong, type LoadedObject, type Process } from '../../../model/process.ts';

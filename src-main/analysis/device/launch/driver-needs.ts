@@ -1,7 +1,14 @@
 // Whether a driver supports the GPU and the file's CUDA release. This is checked before any image.
 import { baseName } from '../../../base/paths.ts';
 import { CUDA_SECTION, cudartRelease } from '../../../facts/cuda.ts';
-import { CUDA_OF_ISA, driverForRelease, isaName, releaseName, supportOf, type CudaRelease } from '../../../facts/nvidia-drivers.ts';
+import {
+  CUDA_OF_ISA,
+  driverForRelease,
+  isaName,
+  releaseName,
+  supportOf,
+  type CudaRelease,
+} from '../../../facts/nvidia-drivers.ts';
 import type { Binary } from '../../../formats/binary.ts';
 import { cubinReleaseOf } from '../../../formats/device/cuda-release.ts';
 import { sampleOf } from '../../../formats/device/sample.ts';

@@ -19,7 +19,6 @@ export function nvidiaGpu(sm: number): Gpu {
   return { vendor: 'NVIDIA', arch: `sm_${sm}`, sm };
 }
 
-
 export function parseGpu(typed: string): Gpu {
   const text = archOfName(typed) ?? typed.trim().toLowerCase();
   const [, major, minor] = /^(?:sm_?|cc|compute_)?([1-9]\d?)\.?(\d)[af]?$/.exec(text) ?? [];

@@ -2,11 +2,7 @@
 // the rest of the ticket names.
 import { distinct } from '../../../base/collections.ts';
 import { archOfName } from '../../../facts/gpu-names.ts';
-import {
-  driverForRelease,
-  releaseName,
-  supportOf,
-} from '../../../facts/nvidia-drivers.ts';
+import { driverForRelease, releaseName, supportOf } from '../../../facts/nvidia-drivers.ts';
 import type { Target } from '../../../model/environment.ts';
 import type { LogLine } from '../log-lines.ts';
 import type { Sighting } from '../sighting.ts';

@@ -14,8 +14,7 @@ const LINKER_ERROR = /^\S*\b(ld(\.\w+)?|collect2|mold|nvlink)\b.*:|undefined ref
 const NO_SUCH_FILE = /(cannot (find|open)|error:) .*No such file/;
 
 /** CMake announces libx.so, and makes libx.so.1.2. */
-const outputName = (command: LinkCommand) =>
-  withoutSoVersion(basename(outputOf(command)));
+const outputName = (command: LinkCommand) => withoutSoVersion(basename(outputOf(command)));
 
 /**
  * `# gcc ...` is a comment in a script, and root's prompt in a paste. It is taken for a command if

@@ -1,7 +1,13 @@
 // What a driver that was not asked is taken to put around the user's inputs. It follows GCC, whose
 // start files and libraries every other driver on Linux uses too.
 import { basename, dirname } from 'node:path';
-import { GCC_LINKS, GCC_OPTIONAL_LINKS, LINK_LIBCXX, SANITIZER_LINKS, type Dialect } from '../../../facts/compiler-drivers.ts';
+import {
+  GCC_LINKS,
+  GCC_OPTIONAL_LINKS,
+  LINK_LIBCXX,
+  SANITIZER_LINKS,
+  type Dialect,
+} from '../../../facts/compiler-drivers.ts';
 import type { Machine } from '../../../machine/machine.ts';
 import type { DriverReport } from '../../../model/link-command.ts';
 import type { Piece } from '../../../model/link.ts';
@@ -56,10 +62,15 @@ function startFiles(has: Has, isPie: boolean): [before: string[], after: string[
 
 function languageLibraries({ language, family }: Driver, has: Has): string[] {
   const runtime = (word: string) =>
-    has(`-static-lib${word.slice(2)}`) && !has('-static') ? ['-Bstatic', word, '-Bdynamic'] : [word];
+    has(`-static-lib${word.slice(2)}`) && !has('-static')
+      ? ['-Bstatic', word, '-Bdynamic']
+      : [word];
   const isGfortran = family === 'gcc' || family === 'mpi';
-  if (language === 'fortran') return [...(isGfortran ? runtime(GCC_LINKS.fortran) : []), GCC_LINKS.math];
-  return language === 'c++' ? [...runtime(has('-stdlib=libc++') ? LINK_LIBCXX : GCC_LINKS.cxx), GCC_LINKS.math] : [];
+  if (language === 'fortran')
+    return [...(isGfortran ? runtime(GCC_LINKS.fortran) : []), GCC_LINKS.math];
+  return language === 'c++'
+    ? [...runtime(has('-stdlib=libc++') ? LINK_LIBCXX : GCC_LINKS.cxx), GCC_LINKS.math]
+    : [];
 }
 
 function supportLibraries(
@@ -76,7 +87,9 @@ function supportLibraries(
       : [sharedSupport, support];
   const libgcc = isStatic || has('-static-libgcc') ? [support, staticUnwinder] : shared;
   const all = [
-    ...(has('--coverage', '-coverage', '-fprofile-arcs', '-fprofile-generate') ? [GCC_LINKS.coverage] : []),
+    ...(has('--coverage', '-coverage', '-fprofile-arcs', '-fprofile-generate')
+      ? [GCC_LINKS.coverage]
+      : []),
     ...libgcc,
     ...(language === 'fortran' && holds(quadmath.file) ? [quadmath.word, GCC_LINKS.math] : []),
     ...(has('-pthread', '-fopenmp', '-fopenacc') ? [GCC_LINKS.threads] : []),

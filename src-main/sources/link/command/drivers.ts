@@ -1,6 +1,11 @@
 // What a program's name says about how it links.
 import { basename } from 'node:path';
-import { DRIVER_NAMES, type Dialect, type DriverFamily, type Language } from '../../../facts/compiler-drivers.ts';
+import {
+  DRIVER_NAMES,
+  type Dialect,
+  type DriverFamily,
+  type Language,
+} from '../../../facts/compiler-drivers.ts';
 
 export interface Driver {
   family: DriverFamily;

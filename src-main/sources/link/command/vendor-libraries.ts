@@ -1,6 +1,13 @@
 // What drivers other than GCC's add of their own, as far as their files show it.
 import { basename } from 'node:path';
-import { CLANG_OPENMP, CUDART_LIBRARIES, DEVICE_RUNTIME, DEVICE_RUNTIME_FILE, MPI_WRAPPER_LIBRARIES, OPEN_MPI_WRAPPER } from '../../../facts/compiler-drivers.ts';
+import {
+  CLANG_OPENMP,
+  CUDART_LIBRARIES,
+  DEVICE_RUNTIME,
+  DEVICE_RUNTIME_FILE,
+  MPI_WRAPPER_LIBRARIES,
+  OPEN_MPI_WRAPPER,
+} from '../../../facts/compiler-drivers.ts';
 import { DEFAULT_CUDA_FOLDER, cudaMajorAmong } from '../../../facts/cuda.ts';
 import { LINKED_LIBRARIES } from '../../../facts/nvhpc.ts';
 import { isDroppedBy } from '../../../facts/nvidia-drivers.ts';
@@ -63,8 +70,8 @@ function mpi(machine: Machine, program: string, { language, folders }: Question)
 function refusedByNvcc(machine: Machine, folder: string, pieces: Piece[]): string[] {
   const major = cudaMajorAmong(namesIn(machine, folder));
   const isDropped = (value: string) =>
-    (value.match(/(?<=sm_|compute_)\d+/g) ?? []).some(
-      (sm) => isDroppedBy(Number(major), Number(sm)),
+    (value.match(/(?<=sm_|compute_)\d+/g) ?? []).some((sm) =>
+      isDroppedBy(Number(major), Number(sm)),
     );
   const refused = (option: string, test: (value: string) => boolean) =>
     valuesOf(pieces, option)

@@ -28,7 +28,8 @@ const notModelled = (what: string, reason: string) =>
   unseenAt('not-understood', what, reason, 'Run the link to see what nvlink says.');
 
 /** nvlink leaves the device runtime out unless some code calls it. */
-export const isDeviceRuntime = ({ foundAt }: LinkInput) => basename(foundAt) === DEVICE_RUNTIME_FILE;
+export const isDeviceRuntime = ({ foundAt }: LinkInput) =>
+  basename(foundAt) === DEVICE_RUNTIME_FILE;
 
 /** The folders that only the host's tools are told of, by -Xcompiler or -Xlinker. Real paths. */
 function hostOnlyFolders(machine: Machine, shell: Shell, { settings, allPieces }: ReadCommand) {
