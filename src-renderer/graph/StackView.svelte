@@ -2,14 +2,14 @@
   import { untrack } from 'svelte';
   import type { ObjectNumber } from '../../src-main/report/data/process.ts';
   import { toggled } from '../../src-main/report/svg/graph/folds.ts';
-  import { drawable } from '../../src-main/report/svg/graph/metrics.ts';
+  import { drawable, type Size } from '../../src-main/report/svg/graph/metrics.ts';
   import { tracedObjects } from '../../src-main/report/svg/graph/scene.ts';
   import StackDrawing from '../../src-main/report/svg/stack/StackDrawing.svelte';
   import type { Box } from '../../src-main/report/svg/stack/boxes.ts';
   import { emphasisOf } from '../../src-main/report/svg/stack/emphasis.ts';
   import { stackSamples } from '../../src-main/report/svg/stack/legend.ts';
   import { foldOf, placeStack } from '../../src-main/report/svg/stack/place.ts';
-  import { planStack } from '../../src-main/report/svg/stack/plan.ts';
+  import { contentOf, planStack } from '../../src-main/report/svg/stack/plan.ts';
   import type { RoutedEdge } from '../../src-main/report/svg/stack/routes.ts';
   import { edgeId } from '../state/edge.ts';
   import { theme } from '../theme.ts';
@@ -38,14 +38,22 @@
   const width = $derived(stepped(pane.width, LEAST_ROOM.width));
   const height = $derived(stepped(pane.height - LEGEND_LINE, LEAST_ROOM.height));
 
-  const plan = $derived.by(() => {
-    const fitted = planStack(process, lens, { width, height });
+  function planFor(room: Size) {
+    const fitted = planStack(process, lens, room);
     const isMerged = fitted.rows
       .flat()
       .some((slot) => 'group' in slot && slot.group.kind === 'others');
-    return isMerged && height < SHORT_PANE
-      ? planStack(process, lens, { width, height: PANNED_HEIGHT })
+    return isMerged && room.height < SHORT_PANE
+      ? planStack(process, lens, { ...room, height: PANNED_HEIGHT })
       : fitted;
+  }
+
+  /** A scan brings the same process again and again, and a plan takes several frames. */
+  const content = $derived(contentOf(process, lens));
+  const plan = $derived.by(() => {
+    void content;
+    const room = { width, height };
+    return untrack(() => planFor(room));
   });
   const stack = $derived(placeStack(plan, { process, lens, trace, toggledFolds }));
   const emphasis = $derived(emphasisOf(stack, { process, lens, trace, toggledFolds, selected }));

@@ -29,6 +29,11 @@ export class Camera {
     this.#size = size;
     this.#zoom
       .scaleExtent(SCALES)
+      // d3 would ask the page for the size, which forces a layout in the middle of an update.
+      .extent(() => [
+        [0, 0],
+        [size().width, size().height],
+      ])
       .clickDistance(4)
       .constrain((view) => keptInSight(view, graph(), size()))
       .on('zoom', (event: D3ZoomEvent<SVGSVGElement, unknown>) => {

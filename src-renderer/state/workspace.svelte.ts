@@ -16,6 +16,8 @@ import { INSTALL, jobSubject, processSubject, linkSubject, type Subject } from '
 import { linkOrderTrial, withoutLinkOrder } from './trial.ts';
 
 const LIST_UPDATE_MS = 1000;
+/** A quicker one is not announced: its strip would only push the panes down and up again. */
+const SLOW_OPENING_MS = 400;
 
 const UNREAD = {
   idle: null,
@@ -109,9 +111,10 @@ class Workspace {
 
   /** Goes to the folders that a request opens. `stay` keeps the place in them. */
   async enter(what: string, reply: Promise<Reply<WorkspaceView>>, stay = false) {
-    this.opening = what;
+    const timer = setTimeout(() => (this.opening = what), SLOW_OPENING_MS);
     messages.failure = null;
     const outcome = await reply;
+    clearTimeout(timer);
     this.opening = null;
     if (!outcome.ok) return outcome.failure;
     const { roots, snapshot, source, image } = outcome.value;

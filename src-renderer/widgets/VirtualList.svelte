@@ -71,7 +71,10 @@
   function moveTo(index: number): void {
     cursor = Math.max(0, Math.min(rows.total - 1, index));
     const rowTop = cursor * ROW_PX;
-    box.scrollTop = Math.min(rowTop, Math.max(top, rowTop + ROW_PX - height)) / scale;
+    const wanted = Math.min(rowTop, Math.max(top, rowTop + ROW_PX - height));
+    // Setting it would make the browser lay out the whole page at once.
+    if (wanted === top) return;
+    box.scrollTop = wanted / scale;
     scrollTop = box.scrollTop;
   }
 

@@ -1,3 +1,4 @@
+import { cached } from '../../../base/collections.ts';
 import { printable } from '../../../base/text.ts';
 
 /** Names are monospace, so text is measured without a page and alike in every viewer. */
@@ -46,11 +47,13 @@ const SANS_EMS: [characters: RegExp, ems: number][] = [
 ];
 const BOLD_WIDENING = 1.13;
 
+const emsByCharacter = new Map<string, number>();
+const emsOf = (character: string) =>
+  SANS_EMS.find(([characters]) => characters.test(character))?.[1] ?? 0.64;
+
 export function sansWidth(text: string, size: number, isBold = false): number {
-  const emsOf = (character: string) =>
-    SANS_EMS.find(([characters]) => characters.test(character))?.[1] ?? 0.64;
-  const wide = text.match(DOUBLE_WIDTH)?.length ?? 0;
-  const ems = [...text].reduce((sum, character) => sum + emsOf(character), wide * 0.4);
+  let ems = (text.match(DOUBLE_WIDTH)?.length ?? 0) * 0.4;
+  for (const character of text) ems += cached(emsByCharacter, character, emsOf);
   return Math.ceil(ems * size * (isBold ? BOLD_WIDENING : 1));
 }
 

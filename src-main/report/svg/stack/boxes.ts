@@ -1,6 +1,6 @@
 // What is inside each box, and so how large it is.
 import { least, max, range, sum } from 'd3';
-import { distinct } from '../../../base/collections.ts';
+import { distinct, perObject } from '../../../base/collections.ts';
 import type { ObjectNumber, ObjectView } from '../../data/process.ts';
 import { badge, type Badge } from '../graph/badges.ts';
 import {
@@ -61,12 +61,19 @@ export interface Wording {
   heights: Map<Group, number>;
 }
 
-function labelOf(object: ObjectView, { members }: Group, { isRoomy }: Wording): string {
-  const names = members.map(({ name }) => shortName(name));
-  const own = shortName(object.name);
+/** A plan tries each box in hundreds of shapes, so its texts are worked out once. */
+const textsOf = perObject(({ members, title, detail }: Group) => ({
+  title: shortened(title, LONGEST_TITLE),
+  detail: shortened(detail, LONGEST_TITLE),
+  names: members.map(({ name }) => drawable(shortName(name))),
+}));
+
+function labelOf(object: ObjectView, group: Group, { isRoomy }: Wording): string {
+  const { names } = textsOf(group);
+  const own = names[group.members.indexOf(object)] ?? '';
   const isAmbiguous = names.indexOf(own) !== names.lastIndexOf(own);
   if (isAmbiguous) return shortened(object.label.replace(object.name, () => own));
-  return shortenAmong(drawable(own), names.map(drawable), isRoomy ? 30 : 22);
+  return shortenAmong(own, names, isRoomy ? 30 : 22);
 }
 
 function tilesOf(group: Group, wording: Wording): { named: Tile[]; bare: Tile[] } {
@@ -94,7 +101,8 @@ function flow(tiles: Tile[], start: Point, left: number, right: number): number 
   let { x, y } = start;
   for (const tile of tiles) {
     if (x > left && x + tile.width > right) [x, y] = [left, y + LINE];
-    Object.assign(tile, { x, y });
+    tile.x = x;
+    tile.y = y;
     x += tile.width + (tile.label ? 12 : TILE_GAP);
   }
   return tiles.length > 0 ? y + LINE : y;
@@ -103,12 +111,12 @@ function flow(tiles: Tile[], start: Point, left: number, right: number): number 
 const widthOfAll = (tiles: Tile[]) => sum(tiles, ({ width }) => width + TILE_GAP);
 
 function blank(group: Group): Box {
-  const [title, detail] = [group.title, group.detail].map((text) => shortened(text, LONGEST_TITLE));
+  const { title, detail } = textsOf(group);
   const size = { x: 0, y: 0, width: 0, height: 0 };
   return {
     group,
-    title: title ?? '',
-    detail: detail ?? '',
+    title,
+    detail,
     hasHeader: false,
     tiles: [],
     notes: [],

@@ -155,9 +155,13 @@ function* drafts(process: ProcessView, lens: LensView | null, room: Size): Gener
     .map(({ number }) => number)
     .sort((a, b) => (weights[b] ?? 0) - (weights[a] ?? 0))
     .slice(0, Math.floor(width / ROOM_PER_FLOOR_NAME));
-  for (const [mostBoxes, mostNames] of DETAILS) {
+  const graphs = new Map<number, { groups: Group[]; edges: Edge[] }>();
+  const graphOf = (mostBoxes: number) => {
     const groups = [...mergedGroups(units, process, weights, mostBoxes), ...missingGroups(process)];
-    const edges = edgesAmong(groups, process);
+    return { groups, edges: edgesAmong(groups, process) };
+  };
+  for (const [mostBoxes, mostNames] of DETAILS) {
+    const { groups, edges } = cached(graphs, mostBoxes, graphOf);
     const isRoomy = mostNames >= ROOMY_NAMES;
     const named = new Set([
       ...namedAmong([...groups, floor], weights, mostNames, isRoomy),
@@ -282,6 +286,15 @@ function merit({ boxes, passes }: Draft): number {
   });
   const origins = boxes.filter(({ group }) => group.kind === 'origin').length;
   return names + NAMES_PER_ORIGIN * origins - NAMES_PER_PASS * passes;
+}
+
+/** All that a plan takes from a process and a lens, as text to compare. */
+export function contentOf(
+  { objects, missing, report }: ProcessView,
+  lens: LensView | null,
+): string {
+  const faults = report.findings.map(({ severity, objects }) => [severity, objects]);
+  return JSON.stringify([objects, missing, faults, lens]);
 }
 
 /** The most telling picture that fits the room, or else the one that comes nearest. */
