@@ -23,10 +23,10 @@ const signatureOf = (unit: Unit) => [...new Set(targetsOf(unit).map(({ sm }) => 
 export function choosesByGpu(fitting: Unit[], unfit: Unit[]): boolean {
   const widest = fitting.reduce((most, unit) => Math.max(most, generationsOf(unit).size), 0);
   if (widest < 2) return false;
+  if (widest >= GENERATIONS_OF_A_RELEASE) return true;
   const narrower = [...fitting, ...unfit].filter((unit) => generationsOf(unit).size < widest);
   return (
     unfit.every((unit) => targetsOf(unit).every(({ suffix }) => suffix !== '')) ||
-    new Set(narrower.map(signatureOf)).size >= 2 ||
-    widest >= GENERATIONS_OF_A_RELEASE
+    new Set(narrower.map(signatureOf)).size >= 2
   );
 }

@@ -1,11 +1,12 @@
 // The outcomes of all of a file's units, and what they add up to.
+import { cached, perObject } from '../../../base/collections.ts';
 import type { Binary } from '../../../formats/binary.ts';
 import type { Image } from '../../../formats/device/container.ts';
 import { choosesByGpu } from './dispatch.ts';
 import { predict, type Launch } from './predict.ts';
 import { vendorOf } from './route.ts';
 import type { Platform, Vendor } from './target.ts';
-import { imagesOfUnit, kernelsOfUnit, unitsOf, type Unit } from './units.ts';
+import { dependsOnPeers, imagesOfUnit, kernelsOfUnit, unitsOf, type Unit } from './units.ts';
 
 export type FailedLaunch = Extract<Launch, { state: 'fails' }>;
 export type SuccessfulLaunch = Extract<Launch, { state: 'runs' | 'jit' }>;
@@ -51,14 +52,7 @@ function outcomesOf(binary: Binary, platform: Platform, peers: Binary[], readsAl
   return (own.length > 0 ? own : units).map((unit) => predict(unit, platform));
 }
 
-/** `readsAll` looks inside the images of a large file too, which takes seconds. */
-export function forecast(
-  binary: Binary,
-  platform: Platform,
-  peers: Binary[] = [],
-  readsAll = false,
-): Forecast {
-  const outcomes = outcomesOf(binary, platform, peers, readsAll);
+function summed(outcomes: Launch[]): Forecast {
   const usable = outcomes.filter((outcome) => 'missing' in outcome);
   const native = usable.filter(({ state }) => state === 'runs');
   const unusable = outcomes.filter((outcome) => outcome.state === 'fails').filter(hasKernels);
@@ -86,4 +80,18 @@ export function forecast(
     nothingLaunches:
       failures.some(isNvhpcLink) || (failures.length + gaps.length > 0 && hasNothingElse()),
   };
+}
+
+const forecastsOf = perObject<Binary, Map<string, Forecast>>(() => new Map());
+
+/** `readsAll` looks inside the images of a large file too, which takes seconds. */
+export function forecast(
+  binary: Binary,
+  platform: Platform,
+  peers: Binary[] = [],
+  readsAll = false,
+): Forecast {
+  const make = () => summed(outcomesOf(binary, platform, peers, readsAll));
+  if (peers.length > 0 && dependsOnPeers(binary)) return make();
+  return cached(forecastsOf(binary), JSON.stringify([platform, readsAll]), make);
 }

@@ -85,6 +85,12 @@ function objectsCoveredBy(link: Container, binary: Binary, peers: Binary[]): Pla
   });
 }
 
+/** Whether its units can differ from one process to another. */
+export function dependsOnPeers(binary: Binary): boolean {
+  const containers = registeredContainersOf(binary);
+  return containers.some(({ role }) => role === 'device-link' || role === 'relocatable');
+}
+
 /**
  * `peers` are the other files of the process: a device link may cover an object in one of them.
  * `readsAll` has kernels read however large the file is.

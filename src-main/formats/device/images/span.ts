@@ -79,7 +79,9 @@ export function spanOf(source: ByteSource, budget = new Budget(source), depth = 
 }
 
 export function partOf(span: Span, at: number, size = span.size - at): Span {
-  return { ...span, ...sliceSource(span, at, size), start: span.start + at };
+  const { name, depth, budget } = span;
+  const { read } = sliceSource(span, at, size);
+  return { name, size, start: span.start + at, depth, budget, read };
 }
 
 /** The span as the content of a container. */
