@@ -30,7 +30,8 @@ export const boundFunctions = perObject((elf: ElfFile): Set<number> => {
   const relocated = relocatedSymbols(elf);
   const bindsAll = bindsOwnFunctions(elf);
   const bound = new Set<number>();
-  for (let index = 1; table && elf.kind === 'library' && index < table.count; index++) {
+  if (!table || elf.kind !== 'library') return bound;
+  for (let index = 1; index < table.count; index++) {
     if (!bindsAll && table.visibility(index) !== STV.PROTECTED) continue;
     if (isDefinedFunction(table, index) && !relocated[index]) bound.add(index);
   }

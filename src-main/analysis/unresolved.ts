@@ -20,9 +20,10 @@ export const constructorSymbols = perObject((elf: ElfFile) => {
   const inPreinit = within(DT.PREINIT_ARRAY, DT.PREINIT_ARRAYSZ);
   const { symbols = [], offsets = [] } = elf.dynamicSymbols?.relocated ?? {};
   const named = new Set<number>();
-  offsets.forEach((offset, at) => {
+  for (let at = 0; at < offsets.length; at++) {
+    const offset = offsets[at] ?? 0;
     if (inInit(offset) || inPreinit(offset)) named.add(symbols[at] ?? 0);
-  });
+  }
   return named;
 });
 

@@ -4,10 +4,10 @@ interface Cache<K, V> {
 }
 
 /** The value under `key`, made and stored on first use. */
-export function cached<K, V>(cache: Cache<K, V>, key: K, make: () => V): V {
+export function cached<K, V>(cache: Cache<K, V>, key: K, make: (key: K) => V): V {
   let value = cache.get(key);
   if (value === undefined) {
-    value = make();
+    value = make(key);
     cache.set(key, value);
   }
   return value;
@@ -40,7 +40,7 @@ export class RecentMap<K, V> extends Map<K, V> {
 /** Remembers a function's result for as long as its argument lives. */
 export function perObject<K extends object, V>(make: (key: K) => V): (key: K) => V {
   const cache = new WeakMap<K, V>();
-  return (key) => cached(cache, key, () => make(key));
+  return (key) => cached(cache, key, make);
 }
 
 export function lazy<V>(make: () => V): () => V {

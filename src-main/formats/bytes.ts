@@ -55,6 +55,16 @@ export class Bytes {
     return is64 ? this.u64(at) : this.u32(at);
   }
 
+  /** All of it as 32-bit numbers, for tables that are too long to read one field at a time. */
+  words(): Int32Array {
+    const { buffer, byteOffset, length } = this.buffer;
+    if (this.littleEndian && byteOffset % 4 === 0)
+      return new Int32Array(buffer, byteOffset, length / 4);
+    const copy = new Uint8Array(this.buffer);
+    if (!this.littleEndian) Buffer.from(copy.buffer).swap32();
+    return new Int32Array(copy.buffer);
+  }
+
   text(at: number, length: number): string {
     this.#check(at, length);
     return this.buffer.toString('utf8', at, at + length);

@@ -143,16 +143,13 @@ export class Bindings implements Iterable<Binding> {
     return found;
   }
 
-  /** Those that reach another file than their own. Most of a large library's do not. */
-  outward(): Binding[] {
+  /** Visits those that reach another file than their own. Most of a large library's do not. */
+  forEachOutward(visit: (binding: Binding, definer: LoadedObject) => void): void {
     const { columns, length } = this;
-    const found: Binding[] = [];
-    const own = columns?.reached.indexOf(columns.from);
     for (let row = 0; columns && row < length; row++) {
-      const code = columns.definers[row];
-      if (code && code !== own) found.push(new Binding(columns, row));
+      const definer = columns.reached[columns.definers[row] ?? 0];
+      if (definer && definer !== columns.from) visit(new Binding(columns, row), definer);
     }
-    return found;
   }
 
   /** The rows for variables whose name has a GNU hash that passes the test. No name is read. */
@@ -172,6 +169,8 @@ export class Bindings implements Iterable<Binding> {
     const { columns } = this;
     const found: Binding[] = [];
     if (!columns) return found;
+    // Bytes that are not UTF-8 are lost in the text, and with them the name's hash.
+    if (name.includes('\ufffd')) return this.filter((binding) => binding.name === name);
     const hashes = hashesOfRows(columns);
     for (let row = -1; (row = hashes.indexOf(hash, row + 1)) >= 0;)
       found.push(new Binding(columns, row));

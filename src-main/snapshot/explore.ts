@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { originOf } from '../analysis/origin.ts';
 import { InputError, attempt } from '../base/errors.ts';
 import type { Machine } from '../machine/machine.ts';
 import { filesUnder } from '../machine/walk.ts';
@@ -82,7 +83,11 @@ export class Explorer {
   }
 
   #check(process: Process): void {
-    for (const object of process.objects) this.reached.add(object.path);
+    for (const { path } of process.objects) {
+      this.reached.add(path);
+      // A what-if may raise a finding that depends on who published the file.
+      originOf(this.#machine, path);
+    }
     checkProcess({ process, target: this.#target, catalog: EMPTY_CATALOG });
     this.#listSearchPaths(process);
   }

@@ -27,7 +27,8 @@ const PACKAGE_OR_MODULE = /^(?:.*\/site-packages\/)?(?:([\w/]+)\/__init__|(\w+))
 
 /** The outermost Python packages and modules: `numpy`, or `cuda.bindings` in a namespace. */
 function importsAmong(files: string[]): string[] {
-  const paths = files.flatMap((file) => {
+  const sources = files.filter((file) => file.endsWith('.py'));
+  const paths = sources.flatMap((file) => {
     const [, folder, module] = PACKAGE_OR_MODULE.exec(file) ?? [];
     return folder ?? module ?? [];
   });

@@ -10,19 +10,14 @@ import {
   isBlankCommon,
 } from '../../facts/fortran.ts';
 import type { Binary, Probe } from '../../formats/binary.ts';
+import { importsOf } from '../../formats/elf/imports.ts';
 import { SHT, STT } from '../../formats/elf/constants.ts';
 import type { ElfFile } from '../../formats/elf/elf-file.ts';
 import { pickSymbols } from '../../formats/elf/symbol-sections.ts';
-import { importedNames } from '../objects.ts';
 import { stringsHolding } from '../toolchains/section-strings.ts';
 import { SIGNED_LINES } from '../toolchains/signatures.ts';
 
 export type FortranCompiler = 'gfortran' | 'Intel Fortran';
-
-function importsOf(elf: ElfFile): string[] {
-  if (elf.dynamicSymbols) return importedNames(elf.dynamicSymbols);
-  return [...(elf.symtab ?? [])].flatMap(({ name, defined }) => (defined ? [] : name));
-}
 
 /** Code that does no input or output needs no runtime, but `.symtab` names its source files. */
 function hasFortranSource(elf: ElfFile): boolean {

@@ -9,7 +9,8 @@ import {
   type LinkMark,
 } from '../../facts/nvhpc-calls.ts';
 import { ACC_CALL_PREFIX, NVHPC_LIBRARY, PGI_LIBRARY, isSdkLibrary } from '../../facts/nvhpc.ts';
-import { importsOf, isBuiltByNvhpc } from '../../formats/device/signs.ts';
+import { isBuiltByNvhpc } from '../../formats/device/signs.ts';
+import { importsOf } from '../../formats/elf/imports.ts';
 import type { ElfFile } from '../../formats/elf/elf-file.ts';
 import type { AccTarget, SdkPlace } from '../../model/toolchain.ts';
 

@@ -77,7 +77,8 @@ function variableAt(table: SymbolTable, index: number): Variable {
 /** For each entry of `.dynsym`, whether the file asks ld.so to look it up. */
 export const relocatedSymbols = perObject((elf: ElfFile) => {
   const marks = new Uint8Array(elf.dynamicSymbols?.table.count ?? 0);
-  referenceColumnsOf(elf)?.indexes.forEach((index) => (marks[index] = 1));
+  const indexes = referenceColumnsOf(elf)?.indexes ?? [];
+  for (let row = 0; row < indexes.length; row++) marks[indexes[row] ?? 0] = 1;
   return marks;
 });
 
@@ -139,10 +140,10 @@ class FileVariables {
       places.add(placeOf(table, index));
       if (relocated[index]) this.#relocatedPlaces.add(placeOf(table, index));
     }
-    this.#exported = Uint32Array.from(exported);
+    this.#exported = new Uint32Array(exported);
     this.#hidden = hiddenVariables(elf, places);
     this.#hiddenNames = [...this.#hidden.keys()];
-    this.hashes = Int32Array.from(
+    this.hashes = new Int32Array(
       hashes.concat(this.#hiddenNames.map((name) => hashedName(name).hash)),
     );
   }
@@ -175,12 +176,20 @@ class FileVariables {
   }
 
   all(): Variable[] {
-    return Array.from(this.hashes, (_, row) => this.at(row)).filter((each) => each !== undefined);
+    return this.#first(this.hashes.length);
+  }
+
+  exported(): Variable[] {
+    return this.#first(this.#exported.length);
+  }
+
+  #first(length: number): Variable[] {
+    return Array.from({ length }, (_, row) => this.at(row)).filter((each) => each !== undefined);
   }
 
   /** The bindings (weak, global or unique) of which the linker left some variable to ld.so. */
   readonly relocatedBindings = lazy(
-    () => new Set(this.all().flatMap((each) => (each.isRelocated ? each.binding : []))),
+    () => new Set(this.exported().flatMap((each) => (each.isRelocated ? each.binding : []))),
   );
 }
 

@@ -13,6 +13,8 @@ const PT_GNU_EH_FRAME = 0x6474e550;
 const UNWIND_TABLE_FORMAT = 0x3b031b01;
 const LONGEST_FUNCTION = 1 << 20;
 const PLT_ENTRY_BYTES = 16;
+/** `jmp *offset(%rip)`. Looking for it is much quicker than decoding. */
+const JUMP_THROUGH_SLOT = Buffer.from([0xff, 0x25]);
 const ENDBR = 0x11e;
 /** Unoptimised code reaches the real initializer through a wrapper of no more than this. */
 export const WRAPPER_BYTES = 256;
@@ -37,10 +39,10 @@ export class Functions {
 
   /** The `.dynsym` index of the symbol whose address ld.so puts at each place. */
   readonly slotSymbols = lazy(() => {
-    const symbols = new Map<number, number>();
-    const relocated = this.#elf.dynamicSymbols?.relocated;
-    relocated?.offsets.forEach((slot, at) => symbols.set(slot, relocated.symbols[at] ?? 0));
-    return symbols;
+    const bySlot = new Map<number, number>();
+    const { offsets = [], symbols = [] } = this.#elf.dynamicSymbols?.relocated ?? {};
+    for (let at = 0; at < offsets.length; at++) bySlot.set(offsets[at] ?? 0, symbols[at] ?? 0);
+    return bySlot;
   });
 
   /** The static initializers, and `__dso_handle`, which is the word that points to itself. */
@@ -85,16 +87,19 @@ export class Functions {
 
   /** The symbol that a PLT entry jumps to; 0 if this is no PLT entry. Entries are 8-byte aligned. */
   pltSymbol(address: number): number {
-    if (address % 8 !== 0) return 0;
-    return cached(this.#pltSymbols, address, () => {
-      for (const each of instructionsFrom(this.codeAt(address, PLT_ENTRY_BYTES))) {
-        if (isIndirectJump(each)) return this.slotSymbols().get(each.target ?? -1) ?? 0;
-        // mold first loads the number of the entry.
-        if (each.opcode !== ENDBR && each.opcode !== 0xbb) break;
-      }
-      return 0;
-    });
+    return address % 8 === 0 ? cached(this.#pltSymbols, address, this.#readPltEntry) : 0;
   }
+
+  readonly #readPltEntry = (address: number): number => {
+    const entry = this.codeAt(address, PLT_ENTRY_BYTES);
+    if (!entry.buffer.includes(JUMP_THROUGH_SLOT)) return 0;
+    for (const each of instructionsFrom(entry)) {
+      if (isIndirectJump(each)) return this.slotSymbols().get(each.target ?? -1) ?? 0;
+      // mold first loads the number of the entry.
+      if (each.opcode !== ENDBR && each.opcode !== 0xbb) break;
+    }
+    return 0;
+  };
 
   /** The name that a call or a jump asks ld.so for; '' if it asks for none. */
   importCalledBy(instruction: Instruction): string {

@@ -28,7 +28,7 @@ export function forEachOwnPointer(
   elf: ElfFile,
   visit: (target: number, slot: number) => void,
 ): void {
-  forEachRelocation(elf, 'all', ({ type, addend, offset }) => {
+  forEachRelocation(elf, 'all', (offset, type, _symbol, addend) => {
     if (type === R_X86_64.RELATIVE) visit(addend, offset);
   });
   const pageSize = 1 << 16;

@@ -32,7 +32,7 @@ function objectTargets(elf: ElfFile, place: DataPlace): Map<number, number> {
 
 function relocatedAddresses(elf: ElfFile, place: DataPlace, size: number): Map<number, number> {
   const addresses = new Map<number, number>();
-  forEachRelocation(elf, 'all', ({ offset, symbol, addend }) => {
+  forEachRelocation(elf, 'all', (offset, _type, symbol, addend) => {
     const at = offset - place.address;
     if (at < 0 || at >= size) return;
     addresses.set(at, (symbol === 0 ? 0 : (elf.dynsym?.value(symbol) ?? 0)) + addend);

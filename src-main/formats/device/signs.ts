@@ -10,6 +10,7 @@ import { DEVICE_LINK_ANCHORS } from '../../facts/nvhpc.ts';
 import { SHT } from '../elf/constants.ts';
 import type { ElfFile } from '../elf/elf-file.ts';
 import { hashedName } from '../elf/hash.ts';
+import { importsOf } from '../elf/imports.ts';
 import type { Section } from '../elf/sections.ts';
 
 const DEVICE_SECTION =
@@ -20,16 +21,6 @@ export function sectionsOf(elf: ElfFile): Section[] {
   const sections = attempt(() => elf.sections);
   return sections instanceof InputError ? [] : sections;
 }
-
-/** The names that a file leaves for another to define. */
-export const importsOf = perObject((elf: ElfFile): string[] => {
-  const table = elf.kind === 'object' ? elf.symtab : elf.dynsym;
-  const names: string[] = [];
-  for (let index = 1; table && index < table.count; index++) {
-    if (!table.isDefined(index)) names.push(table.strings.at(table.nameOffset(index)));
-  }
-  return names;
-});
 
 /**
  * With a static runtime nothing is imported, so the exported device-link record is the only sign.

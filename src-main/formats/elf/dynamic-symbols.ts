@@ -39,7 +39,7 @@ export class DynamicSymbols {
     const types = new Uint32Array(room);
     const offsets = new Float64Array(room);
     let used = 0;
-    forEachRelocation(elf, 'pastRelative', ({ symbol, type, offset }) => {
+    forEachRelocation(elf, 'pastRelative', (offset, type, symbol) => {
       if (symbol === 0) {
         this.ownRelocationTypes.add(type);
         return;
@@ -62,7 +62,7 @@ export class DynamicSymbols {
   }
 
   /** `relocated` as rows. They are made afresh each time. */
-  get relocations(): Omit<Relocation, 'addend'>[] {
+  get relocations(): Relocation[] {
     const { symbols, types, offsets } = this.relocated;
     return Array.from(symbols, (symbol, at) => ({
       symbol,

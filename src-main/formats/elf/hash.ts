@@ -1,4 +1,3 @@
-import type { Bytes } from '../bytes.ts';
 import type { AddressSpace } from './address-space.ts';
 
 /** A name with its GNU hash, worked out once for the many objects it is looked up in. */
@@ -21,20 +20,17 @@ export const GNU_HASH_SEED = 5381;
 export const nextGnuHash = (hash: number, byte: number) => (Math.imul(hash, 33) + byte) | 0;
 
 export function hashedName(name: string): HashedName {
-  return { name, hash: Buffer.from(name).reduce(nextGnuHash, GNU_HASH_SEED) };
-}
-
-function words(bytes: Bytes): Int32Array {
-  const copy = new Uint8Array(bytes.buffer);
-  if (!bytes.littleEndian) Buffer.from(copy.buffer).swap32();
-  return new Int32Array(copy.buffer);
+  const bytes = Buffer.from(name);
+  let hash = GNU_HASH_SEED;
+  for (let at = 0; at < bytes.length; at++) hash = nextGnuHash(hash, bytes[at] ?? 0);
+  return { name, hash };
 }
 
 function chainLength(elf: AddressSpace, address: number): number {
   const available = Math.floor(elf.bytesFrom(address) / 4);
   for (let step = 4; ; step *= 4) {
     const chain = elf.readAt(address, Math.min(step, available) * 4, 'GNU hash table');
-    const end = words(chain).findIndex((entry) => (entry & 1) === 1);
+    const end = chain.words().findIndex((entry) => (entry & 1) === 1);
     if (end >= 0) return end + 1;
     if (step >= available) chain.fail('its last chain has no end');
   }
@@ -53,7 +49,7 @@ export class GnuHashTable implements HashTable {
 
   constructor(elf: AddressSpace, address: number) {
     const { is64, littleEndian } = elf.header;
-    const read = (at: number, count: number) => words(elf.readAt(at, count * 4, 'GNU hash table'));
+    const read = (at: number, count: number) => elf.readAt(at, count * 4, 'GNU hash table').words();
     const header = elf.readAt(address, 16, 'GNU hash table');
     const [bucketCount, firstHashed, bloomSize] = [header.u32(0), header.u32(4), header.u32(8)];
     this.#firstHashed = firstHashed;
@@ -93,9 +89,11 @@ export class GnuHashTable implements HashTable {
   /** A Bloom filter, with two bits for each name, rejects most hashes before any chain is read. */
   #firstWith(hash: number): number {
     const bit = hash & this.#bloomBitMask;
-    if ((((this.#bloom[(bit >>> 5) ^ this.#halvesSwapped] ?? 0) >>> bit) & 1) === 0) return 0;
     const other = (bit & ~this.#wordBitMask) | ((hash >>> this.#bloomShift) & this.#wordBitMask);
-    if ((((this.#bloom[(other >>> 5) ^ this.#halvesSwapped] ?? 0) >>> other) & 1) === 0) return 0;
+    const first = (this.#bloom[(bit >>> 5) ^ this.#halvesSwapped] ?? 0) >>> bit;
+    const second = (this.#bloom[(other >>> 5) ^ this.#halvesSwapped] ?? 0) >>> other;
+    // One test of both bits is quicker than two: the processor cannot predict either alone.
+    if ((first & second & 1) === 0) return 0;
     const start = this.#buckets[(hash >>> 0) % this.#buckets.length];
     return start ? this.#scan(hash, start) : 0;
   }
@@ -128,9 +126,9 @@ export class SysvHashTable implements HashTable {
     const header = elf.readAt(address, 8, 'hash table');
     const bucketCount = header.u32(0);
     this.symbolCount = header.u32(4);
-    const table = words(
-      elf.readAt(address + 8, (bucketCount + this.symbolCount) * 4, 'hash table'),
-    );
+    const table = elf
+      .readAt(address + 8, (bucketCount + this.symbolCount) * 4, 'hash table')
+      .words();
     this.#buckets = table.subarray(0, bucketCount);
     this.#chains = table.subarray(bucketCount);
 

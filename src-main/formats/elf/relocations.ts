@@ -1,3 +1,4 @@
+import type { Bytes } from '../bytes.ts';
 import type { AddressSpace } from './address-space.ts';
 import { DT } from './constants.ts';
 import type { DynamicSection } from './dynamic.ts';
@@ -9,8 +10,6 @@ export interface Relocation {
   offset: number;
   type: number;
   symbol: number;
-  /** 0 in a DT_REL table, where the addend is in the patched word. */
-  addend: number;
 }
 
 interface RelocationTable {
@@ -56,6 +55,28 @@ export function mostPastRelative(elf: AddressSpace, dynamic: DynamicSection): nu
   }, 0);
 }
 
+/** `addend` is 0 in a DT_REL table, where it is in the patched word. */
+type Visitor = (offset: number, type: number, symbol: number, addend: number) => void;
+
+function visitEntries64(entries: Bytes, hasAddends: boolean, visit: Visitor): void {
+  const words = entries.words();
+  const [low, high] = entries.littleEndian ? [0, 1] : [1, 0];
+  const wide = (at: number) =>
+    ((words[at + high] ?? 0) >>> 0) * 2 ** 32 + ((words[at + low] ?? 0) >>> 0);
+  for (let at = 0; at < words.length; at += hasAddends ? 6 : 4) {
+    const type = (words[at + 2 + low] ?? 0) >>> 0;
+    const symbol = (words[at + 2 + high] ?? 0) >>> 0;
+    visit(wide(at), type, symbol, hasAddends ? wide(at + 4) : 0);
+  }
+}
+
+function visitEntries32(entries: Bytes, hasAddends: boolean, visit: Visitor): void {
+  for (let at = 0; at < entries.length; at += hasAddends ? 12 : 8) {
+    const info = entries.u32(at + 4);
+    visit(entries.u32(at), info & 0xff, info >>> 8, hasAddends ? entries.u32(at + 8) : 0);
+  }
+}
+
 /**
  * Visits dynamic relocations in the order ld.so applies them. Most only add the load address
  * to a pointer, and `pastRelative` skips the run of those that opens a table, without reading it.
@@ -63,27 +84,18 @@ export function mostPastRelative(elf: AddressSpace, dynamic: DynamicSection): nu
 export function forEachRelocation(
   elf: AddressSpace & { dynamic: DynamicSection | null },
   which: 'pastRelative' | 'all',
-  visit: (relocation: Relocation) => void,
+  visit: Visitor,
 ): void {
   const { is64 } = elf.header;
-  const wordSize = is64 ? 8 : 4;
-  const [typeAt, symbolAt] = elf.header.littleEndian ? [8, 12] : [12, 8];
+  const visitEntries = is64 ? visitEntries64 : visitEntries32;
   for (const table of elf.dynamic ? tablesOf(elf.dynamic) : []) {
     const entrySize = entrySizeOf(table, is64);
     const count = Math.floor(table.size / entrySize);
     let done = which === 'pastRelative' ? table.leadingRelative : 0;
     for (; done < count; done += ENTRIES_PER_READ) {
       const length = Math.min(ENTRIES_PER_READ, count - done) * entrySize;
-      const bytes = elf.readAt(table.address + done * entrySize, length, 'relocations');
-      for (let at = 0; at < length; at += entrySize) {
-        const symbol = is64 ? bytes.u32(at + symbolAt) : bytes.u32(at + 4) >>> 8;
-        visit({
-          offset: bytes.word(at, is64),
-          type: is64 ? bytes.u32(at + typeAt) : bytes.u32(at + 4) & 0xff,
-          symbol,
-          addend: table.hasAddends ? bytes.word(at + 2 * wordSize, is64) : 0,
-        });
-      }
+      const entries = elf.readAt(table.address + done * entrySize, length, 'relocations');
+      visitEntries(entries, table.hasAddends, visit);
     }
   }
 }

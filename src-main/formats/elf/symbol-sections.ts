@@ -28,25 +28,23 @@ export function readSymbols(elf: SectionedFile, section: Section): SymbolTable {
 /** Names are read in pieces of at least this size. */
 const NAMES_WINDOW = 1 << 16;
 
-/** `offsets` ascend. */
-function readNames(elf: SectionedFile, names: Section, offsets: Iterable<number>) {
-  const found = new Map<number, string>();
+/** Gives a function from an offset in the string table to its name. The offsets must ascend. */
+function nameReader(elf: SectionedFile, names: Section): (offset: number) => string {
   let budget = Math.min(LIMITS.nameBytesPerTable, names.size * 64 + 2 ** 24);
   let [start, window] = [0, elf.read(names.offset, 0, 'string table')];
-  for (const offset of offsets) {
-    if (found.has(offset)) continue;
+  return (offset) => {
     if (offset >= names.size) window.fail('an entry lies outside it', offset - start);
-    for (let size = NAMES_WINDOW; !window.buffer.includes(0, offset - start); size *= 4) {
+    let end = window.buffer.indexOf(0, offset - start);
+    for (let size = NAMES_WINDOW; end < 0; size *= 4) {
       const length = Math.min(size, names.size - offset);
       [start, window] = [offset, elf.read(names.offset + offset, length, 'string table')];
-      if (length < size) break;
+      end = length < size ? window.stringEnd(0) : window.buffer.indexOf(0);
     }
-    const name = window.cString(offset - start);
+    const name = window.buffer.toString('utf8', offset - start, end);
     budget -= name.length;
     if (budget < 0) window.fail('its names add up to more than the limit', offset - start);
-    found.set(offset, name);
-  }
-  return found;
+    return name;
+  };
 }
 
 /**
@@ -63,10 +61,13 @@ export function pickSymbols(
   const size = Math.min(onlyLocal ? section.info * symbolEntrySize(is64) : Infinity, section.size);
   const { entries, names } = readEntries(elf, section, size);
   const table = new SymbolTable(entries, new StringTable(elf.read(0, 0, 'string table')), is64);
-  const indices: number[] = [];
-  for (let index = 1; index < table.count; index++) if (isWanted(table, index)) indices.push(index);
-  const offsets = Uint32Array.from(indices, (index) => table.nameOffset(index));
-  const byOffset = readNames(elf, names, offsets.sort());
-  const nameOf = (index: number) => byOffset.get(table.nameOffset(index)) ?? '';
-  return { table, picked: indices.map((index) => ({ index, name: nameOf(index) })) };
+  const picked = [];
+  for (let index = 1; index < table.count; index++) {
+    if (isWanted(table, index)) picked.push({ index, offset: table.nameOffset(index), name: '' });
+  }
+  const nameAt = nameReader(elf, names);
+  for (const symbol of picked.toSorted((a, b) => a.offset - b.offset)) {
+    symbol.name = nameAt(symbol.offset);
+  }
+  return { table, picked };
 }

@@ -58,9 +58,9 @@ function labelOf({ name, path }: LoadedObject, namesakes: LoadedObject[]): strin
 
 const usesOf = perObject((user: LoadedObject): ObjectView['uses'] => {
   const symbols = new Map<LoadedObject, Set<number>>();
-  for (const { to, index } of user.bindings.outward()) {
-    if (to) cached(symbols, to, () => new Set<number>()).add(index);
-  }
+  user.bindings.forEachOutward(({ index }, definer) => {
+    cached(symbols, definer, () => new Set<number>()).add(index);
+  });
   return [...symbols].map(([{ number }, { size }]) => ({ object: number, count: size }));
 });
 

@@ -98,9 +98,8 @@ export function traceView(
   report: CheckReport,
   name: string,
 ): TraceView {
-  const bindings = process.objects.flatMap((object) =>
-    object.bindings.filter(({ reference }) => reference.name === name),
-  );
+  const hashed = hashedName(name);
+  const bindings = process.objects.flatMap((object) => object.bindings.named(hashed));
   const selfBound = selfBoundUsers(process, name);
   const standingOf = standingsOf(process, name, bindings, selfBound);
   const groups = traceGroups(process, name, { bindings, selfBound, standingOf });

@@ -11,7 +11,7 @@ import { CUDA_LINK_CALL, DATA_CLAUSE_PREFIX, NVHPC_LAUNCH } from '../../facts/nv
 import * as sdk from '../../facts/nvhpc.ts';
 import { hasAccPrefix, isAccEntry } from '../../facts/openacc.ts';
 import { GNU_OPENMP } from '../../facts/runtimes.ts';
-import { importsOf } from '../../formats/device/signs.ts';
+import { importsOf } from '../../formats/elf/imports.ts';
 import type { AccNotOffloadedCause } from '../../model/causes/device.ts';
 import type { LoadedObject, Process } from '../../model/process.ts';
 import { targetFlags, type AccTarget } from '../../model/toolchain.ts';

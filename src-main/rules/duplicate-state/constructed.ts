@@ -8,9 +8,9 @@ import { hasReadableCode } from '../../formats/code/direct-uses.ts';
 import { Functions, WRAPPER_BYTES } from '../../formats/code/functions.ts';
 import { rangeFinder } from '../../formats/code/ranges.ts';
 import { forEachReference } from '../../formats/code/x86-64.ts';
+import { PF, PT } from '../../formats/elf/constants.ts';
 import type { ElfFile } from '../../formats/elf/elf-file.ts';
 import { hashedName } from '../../formats/elf/hash.ts';
-import { referencesOf } from '../../sources/ld-so/references.ts';
 
 const INDIRECT_BRANCH = 0xff;
 const ATEXIT = hashedName(REGISTER_DESTRUCTOR);
@@ -33,9 +33,10 @@ class InitializerReader {
   readonly #functions: Functions;
   readonly #handles: Set<number>;
   readonly #slotSymbols: Map<number, number>;
-  readonly #atexit = new Set<number>();
   readonly #ownVariableAt: (address: number) => number | undefined;
   readonly #isMutable: (address: number) => boolean;
+  /** Variables and GOT slots lie at or above it. */
+  readonly #firstWritable: number;
   readonly #visited = new Set<number>();
 
   constructor(elf: ElfFile, functions: Functions) {
@@ -44,12 +45,10 @@ class InitializerReader {
     this.#handles = functions.landmarks().handles;
     this.#slotSymbols = functions.slotSymbols();
     this.#isMutable = mutableTest(elf);
-    for (const { index, hash } of referencesOf(elf))
-      if (hash === ATEXIT.hash) this.#atexit.add(index);
-    const variables = variablesOf(elf).all();
-    this.#ownVariableAt = rangeFinder(
-      variables.filter((each) => each.index && !each.isThreadLocal),
-    );
+    const writable = elf.segments.filter(({ type, flags }) => type === PT.LOAD && flags & PF.W);
+    this.#firstWritable = Math.min(...writable.map(({ address }) => address));
+    const variables = variablesOf(elf).exported();
+    this.#ownVariableAt = rangeFinder(variables.filter((each) => !each.isThreadLocal));
   }
 
   read(start: number, mayBeWrapper: boolean): void {
@@ -61,6 +60,8 @@ class InitializerReader {
     const code = this.#functions.holding(start);
     const isWrapper = mayBeWrapper && code.buffer.length <= WRAPPER_BYTES;
     forEachReference(code, (target, kind, from) => {
+      // Most operands are strings and other constants.
+      if (kind === 'operand' && target < this.#firstWritable) return;
       if (kind === 'operand' && this.#isData(target)) {
         last = this.#variableAt(target);
         if (last !== undefined) this.constructed.add(last);
@@ -68,12 +69,13 @@ class InitializerReader {
       }
       const symbol =
         kind === 'branch' ? this.#functions.pltSymbol(target) : this.#slotSymbols.get(target);
-      if (symbol && this.#atexit.has(symbol)) {
+      if (symbol && this.#elf.dynamicSymbols?.table.hash(symbol) === ATEXIT.hash) {
         if (last !== undefined) this.destroyed.add(last);
         if (last !== undefined && hasCalled) this.filled.add(last);
         hasCalled = false;
         return;
       }
+      if (hasCalled && !isWrapper) return;
       const isOwnFunction = kind === 'branch' && !symbol && this.#functions.isStart(target);
       const isCall = kind === 'branch' || code.buffer[from - start - 1] === INDIRECT_BRANCH;
       hasCalled ||= isOwnFunction || (isCall && Boolean(symbol));

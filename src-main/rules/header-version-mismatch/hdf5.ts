@@ -12,6 +12,7 @@ import { cached, distinct, groupBy } from '../../base/collections.ts';
 import { attempt } from '../../base/errors.ts';
 import { listed } from '../../base/text.ts';
 import { unseenAt, type Unseen } from '../../base/unseen.ts';
+import { isSystemPath } from '../../facts/folders.ts';
 import {
   HDF5_VERSION_CHECK,
   hdf5Refuses,
@@ -41,11 +42,13 @@ type Refused = Call & { headers: string };
 
 const staticHolders = new WeakMap<Binary, boolean>();
 
-/** Only the user's own files are searched for one. */
+/** Only a copy in the user's own files counts. */
 function holdsStaticCopy(machine: Machine, { binary, path }: LoadedObject): boolean {
   return cached(staticHolders, binary, () => {
-    if (ownerOf(machine, path) || isPublished(machine, path)) return false;
-    return typeof attempt(() => binary.probe(HDF5_RELEASE)) === 'string';
+    const showsRelease = () => typeof attempt(() => binary.probe(HDF5_RELEASE)) === 'string';
+    // Searching one of the system's files costs less than reading dpkg's or rpm's records.
+    if (isSystemPath(machine.spelledInside(path)) && !showsRelease()) return false;
+    return !ownerOf(machine, path) && !isPublished(machine, path) && showsRelease();
   });
 }
 

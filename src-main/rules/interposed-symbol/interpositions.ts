@@ -76,13 +76,16 @@ function isLargerByMistake({ name }: Binding, intended: LoadedObject, index: num
 
 function mismatchOf(binding: Binding, intended: LoadedObject, index: number): DefinitionMismatch {
   const { to, definition } = binding;
-  const [theirs, own] = [to?.symbols?.table, intended.symbols?.table];
+  const theirs = to?.symbols?.table;
+  const own = intended.symbols?.table;
   if (!theirs || !own) return null;
-  const types = [theirs.type(definition), own.type(index)];
-  if (types.includes(STT.NOTYPE)) return null;
-  if (types.filter(isCode).length === 1) return 'kind';
+  const theirType = theirs.type(definition);
+  const ownType = own.type(index);
+  if (theirType === STT.NOTYPE || ownType === STT.NOTYPE) return null;
+  if (isCode(theirType) !== isCode(ownType)) return 'kind';
+  if (isCode(ownType)) return null;
   const [got, meant] = [theirs.size(definition), own.size(index)];
-  if (got === meant || got === 0 || meant === 0 || types.some(isCode)) return null;
+  if (got === meant || got === 0 || meant === 0) return null;
   // A typeinfo object records its own kind, so its size may differ safely.
   if (got < meant) return binding.name.startsWith(TYPE_SYMBOL.info) ? null : 'smaller';
   return isLargerByMistake(binding, intended, index) ? 'larger' : null;
@@ -108,18 +111,18 @@ export function interpositionsFrom(caller: LoadedObject): Interposition[] {
   if (!table) return [];
   const needs = caller.needs.flatMap(({ object }) => object ?? []);
   const interpositions: Interposition[] = [];
-  for (const binding of caller.bindings.outward()) {
-    const { to: winner, reference } = binding;
-    if (!winner || reference.relocationClass === 'copy') continue;
+  caller.bindings.forEachOutward((binding, winner) => {
+    const { reference } = binding;
+    if (reference.relocationClass === 'copy') return;
     const isOwn = table.isDefined(reference.index);
-    if (!isOwn && needs.includes(winner)) continue;
+    if (!isOwn && needs.includes(winner)) return;
     const meant = isOwn ? { object: caller, index: reference.index } : firstMatch(needs, reference);
-    if (!meant) continue;
+    if (!meant) return;
     const { object: intended, index } = meant;
     const mismatch = mismatchOf(binding, intended, index);
     // Inline functions and templates are weak, and any copy will do. So will any weak default's replacement.
-    if (!mismatch && intended.symbols?.table.binding(index) !== STB.GLOBAL) continue;
-    if (!mismatch && isCommon(binding, intended)) continue;
+    if (!mismatch && intended.symbols?.table.binding(index) !== STB.GLOBAL) return;
+    if (!mismatch && isCommon(binding, intended)) return;
     const { name } = reference;
     if (
       isLinkerMade(name) ||
@@ -127,8 +130,8 @@ export function interpositionsFrom(caller: LoadedObject): Interposition[] {
       isRuntimeName(name, binding) ||
       isStandIn(binding)
     )
-      continue;
+      return;
     interpositions.push({ name, binding, winner, intended, index, mismatch });
-  }
+  });
   return interpositions;
 }

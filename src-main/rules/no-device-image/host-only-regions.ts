@@ -2,7 +2,8 @@
 import { perObject } from '../../base/collections.ts';
 import { counted } from '../../base/text.ts';
 import { GCC_ACC_LAUNCHES, GCC_OPENMP_LAUNCHES } from '../../facts/openacc.ts';
-import { importsOf, registersGccImages, sectionsOf } from '../../formats/device/signs.ts';
+import { registersGccImages, sectionsOf } from '../../formats/device/signs.ts';
+import { importsOf } from '../../formats/elf/imports.ts';
 import type { ElfFile } from '../../formats/elf/elf-file.ts';
 import type { NoDeviceImageCause } from '../../model/causes/device.ts';
 import type { LoadedObject } from '../../model/process.ts';

@@ -1,4 +1,4 @@
-import { perObject } from '../../base/collections.ts';
+import { cached, perObject } from '../../base/collections.ts';
 import { STB } from '../../formats/elf/constants.ts';
 import type { ElfFile } from '../../formats/elf/elf-file.ts';
 import {
@@ -17,12 +17,17 @@ export const referenceColumnsOf = perObject((elf: ElfFile): ReferenceColumns | n
   const classesSeen = new Uint8Array(table.count);
   const indexes = new Uint32Array(relocated.symbols.length);
   const classes = new Uint8Array(indexes.length);
+  const codes = new Map<number, number>();
+  const codeOf = (type: number) =>
+    cached(codes, type, () =>
+      RELOCATION_CLASSES.findIndex((name) => name === architecture.classOf(type)),
+    );
   let [rows, type, code] = [0, -1, -1];
   for (let at = 0; at < indexes.length; at++) {
     // Relocations come in long runs of one type.
     if (relocated.types[at] !== type) {
       type = relocated.types[at] ?? 0;
-      code = RELOCATION_CLASSES.findIndex((name) => name === architecture.classOf(type));
+      code = codeOf(type);
     }
     if (code < 0) continue;
     const index = relocated.symbols[at] ?? 0;

@@ -4,7 +4,7 @@ import { ACC_CALL_PREFIX } from '../../../facts/nvhpc.ts';
 import type { Binary } from '../../../formats/binary.ts';
 import type { Container } from '../../../formats/device/container.ts';
 import { registeredContainersOf } from '../../../formats/device/inventory.ts';
-import { importsOf } from '../../../formats/device/signs.ts';
+import { importsOf } from '../../../formats/elf/imports.ts';
 import { smOf } from './route.ts';
 
 const importsIn = (binary: Binary) => (binary.format === 'elf' ? importsOf(binary.elf) : []);
