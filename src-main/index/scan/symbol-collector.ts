@@ -36,6 +36,13 @@ function forEachSymbol(table: SymbolTable, visit: (name: string, index: number) 
   }
 }
 
+function originOf(versions: SymbolVersions | null, index: number, member?: string): NameOrigin {
+  const version = versions?.of(index);
+  if (!versions || !version) return { member };
+  const isDefault = !versions.isHidden(index) && version.file === null;
+  return { member, version: version.name, isDefault };
+}
+
 const packers = (source: 'dynsym' | 'symtab') => ({
   defined: new ChunkPacker(source, true),
   needed: new ChunkPacker(source, false),
@@ -51,15 +58,10 @@ export class SymbolCollector {
     const table = elf.dynsym;
     if (!table) return;
     const versions = elf.dynamic && new SymbolVersions(elf, elf.dynamic, table.count);
-    const origins = new Map<number, NameOrigin>();
+    const origins: NameOrigin[] = [];
     forEachSymbol(table, (name, index) => {
-      const isHidden = versions?.isHidden(index) ?? false;
-      const key = (versions?.indexOf(index) ?? 0) * 2 + Number(isHidden);
-      const origin = cached(origins, key, () => {
-        const version = versions?.of(index);
-        if (!version) return { member };
-        return { member, version: version.name, isDefault: !isHidden && version.file === null };
-      });
+      const key = versions ? versions.indexOf(index) * 2 + Number(versions.isHidden(index)) : 0;
+      const origin = (origins[key] ??= originOf(versions, index, member));
       const packer = table.isDefined(index) ? this.#dynsym.defined : this.#dynsym.needed;
       packer.add(name, origin, attributesOf(table, index));
       this.count++;

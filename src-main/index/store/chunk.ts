@@ -42,6 +42,7 @@ export class ChunkPacker {
   readonly #source: Source;
   readonly #defined: boolean;
   readonly #origins = new Map<NameOrigin, number>();
+  readonly #nextOrigin = () => this.#origins.size;
   #names: string[] = [];
   #originCodes: number[] = [];
   #attributeCodes: number[] = [];
@@ -55,7 +56,7 @@ export class ChunkPacker {
   /** Origins are told apart by identity, so pass one object for all the names that share it. */
   add(name: string, origin: NameOrigin, attributes: number): void {
     this.#names.push(name);
-    this.#originCodes.push(FIRST_CODE + cached(this.#origins, origin, () => this.#origins.size));
+    this.#originCodes.push(FIRST_CODE + cached(this.#origins, origin, this.#nextOrigin));
     this.#attributeCodes.push(FIRST_CODE + attributes);
     this.#characters += name.length + 3;
     if (this.#characters >= CHUNK_CHARACTERS) this.#close();
