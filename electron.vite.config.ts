@@ -98,6 +98,8 @@ export default defineConfig({
         // One flat folder, so that `import.meta.dirname` means the same in every module.
         output: {
           format: 'cjs',
+          // Commander's alone are 40 kB, which every command would read.
+          comments: { jsdoc: false },
           entryFileNames: '[name].js',
           chunkFileNames: '[name]-[hash].js',
           codeSplitting: { groups: GROUPS },
