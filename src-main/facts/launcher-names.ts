@@ -2,8 +2,8 @@
 // recording does not need.
 
 export const RANK_LAUNCHERS = {
-  /** Open MPI 5's mpirun goes on as prterun, and Intel's as mpiexec.hydra. */
-  mpi: /^(mpirun|mpiexec|orterun|prterun|oshrun)([._][\w.]+)?$/,
+  /** Open MPI 5's mpirun goes on as prterun, and Intel's as mpiexec.hydra. Sites add suffixes too. */
+  mpi: /^(mpirun|mpiexec|orterun|prterun|oshrun)([._-][\w.-]+)?$/,
   slurm: /^srun$/,
   alps: /^aprun$/,
   lsf: /^jsrun$/,

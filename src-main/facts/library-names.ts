@@ -12,7 +12,7 @@ export const hasWheelHash = (name: string) => WHEEL_HASHES.test(name);
 export const withoutWheelHash = (name: string) => name.replace(WHEEL_HASHES, '');
 
 /** `libz.so` for libz.so.1.3. */
-export const withoutSoVersion = (path: string) => path.replace(/(?<=\.so)\.\d[\w.]*$/, '');
+export const withoutSoVersion = (path: string) => path.replace(/(?<=\.so)\.\d[^/]*$/, '');
 
 /** `libhdf5` for libhdf5.so.310 and for a wheel's libhdf5-1a2b3c4d.so.310. */
 export const libraryStem = (path: string) =>

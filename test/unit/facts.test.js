@@ -4,7 +4,7 @@ import { RecentMap } from '../../src-main/base/collections.ts';
 import { compareVersions } from '../../src-main/base/versions.ts';
 import { isRankLauncher } from '../../src-main/facts/launcher-names.ts';
 import { launcherNamed } from '../../src-main/facts/launchers.ts';
-import { libraryStem } from '../../src-main/facts/library-names.ts';
+import { libraryStem, withoutSoVersion } from '../../src-main/facts/library-names.ts';
 import { isSdkLibrary } from '../../src-main/facts/nvhpc.ts';
 import { CLOSED_LIBRARY, productOf } from '../../src-main/facts/vendor-libraries.ts';
 
@@ -45,10 +45,21 @@ test("the toolkit cannot supply a wheel's renamed copy", () => {
   expect(productOf('libcudart-d0da41ae.so.12')).toBeNull();
 });
 
-test.each(['mpirun', 'mpiexec.hydra', 'oshrun', 'srun', 'aprun', 'jsrun', 'ibrun', 'lrun'])(
-  'a job script and a recording both take %s for a launcher',
-  (name) => {
-    expect(launcherNamed(name)).toBeDefined();
-    expect(isRankLauncher(name)).toBe(true);
-  },
-);
+test.each([
+  'mpirun',
+  'mpiexec.hydra',
+  'mpirun-openmpi',
+  'oshrun',
+  'srun',
+  'aprun',
+  'jsrun',
+  'ibrun',
+  'lrun',
+])('a job script and a recording both take %s for a launcher', (name) => {
+  expect(launcherNamed(name)).toBeDefined();
+  expect(isRankLauncher(name)).toBe(true);
+});
+
+test.each(['libx.so', 'libx.so.1.2', 'libx.so.1.2.0-rc1'])('%s is linked as libx.so', (name) => {
+  expect(withoutSoVersion(`/opt/a.so.1/${name}`)).toBe('/opt/a.so.1/libx.so');
+});
