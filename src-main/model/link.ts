@@ -177,6 +177,8 @@ export interface IndirectNeed {
   name: string;
   neededBy: LinkedLibrary;
   library: LinkedLibrary | null;
+  /** The places where the search met something that could not be used, or not be seen. */
+  obstacles: { path: string; kind: 'unusable' | 'unknown'; reason: string }[];
 }
 
 export interface Unresolved {

@@ -57,8 +57,19 @@ interface Pattern extends Listing {
   isExact: boolean;
 }
 
+const listTokens = (text: string): string[] =>
+  text.replace(COMMENT, ' ').match(/"[^"]*"|[{};:]|(?:::|[^\s{};:])+/g) ?? [];
+
+/** Whether a version script or a dynamic list stops before its last `};`. */
+export function isListCutShort(text: string): boolean {
+  const tokens = listTokens(text);
+  const count = (brace: string) => tokens.filter((token) => token === brace).length;
+  const end = tokens.lastIndexOf('}');
+  return count('{') > count('}') || (end >= 0 && tokens[end + 1] !== ';');
+}
+
 function patternsIn(text: string): Pattern[] {
-  const tokens = text.replace(COMMENT, ' ').match(/"[^"]*"|[{};:]|(?:::|[^\s{};:])+/g) ?? [];
+  const tokens = listTokens(text);
   const patterns: Pattern[] = [];
   let listing: Listing = { isGlobal: true, version: null };
   let depth = 0;

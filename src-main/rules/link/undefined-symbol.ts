@@ -129,7 +129,8 @@ function needNotFound(
   { cause }: Explained<'need-not-found'>,
 ): Draft<LinkCause> {
   const { link, catalog } = input;
-  const { name, neededBy } = cause.need;
+  const { name, neededBy, obstacles } = cause.need;
+  const damaged = obstacles.find(({ path }) => isFile(link.machine, path));
   const { linkerProgram, sysroot } = link.settings;
   const systemFolders = sysroot
     ? builtInFolders(link.machine, { ...link.settings, sysroot: '' })
@@ -149,6 +150,7 @@ function needNotFound(
     message: `${neededBy.name} needs ${name}, which the linker does not find`,
     evidence: [
       needing(all),
+      ...obstacles.map(({ path, reason }) => `passed over ${path}, which ${reason}`),
       "GNU ld looks for a library's own needs in -rpath-link, -rpath, LD_LIBRARY_PATH, that library's run path and the system's folders, and never in those of -L",
       ...(sysroot
         ? [
@@ -156,7 +158,9 @@ function needNotFound(
           ]
         : []),
     ],
-    fix: `Give the folder of ${name} with -Wl,-rpath-link,DIR. ${lasting}`,
+    fix: damaged
+      ? `Replace ${damaged.path} with a sound copy that you may read.`
+      : `Give the folder of ${name} with -Wl,-rpath-link,DIR. ${lasting}`,
     *fixes() {
       const chooser = link.pieces.findIndex(({ options }) => options[0]?.[0] === '-B');
       if (isSystems && chooser > 0) {

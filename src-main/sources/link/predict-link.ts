@@ -2,7 +2,7 @@
 import { InputError, attempt } from '../../base/errors.ts';
 import { incompleteness } from '../../base/unseen.ts';
 import { FATBIN_WRAPPER } from '../../facts/cuda.ts';
-import { namesExportedBy } from '../../formats/linkable/scripts.ts';
+import { isListCutShort, namesExportedBy } from '../../formats/linkable/scripts.ts';
 import type { Machine } from '../../machine/machine.ts';
 import type { LinkCommand } from '../../model/link-command.ts';
 import type { DeviceModule } from '../../model/link-device.ts';
@@ -24,7 +24,7 @@ import { unwritableOutputs } from './outputs.ts';
 import { relocationTypesOf } from './relocation-types.ts';
 import { resolveByRank } from './resolve/by-rank.ts';
 import { resolveInOrder } from './resolve/in-order.ts';
-import { indirectNeedsOf } from './resolve/indirect-needs.ts';
+import { indirectNeedsOf, unseenNeeds } from './resolve/indirect-needs.ts';
 import { resolveLazily } from './resolve/lazily.ts';
 import { LinkState, isFromObject, isStrong } from './resolve/link-state.ts';
 import { markProvided, unresolvedIn } from './unresolved.ts';
@@ -150,10 +150,12 @@ export function predictLink(
   const readScript = (path: string) => {
     const foundAt = under(command.folder, path);
     const text = attempt(() => textOf(machine, foundAt));
-    if (!(text instanceof InputError)) return text;
+    const isRead = !(text instanceof InputError);
+    if (isRead && !isListCutShort(text)) return text;
     const mode = { asNeeded: false, wholeArchive: false, staticOnly: false };
     const [named] = flattened(finder.findAll([{ spelling: path, piece: null, mode }]));
-    if (named) inputs.push(named);
+    const content = { kind: 'unusable', reason: 'is cut short: it does not end in "};"' } as const;
+    if (named) inputs.push(isRead ? { ...named, content } : named);
     return '';
   };
   const exposureOf = exposures(state, readScript);
@@ -167,7 +169,7 @@ export function predictLink(
   const fixedAddresses = types ? fixedAddressesIn(state, kept, types, exposureOf) : [];
 
   const doubts = doubtsOf(command, line, inputs, state, unresolved);
-  doubts.symbols = [...doubts.symbols, ...(device?.unseen ?? [])];
+  doubts.symbols = [...doubts.symbols, ...unseenNeeds(indirectNeeds), ...(device?.unseen ?? [])];
   const unseen = [
     ...doubts.symbols,
     ...(header && !types

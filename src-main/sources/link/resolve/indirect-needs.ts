@@ -3,6 +3,7 @@
 import { basename, dirname } from 'node:path';
 import { perObject } from '../../../base/collections.ts';
 import { InputError, attempt } from '../../../base/errors.ts';
+import { unseenAt, type Unseen } from '../../../base/unseen.ts';
 import { withOrigin } from '../../../facts/run-paths.ts';
 import { globMatcher } from '../../../formats/names/glob.ts';
 import type { Machine } from '../../../machine/machine.ts';
@@ -52,7 +53,7 @@ function foldersFor(
   ].map((folder) => withOrigin(folder, dirname(requester.foundAt)));
 }
 
-function find(search: Search, name: string, requester: LinkedLibrary): LinkedLibrary | null {
+function find(search: Search, name: string, requester: LinkedLibrary): IndirectNeed {
   const { machine, command, inputs } = search;
   // A library on the line serves, even one that --as-needed has dropped.
   const onLine = inputs.filter(
@@ -62,12 +63,19 @@ function find(search: Search, name: string, requester: LinkedLibrary): LinkedLib
   const searched = name.includes('/')
     ? [name]
     : foldersFor(search, requester).map((folder) => `${folder}/${name}`);
+  const need: IndirectNeed = { name, neededBy: requester, library: null, obstacles: [] };
   for (const path of [...onLine.map(({ foundAt }) => foundAt), ...searched]) {
     const foundAt = under(command.folder, path);
     const file = contentOf(machine, foundAt);
+    if (file.kind === 'unusable' || file.kind === 'unknown')
+      need.obstacles.push({
+        path: tidyPath(machine, foundAt),
+        kind: file.kind,
+        reason: file.reason,
+      });
     if (file.kind !== 'shared' || !isSameMachine(file.elf.header, requester.file.elf.header))
       continue;
-    return {
+    need.library = {
       kind: 'library',
       name,
       input: null,
@@ -75,8 +83,9 @@ function find(search: Search, name: string, requester: LinkedLibrary): LinkedLib
       file,
       demand: null,
     };
+    break;
   }
-  return null;
+  return need;
 }
 
 /** Breadth first. */
@@ -88,10 +97,18 @@ export function indirectNeedsOf(search: Search, linked: LinkedLibrary[]): Indire
     for (const name of neededBy.file.needs) {
       if (known.has(name)) continue;
       known.add(name);
-      const library = find(search, name, neededBy);
-      needs.push({ name, neededBy, library });
-      if (library) queue.push(library);
+      const need = find(search, name, neededBy);
+      needs.push(need);
+      if (need.library) queue.push(need.library);
     }
   }
   return needs;
+}
+
+/** The unseen places in which the linker may find a need that was not found. */
+export function unseenNeeds(needs: IndirectNeed[]): Unseen[] {
+  return needs
+    .flatMap(({ library, obstacles }) => (library ? [] : obstacles))
+    .filter(({ kind }) => kind === 'unknown')
+    .map(({ path, reason }) => unseenAt('unreadable', path, reason));
 }
