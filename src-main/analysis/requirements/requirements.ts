@@ -5,7 +5,7 @@ import { distinct, groupBy } from '../../base/collections.ts';
 import { InputError, attempt } from '../../base/errors.ts';
 import { incompleteness, unseenAt, type Unseen } from '../../base/unseen.ts';
 import { compareVersions } from '../../base/versions.ts';
-import { isInStubsFolder } from '../../facts/cuda.ts';
+import { isDriverLibrary, isInStubsFolder } from '../../facts/cuda.ts';
 import { isGlibcPart } from '../../facts/glibc.ts';
 import { LIBSTDCXX_SERIES, firstGccWith } from '../../facts/libstdcxx.ts';
 import { GNU_CXX } from '../../facts/runtimes.ts';
@@ -19,6 +19,7 @@ import type { Steps } from '../../model/install.ts';
 import type { LoadedObject, Process } from '../../model/process.ts';
 import type { Bound, BoundKind, GpuRequirement, Requirements } from '../../model/requirements.ts';
 import { loadProcess } from '../../sources/ld-so/load-process.ts';
+import { denialsIn } from '../denied.ts';
 import { checkTarget, summaryOf } from '../device/summary.ts';
 import { inLoadingOrder, withModule } from '../install/loads.ts';
 import { nothingIn, surveyInstall, unreadIn, type Scope } from '../install/survey.ts';
@@ -43,6 +44,17 @@ const unusable = (path: string, error: string) =>
     'Replace it with a sound copy.',
   );
 
+/** Run paths often name a private folder of the builder's, so one counts only if it stops a program. */
+function deniedTo({ machine, program, objects, missing }: Process): Unseen[] {
+  const files = [...objects, ...missing]
+    .flatMap(({ tried }) => denialsIn(machine, tried))
+    .filter(({ kind }) => kind === 'file');
+  const behindFailures = missing
+    .filter(({ name }) => program.binary.elf.kind === 'program' && !isDriverLibrary(name))
+    .flatMap(({ tried }) => denialsIn(machine, tried));
+  return [...files, ...behindFailures].map(({ path }) => unseenAt('denied', path));
+}
+
 /** The files that are copied to the other machine, and the libraries that it must have itself. */
 class ShippedFiles {
   readonly binaries = new Map<string, Binary>();
@@ -52,7 +64,7 @@ class ShippedFiles {
   /** Whatever a run path or the library path leads to, outside the system's own folders. */
   add(process: Process, isNamed: (path: string) => boolean): void {
     const { machine, program, objects, missing, modelled } = process;
-    if (modelled) this.unseen.push(...process.unseen);
+    if (modelled) this.unseen.push(...process.unseen, ...deniedTo(process));
     for (const { state, culprit, error } of missing) {
       if (state === 'unusable' && culprit) this.unseen.push(unusable(culprit, error));
     }

@@ -1,6 +1,7 @@
 // The finding for libraries that a search does not find, or finds unusable, where no package's
 // record says why.
 import { basename } from 'node:path';
+import { denialsIn } from '../../analysis/denied.ts';
 import type { Damage } from '../../analysis/install/file-kinds.ts';
 import { describePlace, loadChain, namesOf, pathsOf } from '../../analysis/objects.ts';
 import { isPublished } from '../../analysis/origin.ts';
@@ -91,7 +92,7 @@ function symptomOf(missing: MissingLibrary, damage: Damage | null): string {
 function claimOf(input: RuleInput, group: FailureGroup, damage: Damage | null): string {
   const { failures } = group;
   const product = damage ? null : group.product;
-  const [{ name, role, state }] = failures;
+  const [{ name, role, state, tried }] = failures;
   const names = librariesOf(group);
   const isOwnNeed = failures.every(({ neededBy }) => isVictim(input, neededBy));
   const users = isOwnNeed
@@ -101,7 +102,9 @@ function claimOf(input: RuleInput, group: FailureGroup, damage: Damage | null): 
     const what = product ? `${names.length} libraries of ${product}` : listed(names);
     return `${what}${users} are not found`;
   }
-  const undamaged = state === 'unusable' ? 'cannot be loaded' : 'is not found';
+  const isDenied = denialsIn(input.process.machine, tried)[0]?.kind === 'file';
+  const passedOver = isDenied ? 'may not be read' : 'is not found';
+  const undamaged = state === 'unusable' ? 'cannot be loaded' : passedOver;
   const problem = damage ? STATES[damage.problem] : undamaged;
   if (role === 'preload') return `the preload ${name} ${problem}`;
   if (role === 'interpreter') return `the program's loader, ${name}, ${problem}`;

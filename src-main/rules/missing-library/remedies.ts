@@ -1,5 +1,6 @@
 // Where to get a library that is not found, and what to say when it cannot.
 import { basename, dirname } from 'node:path';
+import { denialsIn } from '../../analysis/denied.ts';
 import { distinct } from '../../base/collections.ts';
 import { listed, shellWord } from '../../base/text.ts';
 import type { Fix } from '../../model/fix.ts';
@@ -116,8 +117,7 @@ export function* fixesFor(
   }
 }
 
-/** What is advised when no fix could be tried, or none worked. */
-export function suggestionFor(
+function waysToSupply(
   { machine }: Process,
   { failures, product }: FailureGroup,
   hints: Hints,
@@ -155,4 +155,19 @@ export function suggestionFor(
   }
   const which = copy ? ` that ${neededBy.name} was linked with` : '';
   return `Add the folder that holds ${which ? 'the ' : ''}${listed(names)}${which} to LD_LIBRARY_PATH (load its module), or install it.${scan}`;
+}
+
+/** What is advised when no fix could be tried, or none worked. */
+export function suggestionFor(
+  process: Process,
+  group: FailureGroup,
+  hints: Hints,
+  gone: string[],
+): string {
+  const [{ tried, culprit }] = group.failures;
+  const [denial] = culprit ? [] : denialsIn(process.machine, tried);
+  if (denial?.kind === 'file') return `Ask the owner of ${denial.path} for permission to read it.`;
+  const ways = waysToSupply(process, group, hints, gone);
+  if (!denial) return ways;
+  return `If it is in ${denial.path}, which you may not enter, ask that folder's owner for permission. If not: ${ways}`;
 }

@@ -89,7 +89,11 @@ function findInterpreter(machine: Machine, program: LoadedObject, architecture: 
       identity: candidate.identity,
     };
   }
-  const unseen = candidate.verdict === 'passed' ? candidate.unseen : undefined;
+  const found = machine.locate(path);
+  const passed = candidate.verdict === 'passed' ? candidate : null;
+  // The kernel needs only permission to execute the loader, and not to read it.
+  const runsUnread = passed?.outcome === 'denied' && found.kind === 'file';
+  const unseen = runsUnread ? unseenAt('denied', found.path) : passed?.unseen;
   const place = { rule: 'interpreter', directory: '', owner: null } as const;
   const missing: MissingLibrary = {
     name,

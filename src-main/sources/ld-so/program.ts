@@ -29,7 +29,7 @@ export function openProgram(machine: Machine, path: string) {
     if (damage) throw new InputError(path, damage);
     return { binary, identity: found.identity, setId: found.setId };
   }
-  throw new InputError(path, NOT_LOADABLE[kind]);
+  throw new InputError(path, binary.source.size === 0 ? 'is empty' : NOT_LOADABLE[kind]);
 }
 
 /** A plain statement of why a program's loading is not modelled; null if it is. */
