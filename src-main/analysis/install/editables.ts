@@ -37,14 +37,18 @@ const EDITABLE_PROJECT = textProbe('pip-editable-project', v.nullable(v.string()
 function lostProjects(reader: FactReader, site: string, paths: ImportPath[]): Unseen[] {
   const { machine } = reader;
   const isGone = (path: string) => machine.locate(path).kind === 'absent';
-  const gone = paths.map(({ path }) => path).filter(isGone);
+  const gone = paths.filter(({ path }) => isGone(path));
   if (gone.length === 0) return [];
   const records = reader.names(site).filter((name) => name.endsWith('.dist-info'));
   return records.flatMap((name) => {
     const project = reader.facts(`${site}/${name}/direct_url.json`, EDITABLE_PROJECT);
     const folder = project && machine.root + project;
-    if (!folder || !isGone(folder) || !gone.some((path) => isWithin(folder, path))) return [];
-    const reason = `the folder of this editable install, ${project}, is gone`;
+    if (!folder) return [];
+    const own = gone.filter(({ path }) => isWithin(folder, path));
+    // A hook names a module without its `.py`, so only a folder of `sys.path` is sure to be lost.
+    const lost = own.length > 0 && isGone(folder) ? folder : own.find((each) => !each.name)?.path;
+    if (!lost) return [];
+    const reason = `the folder of this editable install, ${machine.spelledInside(lost)}, is gone`;
     const remedy = 'Run `pip install -e` again from where it now is, or uninstall it.';
     return unseenAt('unreadable', `${site}/${name}`, reason, remedy);
   });

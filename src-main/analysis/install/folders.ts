@@ -2,7 +2,7 @@
 import { dirname, join } from 'node:path';
 import type { GenericSchema } from 'valibot';
 import { InputError, sightOf } from '../../base/errors.ts';
-import { taken, type Sight, type Unseen } from '../../base/unseen.ts';
+import { taken, unseenAt, type Sight, type Unseen } from '../../base/unseen.ts';
 import type { Probe } from '../../formats/binary.ts';
 import { readBytes } from '../../formats/source.ts';
 import { isWithin, type Machine } from '../../machine/machine.ts';
@@ -57,6 +57,14 @@ export class FactReader {
 
   facts<T>(path: string, probe: Probe<T>): T | undefined {
     return this.take(readFacts(this.machine, path, probe));
+  }
+
+  /** For a file that a listing or another file names, whose absence is itself a gap. */
+  factsOfNamed<T>(path: string, probe: Probe<T>): T | undefined {
+    if (!isAbsent(this.machine, path)) return this.facts(path, probe);
+    const reason = 'it is gone, or is a symlink to nothing';
+    this.unseen.push(unseenAt('unreadable', path, reason, 'Install its package again.'));
+    return undefined;
   }
 
   names(folder: string): string[] {

@@ -5,7 +5,7 @@ import * as v from 'valibot';
 import { cached, perObject } from '../../base/collections.ts';
 import { unseenAt, type Unseen } from '../../base/unseen.ts';
 import type { Machine } from '../../machine/machine.ts';
-import { FactReader, textProbe } from './folders.ts';
+import { FactReader, isFolder, textProbe } from './folders.ts';
 import { inheritedSites } from './venvs.ts';
 
 export interface ImportPath {
@@ -68,7 +68,9 @@ const MESON_PLAN = textProbe('meson-install-plan', ImportPaths, (text) => {
 });
 
 function throughHook(reader: FactReader, file: string): ImportPath[] {
-  const hook = reader.facts(file, EDITABLE_HOOK);
+  // A hook that is a package was not generated for one project.
+  if (isFolder(reader.machine, file.replace(/\.py$/, ''))) return [];
+  const hook = reader.factsOfNamed(file, EDITABLE_HOOK);
   if (hook && !hook.isKnown) {
     const reason = 'an import hook of an editable install, of a kind that linkscope does not know';
     reader.unseen.push(unseenAt('not-understood', file, reason, 'Check its source tree too.'));
@@ -90,7 +92,7 @@ function addedBy(reader: FactReader, site: string): ImportPath[] {
   });
   return reader.names(site).flatMap((file) => {
     if (!/^[^.].*\.(pth|egg-link)$/.test(file)) return [];
-    const { folders = [], hooks = [] } = reader.facts(`${site}/${file}`, PATH_FILE) ?? {};
+    const { folders = [], hooks = [] } = reader.factsOfNamed(`${site}/${file}`, PATH_FILE) ?? {};
     // An egg-link's second line leads from the package's folder to its setup.py.
     const added = file.endsWith('.pth') ? folders : folders.slice(0, 1);
     return [

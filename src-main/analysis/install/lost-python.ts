@@ -18,7 +18,7 @@ export interface LostPython {
   lost: 'program' | 'standard-library' | 'config' | 'packages';
   /** The venv. */
   prefix: string;
-  /** Its `bin/python`, or the symlink to its packages. */
+  /** Its `bin/python`, or the folder or symlink that held its packages. */
   link: string;
   /** What is not there. */
   target: string;
@@ -104,7 +104,7 @@ function lostStandardLibrary(reader: FactReader, prefix: string, version: string
   return null;
 }
 
-/** Users link a venv's packages to a scratch file system, which is purged, or not mounted here. */
+/** Every venv has a site-packages. On a scratch file system it gets purged, or is not mounted here. */
 function lostPackages(machine: Machine, prefix: string): LostPython | null {
   const version = /python(\d\.\d+t?)$/.exec(machine.locate(`${prefix}/bin/python`).path)?.[1];
   if (!version) return null;
@@ -112,7 +112,7 @@ function lostPackages(machine: Machine, prefix: string): LostPython | null {
   const link = [dirname(folder), folder, `${folder}/site-packages`].find((path) =>
     isAbsent(machine, path),
   );
-  if (!link || !isLink(machine, link)) return null;
+  if (!link) return null;
   return { lost: 'packages', prefix, link, target: linkTarget(machine, link), version };
 }
 

@@ -55,7 +55,7 @@ const RECORDING_TOOLS = ['pip', 'uv', 'poetry', 'pdm'];
 const below = (home: string, files: string[] = []) => files.map((file) => join(home, file));
 
 function condaPackage(reader: FactReader, home: string, record: string): InstalledPackage[] {
-  const facts = reader.facts(record, CONDA_RECORD);
+  const facts = reader.factsOfNamed(record, CONDA_RECORD);
   if (!facts) return [];
   const { name, version, imports, depends, metadata } = facts;
   // When pip replaces a package of conda's, it removes the files and leaves conda's record.

@@ -43,7 +43,7 @@ function lostPackagesDraft({ prefix, link, target }: LostPython): Draft<MissingL
     certainty: 'certain',
     message: `the venv ${basename(prefix)} will not work: its packages are gone (${target})`,
     symptom: `Each of the venv's packages fails with "No module named".`,
-    evidence: [`${link} is a symlink to ${target}, which is not there`],
+    evidence: link === target ? [] : [`${link} is a symlink to ${target}, which is not there`],
     fix: `Mount or restore ${target}, or make the venv again.`,
     commands: [],
     symbols: [],

@@ -166,7 +166,11 @@ function start(
     }
     return launch(shell, launcher, name, args, input);
   }
-  if (BOURNE_SHELL.test(name)) return runShell(shell, args, input);
+  if (BOURNE_SHELL.test(name)) {
+    // A script's first line may name the shell of a prefix that is gone.
+    if (program.state === 'missing' && !isSystems) noteStart(shell, words, program);
+    return runShell(shell, args, input);
+  }
   if (/^(conda|mamba|micromamba)$/.test(name) && typeof typed === 'string')
     return runConda(shell, args, typed);
   if (STARTS_OTHERS.includes(name) || (name === 'find' && args.includes('-exec'))) {
