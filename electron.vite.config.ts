@@ -35,7 +35,7 @@ const markAsCommonJs: Plugin = {
   },
 };
 
-const COSTLY_BUILTIN = /require\(("node:(?:child_process|crypto|fs|module|zlib)")\)/g;
+const COSTLY_BUILTIN = /require\(("node:(?:child_process|crypto|fs|module|url|zlib)")\)/g;
 
 /**
  * Node takes up to 25 ms to load each of these, a tenth of a short command, and most runs never call

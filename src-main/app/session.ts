@@ -7,7 +7,7 @@ import type { CheckedProcess } from '../model/finding.ts';
 import type { Process } from '../model/process.ts';
 import { loadProcess } from '../sources/ld-so/load-process.ts';
 import type { SiteModules } from '../sources/modules/site-modules.ts';
-import { openRun, type Run } from '../sources/run/run.ts';
+import type { Run } from '../sources/run/run.ts';
 
 const PROCESSES_KEPT = 6;
 
@@ -16,6 +16,9 @@ export interface Cluster {
   modules?: SiteModules;
   site: Partitions;
 }
+
+/** The code that reads runs is large, and most commands have none, so a session is given it. */
+type RunOpener = (source: RunSource) => Run;
 
 /** Lets the window refuse a load, and watch the files of one that was made. */
 export interface LoadObserver {
@@ -34,19 +37,21 @@ export class Session {
   catalog: Catalog;
   /** The shell that a job would be submitted from, and the site's modules and settings. */
   cluster: Cluster = { variables: {}, site: {} };
+  readonly #openRun: RunOpener;
   readonly #observer: LoadObserver | undefined;
   readonly #processes = new RecentMap<string, Process>(PROCESSES_KEPT);
   readonly #runs = new Map<string, Run>();
 
-  constructor(machine: Machine, catalog: Catalog, observer?: LoadObserver) {
+  constructor(machine: Machine, catalog: Catalog, openRun: RunOpener, observer?: LoadObserver) {
     this.machine = machine;
     this.catalog = catalog;
+    this.#openRun = openRun;
     this.#observer = observer;
   }
 
   /** A recording or a live process, read once. It gives the program and environment for a spec. */
   run(source: RunSource): Run {
-    return cached(this.#runs, JSON.stringify(source), () => openRun(this.machine, source));
+    return cached(this.#runs, JSON.stringify(source), () => this.#openRun(source));
   }
 
   process(spec: ProcessSpec): Process {

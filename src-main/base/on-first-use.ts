@@ -3,8 +3,8 @@ import { fileURLToPath } from 'node:url';
 import { lazy } from './collections.ts';
 
 /**
- * A large library that most commands do not need, for callers that cannot wait for a promise.
- * `url` is `import.meta.resolve()` of a module that only re-exports it.
+ * A large module that most commands do not need, for callers that cannot wait for a promise.
+ * `url` gives its `import.meta.resolve()`.
  */
 export function onFirstUse<Module>(url: () => string): () => Module {
   return lazy(() => {

@@ -15,6 +15,7 @@ import {
 } from '../app/site-settings.ts';
 import { distinct, lazy } from '../base/collections.ts';
 import { InputError } from '../base/errors.ts';
+import { onFirstUse } from '../base/on-first-use.ts';
 import { listed } from '../base/text.ts';
 import type { Unseen } from '../base/unseen.ts';
 import { defaultIndexIfAny } from '../index/store/location.ts';
@@ -30,7 +31,8 @@ import {
 } from '../model/environment.ts';
 import { environmentFromVariables, tuningIn } from '../model/loader-variables.ts';
 import type { RunEvidence } from '../model/run.ts';
-import { isRecording } from '../sources/run/recording-file.ts';
+import { isRecording } from '../sources/run/recognise.ts';
+import type * as Runs from '../sources/run/run.ts';
 import {
   environmentOver,
   givenSource,
@@ -62,6 +64,11 @@ interface Defaults {
   environment: Environment;
   source?: RunSource;
 }
+
+const runs = onFirstUse<typeof Runs>(() => import.meta.resolve('../sources/run/run.ts'));
+
+const sessionOn = (machine: Machine, catalog: Catalog) =>
+  new Session(machine, catalog, (source) => runs().openRun(machine, source));
 
 /** Without `--db`, the default index is used if there is one, and is never made. */
 async function indexedCatalog(machine: Machine, db: string | undefined): Promise<Catalog> {
@@ -116,7 +123,7 @@ async function snapshotSession(path: string, options: ProcessOptions): Promise<C
   const { machine, environment, target, index, source } = openSnapshot(resolve(path));
   await modulesFor(machine, options, NO_SETTINGS, false);
   return {
-    session: new Session(
+    session: sessionOn(
       machine,
       catalogOn(machine, () => index.catalog(null)),
     ),
@@ -159,7 +166,7 @@ export async function openSession(
   // The index is of this machine's files.
   const catalog =
     withIndex && !options.packed ? await catalogFor(machine, options, settings) : EMPTY_CATALOG;
-  const session = new Session(machine, catalog);
+  const session = sessionOn(machine, catalog);
   const modules = await modulesFor(machine, options, settings, isHere);
   session.cluster = { variables: isHere ? process.env : {}, modules, site: settings };
   setting.environment = withModules(setting.environment, modules, options);

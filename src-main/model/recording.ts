@@ -3,6 +3,7 @@
 // new format version.
 import * as v from 'valibot';
 import { UnseenSchema } from './environment.ts';
+import { RECORDING_FORMAT } from './run.ts';
 
 const Text = v.pipe(v.string(), v.maxLength(65_536));
 const list = <T extends v.GenericSchema>(item: T) => v.pipe(v.array(item), v.maxLength(65_536));
@@ -82,8 +83,6 @@ const GpusSchema = v.object({
   amd: list(Text),
   variables: v.record(Text, Text),
 });
-
-export const RECORDING_FORMAT = 'linkscope-recording';
 
 export const RecordingSchema = v.object({
   format: v.literal(RECORDING_FORMAT),

@@ -1,6 +1,8 @@
 // What a real run says about a process, beyond what its files do.
 import type { Environment } from './environment.ts';
 
+export const RECORDING_FORMAT = 'linkscope-recording';
+
 /** One of the distinct processes of a recording. Ranks that loaded the same files are one. */
 export interface RunChoice {
   /** The value for `--process`, and for `RunSource.process`. */

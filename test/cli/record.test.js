@@ -11,6 +11,7 @@ import { loaderCommand } from '../../src-main/report/text/environment-text.ts';
 import { memoryImage } from '../../src-main/sources/run/live/memory-image.ts';
 import { mappingsOf } from '../../src-main/sources/run/live/proc.ts';
 import { ElfFile } from '../../src-main/formats/elf/elf-file.ts';
+import { openRun } from '../../src-main/sources/run/run.ts';
 import {
   NO_MISMATCH,
   loggedBindings,
@@ -89,7 +90,8 @@ function logOf(topics, [program, ...args], env = {}) {
 }
 
 function opened(source) {
-  const session = new Session(liveMachine(), EMPTY_CATALOG);
+  const machine = liveMachine();
+  const session = new Session(machine, EMPTY_CATALOG, (each) => openRun(machine, each));
   const { program, environment } = session.run(source);
   const { process, report } = checked(session, { program, environment, target: NO_TARGET, source });
   return { ...process, findings: report.findings };

@@ -11,6 +11,7 @@ import { sitesOfPrefix } from '../../analysis/install/venvs.ts';
 import { distinct } from '../../base/collections.ts';
 import { InputError, attempt } from '../../base/errors.ts';
 import { isWithin } from '../../machine/machine.ts';
+import type { Catalog } from '../../model/catalog.ts';
 import {
   AS_LINKED,
   asRequired,
@@ -114,13 +115,14 @@ function withToldDlopens(
     .map((name) => ({ ...callFor(name), optional: true }));
   const { machine, catalog } = searcher.session;
   const recorded = packagesOf(searcher, scene, text).flatMap(({ libraries }) => libraries);
-  const session = new Session(machine, {
+  const withRecorded: Catalog = {
     definersOf: (symbol) => catalog.definersOf(symbol),
     filesNamed: (name) => [
       ...recorded.filter((path) => basename(path) === name),
       ...catalog.filesNamed(name),
     ],
-  });
+  };
+  const session = new Session(machine, withRecorded, (source) => searcher.session.run(source));
   return [
     { session, subject: opening(spec, [...spec.environment.dlopen, ...calls]), isOwn: false },
   ];

@@ -1,7 +1,7 @@
 import { diffProcesses } from '../../diff/diff.ts';
 import type { DiffReport } from '../../model/change.ts';
 import type { ProcessSpec } from '../../model/environment.ts';
-import { isRecording } from '../../sources/run/recording-file.ts';
+import { isRecording } from '../../sources/run/recognise.ts';
 import type { Comparison } from '../protocol/comparison.ts';
 import type { OpenedFiles } from './opened-files.ts';
 import { requireTyped } from './typed-path.ts';

@@ -3,7 +3,7 @@ import { InputError, attempt } from '../../base/errors.ts';
 import { readLog } from '../../base/read-log.ts';
 import { liveMachine } from '../../machine/machine.ts';
 import { holdsLinks } from '../../sources/link/builds/is-build.ts';
-import { isRecording } from '../../sources/run/recording-file.ts';
+import { isRecording } from '../../sources/run/recognise.ts';
 import type { Confinement } from './confinement.ts';
 import { withHome } from './opener.ts';
 

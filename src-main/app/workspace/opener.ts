@@ -10,7 +10,7 @@ import type { Packed } from '../../model/shipped.ts';
 import { openSnapshot } from '../../snapshot/open.ts';
 import { isJobScript } from '../../sources/job/is-job.ts';
 import { holdsLinks } from '../../sources/link/builds/is-build.ts';
-import { isRecording } from '../../sources/run/recording-file.ts';
+import { isRecording } from '../../sources/run/recognise.ts';
 import { programOfRun } from '../../sources/run/run.ts';
 import { buildExample } from '../build-example.ts';
 import type { OpenedPaths } from '../protocol/opened.ts';

@@ -1,4 +1,3 @@
-import { cached } from '../../base/collections.ts';
 import { InputError } from '../../base/errors.ts';
 import type { Machine } from '../../machine/machine.ts';
 import type { Catalog } from '../../model/catalog.ts';
@@ -7,7 +6,7 @@ import type { CheckedProcess } from '../../model/finding.ts';
 import type { LinkChoice, LinkCommand } from '../../model/link-command.ts';
 import type { Process } from '../../model/process.ts';
 import type { CheckedLink } from '../../rules/link/check-link.ts';
-import { observe, runOf, type Run } from '../../sources/run/run.ts';
+import { observe, openRun, runOf, type Run } from '../../sources/run/run.ts';
 import { checked } from '../answers.ts';
 import { Session } from '../session.ts';
 import type { Confinement } from './confinement.ts';
@@ -21,6 +20,18 @@ interface Guards {
   watcher: RelinkWatcher | null;
 }
 
+function guardedRun(disk: Machine, readable: Machine, source: RunSource, guards: Guards): Run {
+  const { confinement, watcher } = guards;
+  confinement?.checkSource(disk, source);
+  if (source.kind === 'recording') watcher?.followFile(source.path);
+  if (!confinement) return openRun(readable, source);
+  const { machine, recording } = observe(disk, source);
+  confinement.grants.addRecording(machine, recording);
+  // A live process has its own file tree, which needs the same limits.
+  const served = machine === disk ? readable : servedMachine(machine, confinement.grants);
+  return runOf(served, source, recording);
+}
+
 /** A session that watches the files it reads, and under `serve` reads only what it may. */
 export class WindowSession extends Session {
   readonly links = new SessionLinks(this, (command) => this.#grantInputs(command));
@@ -29,15 +40,16 @@ export class WindowSession extends Session {
   readonly #disk: Machine;
   readonly #confinement: Confinement | null;
   readonly #watcher: RelinkWatcher | null;
-  readonly #runs = new Map<string, Run>();
   readonly #grantedLinks = new WeakSet<object>();
   readonly #grantedJobs = new Set<string>();
   readonly #checked = new WeakSet<Process>();
 
-  constructor(disk: Machine, catalog: Catalog, { confinement, watcher }: Guards) {
+  constructor(disk: Machine, catalog: Catalog, guards: Guards) {
+    const { confinement, watcher } = guards;
     const readable = confinement ? servedMachine(disk, confinement.grants) : disk;
     const machine = watcher?.watching(readable) ?? readable;
-    super(machine, catalog, {
+    const open = (source: RunSource) => guardedRun(disk, machine, source, guards);
+    super(machine, catalog, open, {
       beforeLoad(spec) {
         confinement?.checkSpec(disk, spec);
         watcher?.followProgram(machine, spec.program);
@@ -50,21 +62,6 @@ export class WindowSession extends Session {
     this.#disk = disk;
     this.#confinement = confinement;
     this.#watcher = watcher;
-  }
-
-  override run(source: RunSource): Run {
-    const confinement = this.#confinement;
-    return cached(this.#runs, JSON.stringify(source), () => {
-      confinement?.checkSource(this.#disk, source);
-      if (source.kind === 'recording') this.#watcher?.followFile(source.path);
-      if (!confinement) return super.run(source);
-      const { machine, recording } = observe(this.#disk, source);
-      confinement.grants.addRecording(machine, recording);
-      // A live process has its own file tree, which needs the same limits.
-      const served =
-        machine === this.#disk ? this.machine : servedMachine(machine, confinement.grants);
-      return runOf(served, source, recording);
-    });
   }
 
   link(choice: LinkChoice, environment: Environment): CheckedLink {

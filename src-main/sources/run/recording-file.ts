@@ -4,35 +4,15 @@ import { basename, dirname, join, resolve } from 'node:path';
 import * as v from 'valibot';
 import { InputError, atPath, attempt } from '../../base/errors.ts';
 import type { OutputKind } from '../../base/output-file.ts';
-import { decodeText, readText } from '../../base/read-text.ts';
-import { FileSource } from '../../formats/file-source.ts';
+import { readText } from '../../base/read-text.ts';
 import type { Machine } from '../../machine/machine.ts';
-import { RECORDING_FORMAT, RecordingSchema, type Recording } from '../../model/recording.ts';
+import { RecordingSchema, type Recording } from '../../model/recording.ts';
+import { RECORDING_FORMAT } from '../../model/run.ts';
 import { merged, observedProcess } from './ld-debug/observed.ts';
 import { linesIn, readLog } from './ld-debug/read-log.ts';
+import { LOG_LINE, OWN_START, firstBytes, startOf } from './recognise.ts';
 
 const MOST_BYTES = 256 << 20;
-const SNIFFED_BYTES = 1 << 16;
-const OWN_START = new RegExp(`^\\s*\\{\\s*"format":\\s*"${RECORDING_FORMAT}"`);
-const LOG_LINE = /\d:\s+(file=.* \[\d+\]; |find library=.*; searching)/;
-
-function firstBytes(path: string): Buffer {
-  const source = new FileSource(path);
-  return source.read(0, Math.min(source.size, SNIFFED_BYTES));
-}
-
-function startOf(path: string): string {
-  const bytes = firstBytes(path);
-  // Every command asks this of its program, which is not worth loading the decoder for.
-  return bytes.toString('latin1', 0, 4) === '\x7fELF' ? '' : decodeText(bytes);
-}
-
-/** Whether a file is a recording or an LD_DEBUG log. */
-export function isRecording(path: string): boolean {
-  const start = attempt(() => startOf(path));
-  if (start instanceof InputError || start.includes('\0')) return false;
-  return OWN_START.test(start) || LOG_LINE.test(start);
-}
 
 /** A log is no earlier output: it may be the output of a job. */
 export const RECORDING_FILE: OutputKind = {

@@ -4,7 +4,7 @@ import { diffProcesses } from '../../../diff/diff.ts';
 import { diffFolders } from '../../../diff/folders.ts';
 import type { ProcessSpec } from '../../../model/environment.ts';
 import { diffLines, folderDiffLines } from '../../../report/text/diff-text.ts';
-import { isRecording } from '../../../sources/run/recording-file.ts';
+import { isRecording } from '../../../sources/run/recognise.ts';
 import { setExitCode } from '../../exit-code.ts';
 import { layoutOf, type LayoutOptions } from '../../layout.ts';
 import { givenSource, type ProcessOptions } from '../../options.ts';
