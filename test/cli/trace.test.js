@@ -67,3 +67,16 @@ test('a name that is nowhere says so, and offers similar ones', () => {
   expect(groups).toEqual([]);
   expect(conclusion).toMatch(/Nothing in this process .* Similar: _ZZ7countervE5value/);
 });
+
+test('a name that is not UTF-8 is traced as it is shown', () => {
+  const dir = build(`
+    rename() { LC_ALL=C sed "s/\\<cafe\\>/caf$(printf '\\351')/g"; }
+    defs latin cafe | gcc -xc -S -fPIC - -o - | rename | gcc -shared -xassembler - -o liblatin.so
+    calls main cafe | gcc -xc -S - -o - | rename > main.s
+    gcc main.s -L. -llatin "$BESIDE" -o app`);
+  const app = join(dir, 'app');
+  expect(execFileSync(app, { encoding: 'utf8' })).toContain('latin');
+  expect(linkscopeJson(['trace', app, 'caf\ufffd']).groups).toMatchObject([
+    { referrers: [app], winner: join(dir, 'liblatin.so') },
+  ]);
+});

@@ -6,7 +6,7 @@ import { imageGroupsOf } from '../../src-main/analysis/device/image-groups.ts';
 import { layOutMap } from '../../src-main/report/svg/map/layout.ts';
 import { emphasisOf } from '../../src-main/report/svg/stack/emphasis.ts';
 import { placeStack } from '../../src-main/report/svg/stack/place.ts';
-import { planStack } from '../../src-main/report/svg/stack/plan.ts';
+import { contentOf, planStack } from '../../src-main/report/svg/stack/plan.ts';
 import { sceneOf } from '../support/scenes.js';
 
 /** The graph's pane in a window of 1440 by 900. */
@@ -43,6 +43,15 @@ describe.each(['/usr/bin/gdb', '/usr/lib/chromium/chromium'])('the stack of %s',
     );
     expect(uprights.filter((line) => stack.boxes.some((box) => overlap(line, box)))).toEqual([]);
   });
+});
+
+test('a process that is read again needs no new plan, and one under a lens does', () => {
+  const content = (options) => {
+    const { process, lens } = sceneOf('/usr/bin/curl', options);
+    return contentOf(process, lens);
+  };
+  expect(content({})).toBe(content({ trace: 'malloc' }));
+  expect(content({ lens: 'curl_*' })).not.toBe(content({}));
 });
 
 test('an edge counts the symbols that ld.so binds between its two boxes', () => {
