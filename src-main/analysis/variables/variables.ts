@@ -95,15 +95,14 @@ function hiddenVariables(elf: ElfFile, exportedPlaces: Set<number>): Map<string,
   if (!section) return found;
   const isVariable = variableTest(elf);
   const isWanted = (table: SymbolTable, index: number) =>
-    table.type(index) === STT.FILE ||
-    (isVariable(table, index) && !exportedPlaces.has(placeOf(table, index)));
+    isVariable(table, index) && !exportedPlaces.has(placeOf(table, index));
   // In a library the linker has made local all that is not exported; a program leaves it global.
   const { table, picked } = pickSymbols(elf, section, elf.kind === 'library', isWanted);
   let isInNamelessFile = false;
+  let passed = 0;
   for (const { index, name } of picked) {
-    if (table.type(index) === STT.FILE) {
-      isInNamelessFile = name === '';
-      continue;
+    for (; passed < index; passed++) {
+      if (table.type(passed) === STT.FILE) isInNamelessFile = table.nameOffset(passed) === 0;
     }
     const wasGlobal =
       table.binding(index) !== STB.LOCAL || isInNamelessFile || table.isHidden(index);
