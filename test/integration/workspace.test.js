@@ -85,6 +85,7 @@ test('settings from a newer release are left untouched', async () => {
   const failure = await ask('workspace.remember', { environment: AS_LINKED, target: NO_TARGET });
   expect(failure).toEqual({
     kind: 'input',
+    isApplied: true,
     message: expect.stringContaining(`${settingsFile}: damaged, or from a newer`),
   });
   expect(fs.readFileSync(settingsFile, 'utf8')).toBe(newer);
