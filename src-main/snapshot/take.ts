@@ -81,12 +81,13 @@ export async function takeSnapshot(request: SnapshotRequest, given: ScanControls
     const header = { ...setting, revision: REVISION, cpu: cpu(), kernel: tree.kernel };
     await storeCapture({ tree, loadable: explorer.reached, header }, indexPath);
     output.write({ copyOf: indexPath });
-    const { files, symbols } = scanned;
+    const { files, symbols, unseen } = scanned;
     return {
       files,
       symbols,
       bytes: fs.statSync(indexPath).size,
       skipped: [...scanned.skipped, ...unread],
+      unseen,
     };
   });
 }

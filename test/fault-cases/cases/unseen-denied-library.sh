@@ -8,6 +8,7 @@ t 3 'libfoo.so: permission denied' requires app
 t 1 'libfoo.so, which cannot be read' link -- gcc ok.o -Wl,--no-as-needed -L. -lmid
 chmod 644 lib/libfoo.so; chmod 000 lib
 t 3 'lib: permission denied' requires app
+t 3 'Incomplete: .*lib: permission denied' snapshot . -o /dev/null
 chmod 755 lib
 # The kernel starts a loader that may only be executed.
 install -m111 /lib64/ld-linux-x86-64.so.2 loader; gcc ok.o -Wl,-dynamic-linker,$D/loader -o own; as_user ./own || off loader

@@ -4,7 +4,7 @@ import { InputError } from '../../../base/errors.ts';
 import { byteSize, counted } from '../../../base/text.ts';
 import { takeSnapshot } from '../../../snapshot/take.ts';
 import type { ProcessOptions } from '../../options.ts';
-import { printJson, printLines } from '../../output.ts';
+import { printAnswer } from '../../output.ts';
 import { progressBar } from '../../progress.ts';
 import { openSession, requireTyped, specOf, type CommandSession } from '../../session.ts';
 
@@ -33,11 +33,16 @@ export async function run(paths: string[], options: ProcessOptions & { output: s
   const bar = await progressBar('Scanning');
   const request = { ...subject, spellings: spellingsOf(paths), output };
   const result = await takeSnapshot(request, { onProgress: bar?.update }).finally(bar?.stop);
-  if (options.json) return printJson({ snapshot: output, ...result });
-  const { files, symbols, bytes, skipped } = result;
-  printLines([
-    ...skipped.map(({ path, reason }) => `skipped ${path}: ${reason}`),
-    `${output}: ${counted(symbols, 'symbol')} of ${counted(files, 'file')} in ${byteSize(bytes)}`,
-    'It holds paths, the names of symbols, kernels and packages, and the LD_* settings, but no code, data or source text.',
-  ]);
+  const { files, symbols, bytes, skipped, unseen } = result;
+  const isUnseen = (path: string) => unseen.some(({ what }) => what === path);
+  printAnswer(result, options.json, {
+    json: () => ({ snapshot: output, ...result }),
+    text: () => [
+      ...skipped.flatMap(({ path, reason }) =>
+        isUnseen(path) ? [] : `skipped ${path}: ${reason}`,
+      ),
+      `${output}: ${counted(symbols, 'symbol')} of ${counted(files, 'file')} in ${byteSize(bytes)}`,
+      'It holds paths, the names of symbols, kernels and packages, and the LD_* settings, but no code, data or source text.',
+    ],
+  });
 }
