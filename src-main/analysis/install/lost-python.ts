@@ -106,7 +106,14 @@ function lostStandardLibrary(reader: FactReader, prefix: string, version: string
 
 /** Every venv has a site-packages. On a scratch file system it gets purged, or is not mounted here. */
 function lostPackages(machine: Machine, prefix: string): LostPython | null {
-  const version = /python(\d\.\d+t?)$/.exec(machine.locate(`${prefix}/bin/python`).path)?.[1];
+  const programs = machine.readFolder(`${prefix}/bin`);
+  // With `--copies`, bin/python is no link to a name that has the version.
+  const version = [
+    machine.locate(`${prefix}/bin/python`).path,
+    ...(programs.state === 'present' ? programs.value : []),
+  ]
+    .map((path) => /^python(\d\.\d+t?)$/.exec(basename(path))?.[1])
+    .find(Boolean);
   if (!version) return null;
   const folder = `${prefix}/lib/python${version}`;
   const link = [dirname(folder), folder, `${folder}/site-packages`].find((path) =>

@@ -63,7 +63,9 @@ export class ImportWalk {
     const isLost = top !== '' && !this.#path.find(top) && !MAY_HAVE_NO_FILE.test(top);
     if (isLost && importer && certainty === 'sure') this.missing.push({ name: top, importer });
     for (const name of names) {
-      const file = this.#path.find(name)?.file;
+      const { file, isLost: isGone } = this.#path.find(name) ?? {};
+      // Code that may do without a module may also do without its file.
+      if (isGone && certainty !== 'sure') continue;
       const before = this.#visited.get(name);
       if (!file || (before && STRENGTH.indexOf(before) >= STRENGTH.indexOf(certainty))) continue;
       this.#visited.set(name, certainty);

@@ -1,9 +1,10 @@
 // Where one Python looks for modules, and which file it takes for a name.
 import { basename, dirname, resolve } from 'node:path';
-import { cached } from '../../base/collections.ts';
-import { FactReader, isFile, isFolder } from '../install/folders.ts';
+import { cached, groupBy, perObject } from '../../base/collections.ts';
+import { FactReader, isAbsent, isFile, isFolder } from '../install/folders.ts';
 import { importPathsOf, type ImportPath } from '../install/import-paths.ts';
 import { pythonVersionOf } from '../install/python.ts';
+import { recordsAround, type Records } from '../install/records.ts';
 import { basePrefixOf, sitesOfBase, sitesOfPrefix } from '../install/venvs.ts';
 
 export interface PythonSetting {
@@ -21,7 +22,16 @@ export interface FoundModule {
   file: string | null;
   /** Where its submodules are. */
   folders: string[];
+  /** A record lists it, and it is gone. */
+  isLost?: true;
 }
+
+const librariesByFolder = perObject(({ packages }: Records) =>
+  groupBy(
+    packages.flatMap(({ libraries }) => libraries),
+    dirname,
+  ),
+);
 
 export class PythonPath {
   readonly reader: FactReader;
@@ -29,6 +39,7 @@ export class PythonPath {
   readonly version: string | null;
   readonly roots: ImportPath[];
   readonly #listings = new Map<string, string[]>();
+  readonly #recorded = new Map<string, string[]>();
   readonly #found = new Map<string, FoundModule | null>();
 
   constructor(reader: FactReader, { path, real, first, userBase }: PythonSetting) {
@@ -69,7 +80,8 @@ export class PythonPath {
       const at = name.lastIndexOf('.');
       const plain = this.roots.filter((root) => root.name === '').map(({ path }) => path);
       const folders = at < 0 ? plain : (this.find(name.slice(0, at))?.folders ?? []);
-      return this.#findIn(folders, name.slice(at + 1)) ?? this.#mapped(name);
+      const stem = name.slice(at + 1);
+      return this.#findIn(folders, stem) ?? this.#mapped(name) ?? this.#lostIn(folders, stem);
     });
   }
 
@@ -81,14 +93,27 @@ export class PythonPath {
     return { file: path, folders: basename(path) === '__init__.py' ? [dirname(path)] : [] };
   }
 
+  /** `from . import x` may name a variable, so only a record shows that an extension is gone. */
+  #lostIn(folders: string[], stem: string): FoundModule | null {
+    const { machine } = this.reader;
+    for (const folder of folders) {
+      const names = cached(this.#recorded, folder, () => {
+        const records = recordsAround(machine, `${folder}/${stem}`);
+        return (librariesByFolder(records).get(folder) ?? []).map((path) => basename(path));
+      });
+      const file = this.#fileIn(folder, stem, names);
+      if (file && isAbsent(machine, file)) return { file, folders: [], isLost: true };
+    }
+    return null;
+  }
+
   #namesIn(folder: string): string[] {
     return cached(this.#listings, folder, () => this.reader.names(folder));
   }
 
   /** An extension goes before a source file of the same name. */
-  #fileIn(folder: string, stem: string): string | undefined {
+  #fileIn(folder: string, stem: string, names = this.#namesIn(folder)): string | undefined {
     const tag = `${stem}.cpython-${this.version?.replace('.', '')}-`;
-    const names = this.#namesIn(folder);
     const file =
       names.find((name) => name.startsWith(tag) && name.endsWith('.so')) ??
       ['abi3.so', 'so', 'py', 'pyc']

@@ -3,6 +3,8 @@
 import { basename } from 'node:path';
 import { denialsIn } from '../../analysis/denied.ts';
 import type { Damage } from '../../analysis/install/file-kinds.ts';
+import { isAbsent } from '../../analysis/install/folders.ts';
+import { ownerOf } from '../../analysis/install/records.ts';
 import { describePlace, loadChain, namesOf, pathsOf } from '../../analysis/objects.ts';
 import { isPublished } from '../../analysis/origin.ts';
 import { distinct } from '../../base/collections.ts';
@@ -24,7 +26,7 @@ import {
 } from './damage.ts';
 import { goneFolders, type FailureGroup } from './groups.ts';
 import { forOtherSystem } from './other-system.ts';
-import { rPackageAdvice } from './install-command.ts';
+import { rPackageAdvice, reinstallAdvice } from './install-command.ts';
 import { notFound } from './package-drafts.ts';
 import { fixesFor, hintsFor, suggestionFor, type Hints } from './remedies.ts';
 
@@ -143,6 +145,12 @@ function withoutDriver(input: RuleInput, first: MissingLibrary, draft: OwnDraft)
   return isUsed ? warning : asUnreached(warning);
 }
 
+/** For a package's file that is opened by its path, as Python opens an extension. */
+function reinstallOfLost({ machine }: Process, name: string) {
+  const owner = name.startsWith('/') && isAbsent(machine, name) && ownerOf(machine, name);
+  return owner ? reinstallAdvice(machine, owner) : null;
+}
+
 export function notFoundDraft(input: RuleInput, group: FailureGroup): OwnDraft {
   const { process } = input;
   const { failures } = group;
@@ -153,7 +161,7 @@ export function notFoundDraft(input: RuleInput, group: FailureGroup): OwnDraft {
   const hints = hintsFor(input, first);
   const damage = damageBehind(input, first);
   // Do not offer another copy: it would only hide the damage to the package.
-  const reinstall = damage && reinstallFor(process.machine, damage);
+  const reinstall = damage ? reinstallFor(process.machine, damage) : reinstallOfLost(process, name);
   const draft: OwnDraft = {
     cause: damage
       ? causeOfDamage(process.machine, damage, name)

@@ -128,7 +128,7 @@ const forAll = (names: string, builtin: Builtin) =>
 
 const BUILTINS = new Map<string, Builtin>([
   ...forAll(': true hash unalias ulimit umask disown complete', succeeds),
-  ...forAll('wait kill jobs times dirs history help', printsUnknown),
+  ...forAll('wait kill jobs times dirs history help enable caller compgen', printsUnknown),
   ...forAll('cd pushd popd', cd),
   ...forAll('exit return', leave),
   ...forAll('break continue', leaveLoop),

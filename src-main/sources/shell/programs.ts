@@ -177,7 +177,7 @@ function start(
     return shell.leaveOut(`what \`${name}\` starts is not followed`);
   }
   if ((isSystems && isUtility(name)) || noteInstall(shell, words, program)) {
-    noteStart(shell, words, program, { isUtility: true });
+    noteStart(shell, words, program, { isUtility: isSystems || program.state !== 'missing' });
     return runUtility(shell, name, args);
   }
   if (String(typed).includes('/') && isDenied(shell, program)) {
