@@ -7,27 +7,35 @@ import { setExitCode } from './exit-code.ts';
 import { pauseWaiting, stopWaiting } from './waiting.ts';
 
 /** For text whose own format has made it safe, such as JSON or Markdown. */
-export function printText(text: string): void {
+export function printText(text: string, encoding: BufferEncoding = 'utf8'): void {
   stopWaiting();
-  process.stdout.write(text);
+  process.stdout.write(text, encoding);
 }
 
 /** JSON allows these in a string as they are, and a terminal would obey them. */
 const LEFT_RAW_BY_JSON = /[\x7f-\x9f\p{Bidi_Control}]/gu;
 
-export function jsonText(value: object, indent?: number): string {
-  const json = JSON.stringify(value, null, indent);
-  // Nearly every answer is plain ASCII, which is much quicker to tell than to search.
-  if (Buffer.byteLength(json) === json.length && !json.includes('\x7f')) return json;
+/** Nearly every answer is, which is much quicker to tell than to search, and quicker to write. */
+const isPlainAscii = (json: string) =>
+  Buffer.byteLength(json) === json.length && !json.includes('\x7f');
+
+function escaped(json: string): string {
   return json.replace(
     LEFT_RAW_BY_JSON,
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
   );
 }
 
+export function jsonText(value: object): string {
+  const json = JSON.stringify(value);
+  return isPlainAscii(json) ? json : escaped(json);
+}
+
 export function printAsJson(value: object, indent?: number): void {
+  const json = JSON.stringify(value, null, indent);
+  if (isPlainAscii(json)) printText(json, 'ascii');
+  else printText(escaped(json));
   // Joining the two would copy megabytes.
-  printText(jsonText(value, indent));
   printText('\n');
 }
 
