@@ -74,8 +74,5 @@ export function callsDirectly(binary: Binary, index: number): boolean | null {
  * their copies are equal.
  */
 export function isReplaceable(table: SymbolTable, index: number): boolean {
-  const { bytes } = table.strings;
-  const at = table.nameOffset(index);
-  const isCxx = bytes.u8(at) === '_'.charCodeAt(0) && bytes.u8(at + 1) === 'Z'.charCodeAt(0);
-  return table.binding(index) === STB.GLOBAL || !isCxx;
+  return table.binding(index) === STB.GLOBAL || !table.isMangled(index);
 }

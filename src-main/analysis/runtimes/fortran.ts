@@ -10,7 +10,7 @@ import {
   isBlankCommon,
 } from '../../facts/fortran.ts';
 import type { Binary, Probe } from '../../formats/binary.ts';
-import { importsOf } from '../../formats/elf/imports.ts';
+import { unmangledImportsOf } from '../../formats/elf/imports.ts';
 import { SHT, STT } from '../../formats/elf/constants.ts';
 import type { ElfFile } from '../../formats/elf/elf-file.ts';
 import { pickSymbols } from '../../formats/elf/symbol-sections.ts';
@@ -30,7 +30,7 @@ function hasFortranSource(elf: ElfFile): boolean {
 export const holdsFortran = perObject((elf: ElfFile) => {
   const runtimes = [GFORTRAN_CALL, INTEL_FORTRAN_CALL, OTHER_FORTRAN_CALL];
   const isOfRuntime = (name: string) => runtimes.some((runtime) => runtime.test(name));
-  return importsOf(elf).some(isOfRuntime) || hasFortranSource(elf);
+  return unmangledImportsOf(elf).some(isOfRuntime) || hasFortranSource(elf);
 });
 
 /** For a variable. Fortran compilers give a COMMON block its name in lower case, and an underscore. */
@@ -43,7 +43,7 @@ export function isCommonBlock(name: string, holders: Binary[]): boolean {
 export const fortranCompilerOf = perObject((binary: Binary): FortranCompiler | null => {
   const signed = attempt(() => binary.probe(SIGNED_LINES));
   const lines = signed instanceof Error ? [] : [...signed.comments, ...signed.producers];
-  const imports = importsOf(binary.elf);
+  const imports = unmangledImportsOf(binary.elf);
   const shows = (runtime: RegExp, signature: RegExp) =>
     imports.some((name) => runtime.test(name)) || lines.some((line) => signature.test(line));
   const isIntel = shows(INTEL_FORTRAN_CALL, /Intel\(R\) Fortran/);

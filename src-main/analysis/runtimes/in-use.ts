@@ -7,7 +7,7 @@ import { isSdkLibrary } from '../../facts/nvhpc.ts';
 import { isAccEntry, isGccAccCall } from '../../facts/openacc.ts';
 import { PRODUCT } from '../../facts/runtimes.ts';
 import { registersCudaCode } from '../../facts/symbol-names.ts';
-import { importsOf } from '../../formats/elf/imports.ts';
+import { unmangledImportsOf } from '../../formats/elf/imports.ts';
 import type { LoadedObject, Process } from '../../model/process.ts';
 import type { Runtime, RuntimeKind } from '../../model/runtime.ts';
 import { liveObjects, loadChain, namesOf, sonameOf } from '../objects.ts';
@@ -105,7 +105,7 @@ function openAcc(process: Process): Runtime[] {
 function privateCuda(process: Process, object: LoadedObject): Runtime[] {
   const { elf } = object.binary;
   if (!elf.section(CUDA_SECTION.wrappers) || implementationIn(elf, 'CUDA')) return [];
-  if (importsOf(elf).some(registersCudaCode)) return [];
+  if (unmangledImportsOf(elf).some(registersCudaCode)) return [];
   const evidence = ['it holds GPU code, and imports no function to register that code with'];
   const identity: Identity = { kind: 'CUDA', implementation: PRODUCT.cudart, evidence };
   return [runtime(process, object, { ...identity, isLinkedIn: true }, () => false)];

@@ -10,7 +10,7 @@ import {
 } from '../../facts/nvhpc-calls.ts';
 import { ACC_CALL_PREFIX, NVHPC_LIBRARY, PGI_LIBRARY, isSdkLibrary } from '../../facts/nvhpc.ts';
 import { isBuiltByNvhpc } from '../../formats/device/signs.ts';
-import { importsOf } from '../../formats/elf/imports.ts';
+import { unmangledImportsOf } from '../../formats/elf/imports.ts';
 import type { ElfFile } from '../../formats/elf/elf-file.ts';
 import type { AccTarget, SdkPlace } from '../../model/toolchain.ts';
 
@@ -29,14 +29,14 @@ export function signOfNvhpc(
     if (NVHPC_LIBRARY.test(name)) return { product: 'NVHPC', evidence: `it needs ${name}` };
     if (PGI_LIBRARY.test(name)) return { product: 'PGI', evidence: `it needs ${name}` };
   }
-  const call = importsOf(elf).find((name) => NVHPC_RUNTIME_CALL.test(name));
+  const call = unmangledImportsOf(elf).find((name) => NVHPC_RUNTIME_CALL.test(name));
   if (call) return { product: null, evidence: `it calls ${call}` };
   return isBuiltByNvhpc(elf) ? { product: null, evidence: 'it has a device link of NVHPC' } : null;
 }
 
 /** The names that a file imports from the OpenACC runtime on the compiler's behalf. */
 export const runtimeCalls = perObject((elf: ElfFile) =>
-  importsOf(elf).filter((name) => name.startsWith(ACC_CALL_PREFIX)),
+  unmangledImportsOf(elf).filter((name) => name.startsWith(ACC_CALL_PREFIX)),
 );
 
 /**
@@ -60,5 +60,5 @@ export function regionCall(elf: ElfFile, target: keyof typeof REGION_CALLS): str
 
 /** Whether NVHPC's own driver linked the file. gcc, nvcc and ld add none of its start-up code. */
 export function isLinkedByNvhpc(elf: ElfFile): boolean {
-  return linkMarksOf(elf, []).size > 0 || importsOf(elf).includes(NVHPC_START_UP);
+  return linkMarksOf(elf, []).size > 0 || unmangledImportsOf(elf).includes(NVHPC_START_UP);
 }

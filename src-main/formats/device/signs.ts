@@ -10,7 +10,7 @@ import { DEVICE_LINK_ANCHORS } from '../../facts/nvhpc.ts';
 import { SHT } from '../elf/constants.ts';
 import type { ElfFile } from '../elf/elf-file.ts';
 import { hashedName } from '../elf/hash.ts';
-import { importsOf } from '../elf/imports.ts';
+import { unmangledImportsOf } from '../elf/imports.ts';
 import type { Section } from '../elf/sections.ts';
 
 const DEVICE_SECTION =
@@ -33,19 +33,19 @@ function exportsAnchor(elf: ElfFile): boolean {
 
 export const isBuiltByNvhpc = perObject(
   (elf: ElfFile) =>
-    importsOf(elf).some((name) => NVHPC_DEVICE_CALL.test(name)) || exportsAnchor(elf),
+    unmangledImportsOf(elf).some((name) => NVHPC_DEVICE_CALL.test(name)) || exportsAnchor(elf),
 );
 
 /** Whether it has GCC's start-up call that hands its offload images to libgomp. */
 export function registersGccImages(elf: ElfFile): boolean {
-  return importsOf(elf).some((name) => name.startsWith(GCC_IMAGE_REGISTRATION));
+  return unmangledImportsOf(elf).some((name) => name.startsWith(GCC_IMAGE_REGISTRATION));
 }
 
 export function showsSignOfGpuCode(elf: ElfFile): boolean {
   if (elf.kind === 'debug') return false;
   return (
     sectionsOf(elf).some(({ name, type }) => type !== SHT.NOBITS && DEVICE_SECTION.test(name)) ||
-    importsOf(elf).some((name) => LOADING_CALL.test(name)) ||
+    unmangledImportsOf(elf).some((name) => LOADING_CALL.test(name)) ||
     isBuiltByNvhpc(elf)
   );
 }

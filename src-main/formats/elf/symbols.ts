@@ -16,6 +16,9 @@ export interface ElfSymbol {
   defined: boolean;
 }
 
+const UNDERSCORE = 0x5f;
+const CAPITAL_Z = 0x5a;
+
 export const symbolEntrySize = (is64: boolean) => (is64 ? 24 : 16);
 
 /** Called before a table is read, so that an oversized one costs nothing. */
@@ -89,6 +92,13 @@ export class SymbolTable {
 
   isDefined(index: number): boolean {
     return this.section(index) !== SHN.UNDEF;
+  }
+
+  /** Whether its name starts with `_Z`, as C++'s do. No string is made. */
+  isMangled(index: number): boolean {
+    const { buffer } = this.strings.bytes;
+    const at = this.nameOffset(index);
+    return buffer[at] === UNDERSCORE && buffer[at + 1] === CAPITAL_Z;
   }
 
   isHidden(index: number): boolean {

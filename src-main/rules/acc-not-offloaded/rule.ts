@@ -11,7 +11,7 @@ import { CUDA_LINK_CALL, DATA_CLAUSE_PREFIX, NVHPC_LAUNCH } from '../../facts/nv
 import * as sdk from '../../facts/nvhpc.ts';
 import { hasAccPrefix, isAccEntry } from '../../facts/openacc.ts';
 import { GNU_OPENMP } from '../../facts/runtimes.ts';
-import { importsOf } from '../../formats/elf/imports.ts';
+import { unmangledImportsOf } from '../../formats/elf/imports.ts';
 import type { AccNotOffloadedCause } from '../../model/causes/device.ts';
 import type { LoadedObject, Process } from '../../model/process.ts';
 import { targetFlags, type AccTarget } from '../../model/toolchain.ts';
@@ -65,7 +65,7 @@ function isLinkedWithAcc({ binary }: LoadedObject): boolean {
 }
 
 function launchesOnGpu({ binary: { elf } }: LoadedObject): boolean {
-  return importsOf(elf).some((name) => NVHPC_LAUNCH.test(name));
+  return unmangledImportsOf(elf).some((name) => NVHPC_LAUNCH.test(name));
 }
 
 function withoutRegions(process: Process, object: LoadedObject): Draft<AccNotOffloadedCause> {
@@ -102,7 +102,9 @@ function withoutRegions(process: Process, object: LoadedObject): Draft<AccNotOff
 
 function linkedWithoutAcc(object: LoadedObject): Draft<AccNotOffloadedCause> | null {
   const { name, binary } = object;
-  const calls = importsOf(binary.elf).filter((each) => hasAccPrefix(each) && isAccEntry(each));
+  const calls = unmangledImportsOf(binary.elf).filter(
+    (each) => hasAccPrefix(each) && isAccEntry(each),
+  );
   if (calls.length === 0 || builtWith(binary).accTargets?.length !== 0) return null;
   return note(object, 'linked-without-acc', {
     message: `${name} will find no GPU: it was linked without -acc, so the OpenACC routines that it calls are stubs`,

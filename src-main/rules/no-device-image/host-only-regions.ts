@@ -3,7 +3,7 @@ import { perObject } from '../../base/collections.ts';
 import { counted } from '../../base/text.ts';
 import { GCC_ACC_LAUNCHES, GCC_OPENMP_LAUNCHES } from '../../facts/openacc.ts';
 import { registersGccImages, sectionsOf } from '../../formats/device/signs.ts';
-import { importsOf } from '../../formats/elf/imports.ts';
+import { unmangledImportsOf } from '../../formats/elf/imports.ts';
 import type { ElfFile } from '../../formats/elf/elf-file.ts';
 import type { NoDeviceImageCause } from '../../model/causes/device.ts';
 import type { LoadedObject } from '../../model/process.ts';
@@ -13,7 +13,7 @@ const REGION_TABLE = '.gnu.offload_funcs';
 
 /** A GCC built without offloading writes no table, but its regions still call libgomp. */
 const launchCalls = perObject((elf: ElfFile) =>
-  importsOf(elf).filter(
+  unmangledImportsOf(elf).filter(
     (name) => GCC_ACC_LAUNCHES.includes(name) || GCC_OPENMP_LAUNCHES.includes(name),
   ),
 );

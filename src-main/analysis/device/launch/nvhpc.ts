@@ -4,10 +4,11 @@ import { ACC_CALL_PREFIX } from '../../../facts/nvhpc.ts';
 import type { Binary } from '../../../formats/binary.ts';
 import type { Container } from '../../../formats/device/container.ts';
 import { registeredContainersOf } from '../../../formats/device/inventory.ts';
-import { importsOf } from '../../../formats/elf/imports.ts';
+import { unmangledImportsOf } from '../../../formats/elf/imports.ts';
 import { smOf } from './route.ts';
 
-const importsIn = (binary: Binary) => (binary.format === 'elf' ? importsOf(binary.elf) : []);
+const importsIn = (binary: Binary) =>
+  binary.format === 'elf' ? unmangledImportsOf(binary.elf) : [];
 
 /** Plain CUDA Fortran hands its code to CUDA's own runtime, and not to the OpenACC one. */
 export function isPlainCudaFortran(binary: Binary): boolean {
