@@ -24,7 +24,9 @@ export interface BindingColumns extends ReferenceColumns {
 
 /** What stands for a file in the column of definers. */
 export function codeFor({ reached }: BindingColumns, definer: LoadedObject | null): number {
-  const known = reached.lastIndexOf(definer);
+  // Bindings are made one definer at a time.
+  if (reached[reached.length - 1] === definer) return reached.length - 1;
+  const known = reached.indexOf(definer);
   return known >= 0 ? known : reached.push(definer) - 1;
 }
 

@@ -22,8 +22,7 @@ export type FortranCompiler = 'gfortran' | 'Intel Fortran';
 /** Code that does no input or output needs no runtime, but `.symtab` names its source files. */
 function hasFortranSource(elf: ElfFile): boolean {
   const section = elf.sections.find(({ type }) => type === SHT.SYMTAB);
-  const files =
-    section && pickSymbols(elf, section, true, (table, at) => table.type(at) === STT.FILE);
+  const files = section && pickSymbols(elf, section, true, (table) => table.ofTypes(STT.FILE));
   return files?.picked.some(({ name }) => FORTRAN_SOURCE.test(name)) ?? false;
 }
 

@@ -11,9 +11,8 @@ import {
   type Instruction,
 } from '../../formats/code/instructions.ts';
 import type { CodeSlice } from '../../formats/code/slices.ts';
-import { EM, SHT, STB } from '../../formats/elf/constants.ts';
+import { EM, SHT, STB, STT } from '../../formats/elf/constants.ts';
 import { pickSymbols } from '../../formats/elf/symbol-sections.ts';
-import { isDefinedFunction } from '../own-calls.ts';
 
 const [FIFTH_ARGUMENT, SIXTH_ARGUMENT] = [8, 9];
 const STORE = 0x89;
@@ -48,11 +47,8 @@ export const staticMklInterface: Probe<v.InferOutput<typeof InterfaceSchema>> = 
   run({ elf }) {
     const section = elf.sections.find(({ type }) => type === SHT.SYMTAB);
     if (!section || elf.header.machine !== EM.X86_64) return null;
-    const { table, picked } = pickSymbols(
-      elf,
-      section,
-      false,
-      (all, index) => isDefinedFunction(all, index) && all.binding(index) !== STB.WEAK,
+    const { table, picked } = pickSymbols(elf, section, false, (all) =>
+      all.ofTypes(STT.FUNC).filter((at) => all.isDefined(at) && all.binding(at) !== STB.WEAK),
     );
     const products = picked.filter(({ name }) => COMPLEX_DOT_PRODUCT.test(name));
     const [first] = products;

@@ -18,6 +18,8 @@ import { pickSymbols } from '../../formats/elf/symbol-sections.ts';
 import type { SymbolTable } from '../../formats/elf/symbols.ts';
 import { referenceColumnsOf } from '../../sources/ld-so/references.ts';
 
+const VARIABLE_TYPES = [STT.OBJECT, STT.TLS];
+
 export interface Variable {
   /** For thread-local data, the offset in the file's block. */
   address: number;
@@ -94,16 +96,16 @@ function hiddenVariables(elf: ElfFile, exportedPlaces: Set<number>): Map<string,
   const section = elf.sections.find(({ type }) => type === SHT.SYMTAB);
   if (!section) return found;
   const isVariable = variableTest(elf);
-  const isWanted = (table: SymbolTable, index: number) =>
-    isVariable(table, index) && !exportedPlaces.has(placeOf(table, index));
+  const choose = (table: SymbolTable) =>
+    table
+      .ofTypes(...VARIABLE_TYPES)
+      .filter((index) => isVariable(table, index) && !exportedPlaces.has(placeOf(table, index)));
   // In a library the linker has made local all that is not exported; a program leaves it global.
-  const { table, picked } = pickSymbols(elf, section, elf.kind === 'library', isWanted);
-  let isInNamelessFile = false;
-  let passed = 0;
+  const { table, picked } = pickSymbols(elf, section, elf.kind === 'library', choose);
+  const files = table.ofTypes(STT.FILE);
   for (const { index, name } of picked) {
-    for (; passed < index; passed++) {
-      if (table.type(passed) === STT.FILE) isInNamelessFile = table.nameOffset(passed) === 0;
-    }
+    const file = files[floorIndex(files, index)];
+    const isInNamelessFile = file !== undefined && table.nameOffset(file) === 0;
     const wasGlobal =
       table.binding(index) !== STB.LOCAL || isInNamelessFile || table.isHidden(index);
     if (!wasGlobal && !isCxxName(name)) continue;
@@ -132,8 +134,8 @@ class FileVariables {
     const isVariable = variableTest(elf);
     const relocated = relocatedSymbols(elf);
     const [exported, hashes, places] = [[] as number[], [] as number[], new Set<number>()];
-    for (let index = 1; table && index < table.count; index++) {
-      if (!isVariable(table, index) || table.binding(index) === STB.LOCAL) continue;
+    for (const index of table?.ofTypes(...VARIABLE_TYPES) ?? []) {
+      if (!table || !isVariable(table, index) || table.binding(index) === STB.LOCAL) continue;
       exported.push(index);
       hashes.push(table.strings.hashAt(table.nameOffset(index)));
       places.add(placeOf(table, index));

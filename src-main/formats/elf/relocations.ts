@@ -58,15 +58,16 @@ export function mostPastRelative(elf: AddressSpace, dynamic: DynamicSection): nu
 /** `addend` is 0 in a DT_REL table, where it is in the patched word. */
 type Visitor = (offset: number, type: number, symbol: number, addend: number) => void;
 
+const joined = (high = 0, low = 0) => (high >>> 0) * 2 ** 32 + (low >>> 0);
+
 function visitEntries64(entries: Bytes, hasAddends: boolean, visit: Visitor): void {
   const words = entries.words();
   const [low, high] = entries.littleEndian ? [0, 1] : [1, 0];
-  const wide = (at: number) =>
-    ((words[at + high] ?? 0) >>> 0) * 2 ** 32 + ((words[at + low] ?? 0) >>> 0);
   for (let at = 0; at < words.length; at += hasAddends ? 6 : 4) {
     const type = (words[at + 2 + low] ?? 0) >>> 0;
     const symbol = (words[at + 2 + high] ?? 0) >>> 0;
-    visit(wide(at), type, symbol, hasAddends ? wide(at + 4) : 0);
+    const addend = hasAddends ? joined(words[at + 4 + high], words[at + 4 + low]) : 0;
+    visit(joined(words[at + high], words[at + low]), type, symbol, addend);
   }
 }
 

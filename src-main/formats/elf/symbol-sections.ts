@@ -55,16 +55,17 @@ export function pickSymbols(
   elf: SectionedFile,
   section: Section,
   onlyLocal: boolean,
-  isWanted: (table: SymbolTable, index: number) => boolean,
+  choose: (table: SymbolTable) => number[],
 ): { table: SymbolTable; picked: { index: number; name: string }[] } {
   const { is64 } = elf.header;
   const size = Math.min(onlyLocal ? section.info * symbolEntrySize(is64) : Infinity, section.size);
   const { entries, names } = readEntries(elf, section, size);
   const table = new SymbolTable(entries, new StringTable(elf.read(0, 0, 'string table')), is64);
-  const picked = [];
-  for (let index = 1; index < table.count; index++) {
-    if (isWanted(table, index)) picked.push({ index, offset: table.nameOffset(index), name: '' });
-  }
+  const picked = choose(table).map((index) => ({
+    index,
+    offset: table.nameOffset(index),
+    name: '',
+  }));
   const nameAt = nameReader(elf, names);
   for (const symbol of picked.toSorted((a, b) => a.offset - b.offset)) {
     symbol.name = nameAt(symbol.offset);

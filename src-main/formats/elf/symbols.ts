@@ -106,6 +106,16 @@ export class SymbolTable {
     return visibility === STV.HIDDEN || visibility === STV.INTERNAL;
   }
 
+  /** The indices of the symbols of these types. */
+  ofTypes(...types: number[]): number[] {
+    const mask = types.reduce((bits, type) => bits | (1 << type), 0);
+    const indices: number[] = [];
+    for (let index = 1; index < this.count; index++) {
+      if (mask & (1 << this.type(index))) indices.push(index);
+    }
+    return indices;
+  }
+
   at(index: number): ElfSymbol {
     return {
       index,

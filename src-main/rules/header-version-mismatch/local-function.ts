@@ -1,6 +1,5 @@
-import { isDefinedFunction } from '../../analysis/own-calls.ts';
 import type { Range } from '../../formats/code/ranges.ts';
-import { SHT } from '../../formats/elf/constants.ts';
+import { SHT, STT } from '../../formats/elf/constants.ts';
 import type { ElfFile } from '../../formats/elf/elf-file.ts';
 import { pickSymbols } from '../../formats/elf/symbol-sections.ts';
 
@@ -12,11 +11,8 @@ export function localFunction(
 ): Range | undefined {
   const section = elf.sections.find(({ type }) => type === SHT.SYMTAB);
   if (!section) return undefined;
-  const { table, picked } = pickSymbols(
-    elf,
-    section,
-    false,
-    (all, index) => isDefinedFunction(all, index) && all.size(index) <= mostBytes,
+  const { table, picked } = pickSymbols(elf, section, false, (all) =>
+    all.ofTypes(STT.FUNC).filter((at) => all.isDefined(at) && all.size(at) <= mostBytes),
   );
   const found = picked.find(({ name }) => isWanted(name));
   return found && { address: table.value(found.index), size: table.size(found.index) };
