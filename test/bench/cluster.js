@@ -4,7 +4,7 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { stack } from '../field/stacks.js';
-import { LINKSCOPE, WORK, measure, printRatio, printRow, verdict } from './measure.js';
+import { LINKSCOPE, OTHER_BUILD, WORK, measure, printRatio, printRow, verdict } from './measure.js';
 
 const METADATA_CALLS = '%file,fstat,getdents64';
 
@@ -21,7 +21,6 @@ function traced(command, microseconds) {
   return { ...run, calls: threads.length, serial };
 }
 
-/** BENCH_PEER may name another build's launcher, to measure that one too. */
 export function cluster() {
   const prefix = stack('sci');
   const files = execFileSync('find', [`${prefix}/`, '!', '-type', 'd', '-printf', '.']).length;
@@ -38,7 +37,7 @@ export function cluster() {
   );
   const work = 'That check with 1 ms added to each call';
   printRatio({ work, ours, peerName: 'with none added', peer: local });
-  if (!process.env.BENCH_PEER) return;
-  const peer = traced(check(process.env.BENCH_PEER), 1000);
+  if (!OTHER_BUILD) return;
+  const peer = traced(check(OTHER_BUILD), 1000);
   printRatio({ work, ours, peerName: `the other build, in ${peer.calls} calls`, peer, most: 1 });
 }
