@@ -348,6 +348,23 @@ END`);
     expect(winner(process, 'solver', 'solve')).toBe('new/libsolve.so');
   });
 
+  test.each(['libs', 'files,bindings', 'all'])(
+    'an LD_AUDIT library that needs libc is no preload, with LD_DEBUG=%s',
+    (topics) => {
+      const folder = build(`so audit.so <<'END'
+#include <stdlib.h>
+unsigned la_version(unsigned version) { return getenv("OFF") ? 0 : version; }
+END`);
+      const env = { LD_AUDIT: `${folder}/audit.so`, LD_LIBRARY_PATH: `${dir}/new` };
+      const process = recorded(logOf(topics, [`${dir}/solver`], env));
+      expect([names(process), process.environment.preload]).toEqual([
+        ['solver', 'libsolve.so'],
+        [],
+      ]);
+      expect([process.run.disagreements, process.unseen]).toEqual([[], []]);
+    },
+  );
+
   test.each([
     ['a dlopen', (copy) => `./app ${copy}/libsolve.so`],
     ['start-up', (copy) => `LD_LIBRARY_PATH=${copy} ./solver`],
@@ -431,6 +448,16 @@ describe('a log made by hand', () => {
     fs.truncateSync(path, match.index + match[0].length);
     const process = recorded(path);
     expect([rules(process), process.unseen.length]).toEqual([[], 1]);
+  });
+
+  test('a library that was rebuilt after the log gives no error, and the answer is incomplete', () => {
+    const copy = build(`cp '${dir}/new/libsolve.so' .`);
+    const path = logOf('files,libs', [`${dir}/solver`], { LD_LIBRARY_PATH: copy });
+    expect(recorded(path).unseen).toEqual([]);
+    build('defs other other | so libsolve.so', copy);
+    const process = recorded(path);
+    expect(rules(process)).toEqual([]);
+    expect(process.unseen).toMatchObject([{ cause: 'changed', what: `${copy}/libsolve.so` }]);
   });
 
   test.each(['utf8', 'utf16le'])('it opens when saved as %s with a BOM and CRLF', (encoding) => {

@@ -5,8 +5,9 @@ import * as v from 'valibot';
 import { InputError, atPath, attempt } from '../../base/errors.ts';
 import type { OutputKind } from '../../base/output-file.ts';
 import { readText } from '../../base/read-text.ts';
+import { unseenAt } from '../../base/unseen.ts';
 import type { Machine } from '../../machine/machine.ts';
-import { RecordingSchema, type Recording } from '../../model/recording.ts';
+import { RecordingSchema, type ObservedProcess, type Recording } from '../../model/recording.ts';
 import { RECORDING_FORMAT } from '../../model/run.ts';
 import { merged, observedProcess } from './ld-debug/observed.ts';
 import { linesIn, readLog } from './ld-debug/read-log.ts';
@@ -32,12 +33,33 @@ export function logsNamed(prefix: string): { pid: number; path: string }[] {
     .sort((a, b) => a.pid - b.pid);
 }
 
+function statsOf(path: string): fs.Stats | undefined {
+  const stats = attempt(() => atPath(path, () => fs.statSync(path)));
+  return stats instanceof InputError ? undefined : stats;
+}
+
 /** A file's size and time. Unlike its inode, they are the same on every node of a cluster. */
 export function recordedStamp(path: string): string | undefined {
-  const stats = attempt(() => atPath(path, () => fs.statSync(path)));
-  return stats instanceof InputError
-    ? undefined
-    : `${stats.size}:${Math.floor(stats.mtimeMs / 1000)}`;
+  const stats = statsOf(path);
+  return stats && `${stats.size}:${Math.floor(stats.mtimeMs / 1000)}`;
+}
+
+/** A log made by hand has no stamps, but a file that was written after it is not the one that ran. */
+function withLaterFiles(
+  { root, tree }: Machine,
+  observed: ObservedProcess,
+  loggedAt: number,
+): ObservedProcess {
+  // Neither has the times of its files.
+  if (tree.snapshot || tree.image) return observed;
+  const loaded = [observed.program, ...observed.files.map(({ path }) => path)];
+  const reason = 'newer than the log, and was read as it is now';
+  const later = loaded
+    .flatMap((path) => (path ? root + path : []))
+    .filter((path) => (statsOf(path)?.mtimeMs ?? 0) > loggedAt)
+    .map((path) => unseenAt('changed', path, reason, 'Record the run again.'));
+  if (later.length === 0) return observed;
+  return { ...observed, unseen: [...(observed.unseen ?? []), ...later] };
 }
 
 export const commandPath = (list = process.env.PATH ?? '') =>
@@ -72,7 +94,10 @@ function readLogs(machine: Machine, name: string, paths: string[]): Recording {
     const remedy = 'make one with `linkscope record`, or with LD_DEBUG=files,libs,scopes';
     throw new InputError(name, `neither a recording nor a log of the files loaded; ${remedy}`);
   }
-  const processes = merged(logged.map((each) => observedProcess(machine, each, around)));
+  const loggedAt = Math.max(...paths.map((path) => statsOf(path)?.mtimeMs ?? Infinity));
+  const processes = merged(logged.map((each) => observedProcess(machine, each, around))).map(
+    (observed) => withLaterFiles(machine, observed, loggedAt),
+  );
   return {
     format: RECORDING_FORMAT,
     version: 1,

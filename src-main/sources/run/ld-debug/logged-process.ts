@@ -20,6 +20,8 @@ import type { ObservedCall, ObservedFile } from '../../../model/recording.ts';
 export const REQUEST = /^file=(.*?) \[0\]; +(needed|dynamically loaded) by (.*?)(?: \[0\])?$/;
 const MAPPED = /^file=(.*) \[0\]; +generating link map$/;
 const OTHER_NAMESPACE = /^file=.* \[[1-9]\d*\]; /;
+const OTHER_NAMESPACE_SEARCH = /^find library=.* \[[1-9]\d*\]; /;
+const NAMES_OTHER_NAMESPACE = / \[[1-9]\d*\]/;
 export const SEARCH = /^find library=(.*?)(?: \[0\])?; searching$/;
 
 /** A dlopen whose constructors have not started yet. */
@@ -108,9 +110,12 @@ export class LoggedProcess {
   read(line: string): void {
     if (this.started) this.endsInError = false;
     this.endsInExit = line.startsWith('calling fini:');
-    if (OTHER_NAMESPACE.test(line)) this.hasOtherNamespaces = this.#isInOtherNamespace = true;
-    // Most lines do not name their namespace, so all are passed over until one names the program's.
-    this.#isInOtherNamespace &&= !line.includes(' [0]');
+    if (OTHER_NAMESPACE.test(line) || (!this.started && OTHER_NAMESPACE_SEARCH.test(line))) {
+      this.hasOtherNamespaces = this.#isInOtherNamespace = true;
+    }
+    // Most lines do not name their namespace, so all are passed over until one names only the
+    // program's. ld.so itself is in that one, and every other namespace binds to it.
+    this.#isInOtherNamespace &&= !line.includes(' [0]') || NAMES_OTHER_NAMESPACE.test(line);
     if (this.#isInOtherNamespace) return;
     for (const [pattern, handle] of this.#handlers) {
       const match = pattern.exec(line);
