@@ -1,4 +1,4 @@
-import { labelOf, labelsOf } from '../analysis/device/image-groups.ts';
+import { UNDECODED_LABEL, labelOf, labelsOf } from '../analysis/device/image-groups.ts';
 import { imagesOf, kernelNamesOf, readableKernel } from '../analysis/device/summary.ts';
 import { cached } from '../base/collections.ts';
 import { InputError, UnseenError, attempt, unseenOf } from '../base/errors.ts';
@@ -12,9 +12,14 @@ import type { Matched } from './pairs.ts';
 /** Vendor libraries expand to gigabytes, and the window compares on every edit. */
 const MOST_BYTES_TO_DECODE = 32 << 20;
 
+/** An image that could not be decoded may be of any architecture, so it settles nothing. */
+function onlyIn(here: string[], there: string[]): string[] {
+  if (there.includes(UNDECODED_LABEL)) return [];
+  return here.filter((label) => label !== UNDECODED_LABEL && !there.includes(label));
+}
+
 function imageDifferences(pair: Matched, before: string[], after: string[]): Difference[] {
-  const lost = before.filter((label) => !after.includes(label));
-  const gained = after.filter((label) => !before.includes(label));
+  const [lost, gained] = [onlyIn(before, after), onlyIn(after, before)];
   const clauses = [
     ...(lost.length > 0 ? [`lost ${listed(lost)}`] : []),
     ...(gained.length > 0 ? [`gained ${listed(gained)}`] : []),

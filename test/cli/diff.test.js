@@ -211,6 +211,18 @@ END
     ]);
   });
 
+  test('an image that cannot be decoded is neither lost nor runnable: diff and requires are incomplete', () => {
+    const [sound, damaged] = [join(dir, 'a/libk.so'), join(dir, 'libdamaged.so')];
+    const bytes = fs.readFileSync(sound, 'latin1').replaceAll('\x50\xed\x55\xba', '????');
+    fs.writeFileSync(damaged, bytes, 'latin1');
+    const { changes, unseen } = diffProcesses(buildOf(sound), buildOf(damaged));
+    expect(changes.map(({ kind }) => kind)).not.toContain('image');
+    expect(unseen).toMatchObject([{ what: damaged }]);
+
+    const { status, stdout } = linkscope(['requires', sound, damaged, '--gpu', 'sm_80', '--json']);
+    expect([status, JSON.parse(stdout).unseen]).toMatchObject([3, [{ what: damaged }]]);
+  });
+
   test('what can no longer be read of a rebuilt file is unknown, not lost', () => {
     const library = join(dir, 'libk.so');
     fs.copyFileSync(join(dir, 'a/libk.so'), library);

@@ -139,6 +139,15 @@ test('two names that differ in a byte that is not UTF-8 are two files, and both 
   expect(run('check', 'latin').stdout).toMatch(/caf\\xe8.*caf\\xe9/);
 });
 
+test('devices does not say that an empty or zeroed library has no device code', () => {
+  const folder = build(`
+    : > libempty.so; head -c 9000 /dev/zero > libzeroed.so
+    : > notes.txt; echo 'INPUT(libm.so.6)' > libscript.so`);
+  const { status, stdout } = run('devices', folder, '--json');
+  const unseen = JSON.parse(stdout).unseen.map(({ what }) => what);
+  expect([status, unseen]).toEqual([3, [`${folder}/libempty.so`, `${folder}/libzeroed.so`]]);
+});
+
 test.each(['UTF-8', 'UTF-16LE', 'UTF-16BE'])(
   '%s with a byte order mark is the same text',
   (name) => {

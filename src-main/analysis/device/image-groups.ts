@@ -4,6 +4,8 @@ import type { ImageGroup, DeviceImage } from '../../model/device.ts';
 
 type Labelled = Pick<DeviceImage, 'kind' | 'arch' | 'undecoded'>;
 
+export const UNDECODED_LABEL = 'could not decode';
+
 const STYLE_ORDER: ImageGroup['style'][] = ['machine', 'jit', 'undecoded'];
 const FORM_NAMES = new Map<ImageKind, string>([
   ['ptx', 'PTX'],
@@ -21,7 +23,7 @@ function styleOf({ kind, undecoded }: Labelled): ImageGroup['style'] {
 
 /** `sm_80`, `PTX 70`, `could not decode`. */
 export function labelOf({ kind, arch, undecoded }: Labelled): string {
-  if (undecoded !== null) return 'could not decode';
+  if (undecoded !== null) return UNDECODED_LABEL;
   const form = FORM_NAMES.get(kind);
   if (!form) return arch;
   return arch === UNKNOWN ? form : `${form} ${arch.replace(/^sm_/, '')}`;

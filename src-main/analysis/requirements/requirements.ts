@@ -13,14 +13,14 @@ import type { Binary } from '../../formats/binary.ts';
 import { machineName } from '../../formats/elf/constants.ts';
 import { skippedBy, unseenAmongSkipped } from '../../machine/skipped.ts';
 import type { Skipped } from '../../machine/walk.ts';
-import type { LaunchVerdict } from '../../model/device.ts';
+import type { DeviceListing, LaunchVerdict } from '../../model/device.ts';
 import type { Environment } from '../../model/environment.ts';
 import type { Steps } from '../../model/install.ts';
 import type { LoadedObject, Process } from '../../model/process.ts';
 import type { Bound, BoundKind, GpuRequirement, Requirements } from '../../model/requirements.ts';
 import { loadProcess } from '../../sources/ld-so/load-process.ts';
 import { denialsIn } from '../denied.ts';
-import { checkTarget, summaryOf } from '../device/summary.ts';
+import { checkTarget, listingOf } from '../device/summary.ts';
 import { inLoadingOrder, withModule } from '../install/loads.ts';
 import { nothingIn, surveyInstall, unreadIn, type Scope } from '../install/survey.ts';
 import { demandsOf, type Demand } from './demands.ts';
@@ -112,6 +112,13 @@ function boundsOf(demands: (Demand & { path: string })[], binaries: Binary[]) {
   return bounds;
 }
 
+/** An image that could not be decoded may hide a launch that fails. */
+function undecodedBehind({ verdict, images }: DeviceListing, path: string): Unseen[] {
+  if (verdict?.state !== 'unknown') return [];
+  const isUndecoded = images.some(({ role, undecoded }) => role !== 'loose' && undecoded !== null);
+  return isUndecoded ? [unseenAt('not-understood', path, verdict.reason)] : [];
+}
+
 function onGpu(gpu: string, files: GpuRequirement['files']): GpuRequirement {
   const rank = ({ state }: LaunchVerdict) => WORST_FIRST.indexOf(state);
   const sorted = files.toSorted((a, b) => rank(a) - rank(b));
@@ -134,8 +141,9 @@ function* requirementsOf(
     const failure = attempt(() => {
       demands.push(...demandsOf(binary).map((demand) => ({ ...demand, path })));
       for (const [gpu, files] of verdicts) {
-        const { verdict } = summaryOf(binary, { gpu, driver });
-        if (verdict) files.push({ path, ...verdict });
+        const listing = listingOf(binary, { gpu, driver });
+        if (listing.verdict) files.push({ path, ...listing.verdict });
+        unseen.push(...undecodedBehind(listing, path));
       }
     });
     if (failure) skipped.push(skippedBy(failure, path));

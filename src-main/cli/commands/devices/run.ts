@@ -1,5 +1,6 @@
 import { regionsOf } from '../../../analysis/device/regions.ts';
 import { imagesOf, kernelNamesOf, listingOf } from '../../../analysis/device/summary.ts';
+import { classify } from '../../../analysis/install/file-kinds.ts';
 import { builtWith } from '../../../analysis/toolchains/built-with.ts';
 import { InputError, attempt } from '../../../base/errors.ts';
 import { unseenAt, type Unseen } from '../../../base/unseen.ts';
@@ -14,6 +15,16 @@ import type { Target } from '../../../model/environment.ts';
 import type { ProcessOptions } from '../../options.ts';
 import { printAnswer, remark } from '../../output.ts';
 import { filesOf, openSession } from '../../session.ts';
+
+const isElfOrArchive = ({ format }: Binary) => format === 'elf' || format === 'archive';
+
+/** Throws an InputError for a library or program that is empty or zeroed: it may have had some. */
+function hasDeviceCode(binary: Binary, foundAt: string): boolean {
+  if (imagesOf(binary).length > 0) return true;
+  const found = isElfOrArchive(binary) ? null : classify(binary, foundAt);
+  if (found && typeof found !== 'string') throw new InputError(found.path, found.reason);
+  return false;
+}
 
 /** The files with device code under folders, and each file named whatever it holds; none twice. */
 class Search {
@@ -41,7 +52,7 @@ class Search {
 
   #named(path: string): Binary {
     const binary = this.#open(path);
-    if (['elf', 'archive'].includes(binary.format) || imagesOf(binary).length > 0) return binary;
+    if (isElfOrArchive(binary) || imagesOf(binary).length > 0) return binary;
     throw new InputError(path, 'not an ELF file, an archive or a GPU image');
   }
 
@@ -50,7 +61,8 @@ class Search {
       if ('reason' in file) this.skipped.push(file);
       if ('reason' in file || !this.#isNew(file.identity)) continue;
       const binary = this.#orSkip(file.path, () => this.#open(file.path));
-      if (binary && this.#orSkip(file.path, () => imagesOf(binary).length)) yield binary;
+      if (binary && this.#orSkip(file.path, () => hasDeviceCode(binary, file.foundAt)))
+        yield binary;
     }
   }
 
