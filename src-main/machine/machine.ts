@@ -1,7 +1,7 @@
 import { cached, lazy } from '../base/collections.ts';
 import { InputError, UnseenError, atPath, sightOf } from '../base/errors.ts';
 import { LIMITS } from '../base/limits.ts';
-import { baseName } from '../base/paths.ts';
+import { baseName, folderOf } from '../base/paths.ts';
 import { unseenAt, type Sight, type Unseen } from '../base/unseen.ts';
 import type { Binary } from '../formats/binary.ts';
 import { localCpu, type Cpu } from './cpu.ts';
@@ -27,6 +27,15 @@ const PROBLEMS = {
 export function unseenIn(found: Location): Unseen | null {
   if (found.kind === 'denied') return unseenAt('denied', found.path);
   return found.kind === 'unseen' ? found.unseen : null;
+}
+
+/**
+ * For a file or a path that was denied. This machine's ld.so is denied too, and passes over it. A
+ * sysroot stands for another machine, whose users may be allowed, so there it is unseen.
+ */
+export function deniedInSysroot({ root }: Machine, { kind, path }: Location): Unseen | null {
+  if (!root || !isWithin(root, path)) return null;
+  return unseenAt('denied', kind === 'denied' ? folderOf(path) : path);
 }
 
 /** What is not served is asked again: it may turn out that a served file loads it. */

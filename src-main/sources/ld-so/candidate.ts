@@ -6,7 +6,7 @@ import { DF_1, ET } from '../../formats/elf/constants.ts';
 import type { ElfHeader } from '../../formats/elf/header.ts';
 import { machineNeedsOf } from '../../formats/elf/notes.ts';
 import { whyCutShort } from '../../formats/elf/segments.ts';
-import type { Machine } from '../../machine/machine.ts';
+import { deniedInSysroot, type Location, type Machine } from '../../machine/machine.ts';
 import type { Attempt } from '../../model/process.ts';
 import type { LoaderSystem } from './system.ts';
 
@@ -20,6 +20,11 @@ export type Candidate =
 
 const passed = (outcome: Attempt['outcome']) => ({ verdict: 'passed', outcome }) as const;
 const notSeen = (unseen: Unseen) => ({ ...passed('uncaptured'), unseen });
+
+function denied(machine: Machine, found: Location): Candidate {
+  const unseen = deniedInSysroot(machine, found);
+  return unseen ? notSeen(unseen) : passed('denied');
+}
 
 function needsNewerKernel(binary: Binary, { machine }: LoaderSystem): boolean {
   const [needed, running] = [machineNeedsOf(binary).kernel, machine.tree.kernel];
@@ -64,13 +69,14 @@ export function examine(
   const fatal = (error: string) => ({ verdict: 'fatal', path: found.path, error }) as const;
   if (found.kind === 'directory' || found.kind === 'special') return fatal('cannot read file data');
   if (found.kind === 'unseen') return notSeen(found.unseen);
+  if (found.kind === 'denied') return denied(machine, found);
   if (found.kind !== 'file') return passed(found.kind);
 
   const binary = attempt(() => machine.open(found.path));
   if (binary instanceof InputError) {
     // Any other failure, such as too many open files, is linkscope's own, and ld.so would not meet it.
     const unseen = unseenOf(binary);
-    return unseen.cause === 'denied' ? passed('denied') : notSeen(unseen);
+    return unseen.cause === 'denied' ? denied(machine, found) : notSeen(unseen);
   }
   const problem = attempt(() => objection(binary, program, system));
   if (problem instanceof UnseenError) return notSeen(problem.unseen);

@@ -1,7 +1,7 @@
 import { cached, distinct } from '../../base/collections.ts';
 import { folderOf } from '../../base/paths.ts';
 import { DF_1 } from '../../formats/elf/constants.ts';
-import { isWithin } from '../../machine/machine.ts';
+import { deniedInSysroot, isWithin } from '../../machine/machine.ts';
 import type { Attempt, LoadedObject, SearchPlace } from '../../model/process.ts';
 import { examine, type Candidate } from './candidate.ts';
 import { skipsFilesOnPaths } from './glibc.ts';
@@ -128,10 +128,13 @@ export class LibrarySearch {
       const path = this.#system.cachedPath(name);
       return path === null ? [] : [machine.root + path];
     }
-    const kindOf = (sub: string) => machine.locate(`${directory}/${sub}`).kind;
-    const mayExist = (sub: string) => ['directory', 'unseen'].includes(kindOf(sub));
+    const mayExist = (sub: string) => {
+      const found = machine.locate(`${directory}/${sub}`);
+      if (found.kind === 'denied') return deniedInSysroot(machine, found) !== null;
+      return found.kind === 'directory' || found.kind === 'unseen';
+    };
     const worthTrying = cached(this.#subdirectories, directory, () =>
-      kindOf('') === 'directory' ? subdirectories.filter(mayExist) : [''],
+      machine.locate(`${directory}/`).kind === 'directory' ? subdirectories.filter(mayExist) : [''],
     );
     return worthTrying.map((sub) => `${directory}/${sub}${name}`);
   }

@@ -3,7 +3,7 @@ import { InputError, UnseenError, attempt } from '../../base/errors.ts';
 import type { Unseen } from '../../base/unseen.ts';
 import type { Probe } from '../../formats/binary.ts';
 import { baselineCpu, checkHwcaps, describedCpu, type Cpu } from '../../machine/cpu.ts';
-import type { Machine } from '../../machine/machine.ts';
+import { deniedInSysroot, type Machine } from '../../machine/machine.ts';
 import type { Architecture } from './architectures.ts';
 import {
   hasLegacySubdirectories,
@@ -74,11 +74,14 @@ export class LoaderSystem {
   #readConfiguration<T>(path: string, probe: Probe<T[]>): T[] {
     const found = this.machine.locate(this.machine.root + path);
     if (found.kind === 'unseen') this.unseen.push(found.unseen);
+    const ifDenied = deniedInSysroot(this.machine, found);
+    if (found.kind === 'denied' && ifDenied) this.unseen.push(ifDenied);
     if (found.kind !== 'file') return [];
     const contents = attempt(() => this.machine.open(found.path).probe(probe));
     if (!(contents instanceof InputError)) return contents;
-    const isUnseen = contents instanceof UnseenError && contents.unseen.cause !== 'denied';
-    if (isUnseen) this.unseen.push(contents.unseen);
+    const failed = contents instanceof UnseenError ? contents.unseen : null;
+    const unseen = failed?.cause === 'denied' ? ifDenied : failed;
+    if (unseen) this.unseen.push(unseen);
     else this.notices.push(`${contents.message}. It is ignored.`);
     return [];
   }
