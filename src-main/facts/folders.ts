@@ -14,3 +14,6 @@ export const BUILD_TREE_MARKS = [
   'config.status',
   'meson-private',
 ];
+
+/** Packages keep files there that are damaged on purpose. */
+export const TEST_DATA = /\/(tests?|test[-_]?data|fixtures)\//;

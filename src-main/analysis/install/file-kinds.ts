@@ -6,7 +6,7 @@ import { counted } from '../../base/text.ts';
 import { requireWholeArchive } from '../../formats/archive.ts';
 import type { Binary, Probe } from '../../formats/binary.ts';
 import { machineName } from '../../formats/elf/constants.ts';
-import type { ElfHeader } from '../../formats/elf/header.ts';
+import { isForOtherSystem, type ElfHeader } from '../../formats/elf/header.ts';
 import { whyCutShort } from '../../formats/elf/segments.ts';
 import { parseLibraryScript } from '../../formats/linkable/scripts.ts';
 import { PastEndError } from '../../formats/source.ts';
@@ -31,8 +31,6 @@ type Problem = Pick<Damage, 'problem' | 'reason'>;
 const LIBRARY_NAME = /\/[^./][^/]*\.so(\.\d+[a-z]?)*$/;
 const ARCHIVE_NAME = /\/lib[^/]*\.a$/;
 const LIBRARY_FOLDER = /^(lib(32|64|s)?|[\w.]*\.libs|\w+-linux-gnu\w*)$/;
-/** Mach-O, PE and WebAssembly: packages for several systems bring such files under the name .so. */
-const FOREIGN_MAGIC = /^(c[ef]faedfe|feedfac[ef]|cafebabe|4d5a|0061736d)/;
 const MAGICS = ['\x7fELF', '!<arch>\n'];
 const START_BYTES = 4096;
 
@@ -46,7 +44,7 @@ const CONTENT: Probe<v.InferOutput<typeof ContentSchema>> = {
     const start = source.read(0, Math.min(source.size, START_BYTES));
     if (start.every((byte) => byte === 0)) return 'zeros';
     if (MAGICS.some((magic) => magic.startsWith(start.toString('latin1')))) return 'part-of-magic';
-    if (FOREIGN_MAGIC.test(start.toString('hex', 0, 4))) return 'foreign';
+    if (isForOtherSystem(start)) return 'foreign';
     return !start.includes(0) && parseLibraryScript(start.toString()) ? 'linker-script' : 'other';
   },
 };

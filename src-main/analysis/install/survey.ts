@@ -5,6 +5,7 @@ import { cached, distinct } from '../../base/collections.ts';
 import { InputError, UnseenError, sightOf } from '../../base/errors.ts';
 import { listed } from '../../base/text.ts';
 import { incompleteness, unseenAt, type Unseen } from '../../base/unseen.ts';
+import { TEST_DATA } from '../../facts/folders.ts';
 import { isWithin, type Machine } from '../../machine/machine.ts';
 import { unseenFile, type Skipped } from '../../machine/walk.ts';
 import type { Member } from '../../model/install.ts';
@@ -20,8 +21,6 @@ import { prefixOf } from './prefixes.ts';
 import { siteFolderOf } from './python.ts';
 
 export const NOTHING_THERE = 'no program, library, plug-in or Python extension is there';
-
-const TEST_DATA = /\/(tests?|test[-_]?data|fixtures)\//;
 
 export interface Scope {
   machine: Machine;

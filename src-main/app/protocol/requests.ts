@@ -1,4 +1,5 @@
 import * as v from 'valibot';
+import type { Unseen } from '../../base/unseen.ts';
 import type { DiffReport } from '../../model/change.ts';
 import {
   EnvironmentSchema,
@@ -73,6 +74,8 @@ export const REQUESTS = {
   }),
   'index.skipped': v.object(page),
   'index.search': v.object({ pattern: text, ...page }),
+  /** What may hold names that a search does not find. */
+  'index.unseen': v.object({}),
   'index.sharedNames': v.object({ pattern: text, ...page }),
   /** All the names of one row of `index.sharedNames`. */
   'index.namesSharedBy': v.object({ pattern: text, definers: v.array(text), ...page }),
@@ -135,6 +138,7 @@ export interface Replies
   'index.svg': { svg: string };
   'index.skipped': Page<{ path: string; reason: string }>;
   'index.search': Page<SearchMatch>;
+  'index.unseen': Unseen[];
   'index.sharedNames': Page<SharedNames>;
   'index.namesSharedBy': Page<Name>;
   'index.byArchitecture': { architecture: string; paths: string[] }[];

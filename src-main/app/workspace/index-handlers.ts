@@ -57,6 +57,7 @@ export const INDEX_HANDLERS: Handlers<IndexMethod> = {
       kind !== 'archive' || !confinement?.hasMemberOutside(machine, path);
     return indexOf(files).search({ ...request, mayShow }, files.indexed);
   },
+  'index.unseen': (_, { files }) => indexOf(files).unseen(files.indexed),
   'index.sharedNames': (request, { files }) => indexOf(files).sharedNames(request, files.indexed),
   'index.namesSharedBy': (request, { files }) =>
     indexOf(files).namesSharedBy(request, files.indexed),

@@ -67,3 +67,7 @@ export function readHeader(source: ByteSource): ElfHeader {
     sectionNamesIndex: bytes.u16(tail + 14),
   };
 }
+
+/** Mach-O, PE and WebAssembly: packages for several systems bring such files under the name .so. */
+export const isForOtherSystem = (start: Buffer) =>
+  /^(c[ef]faedfe|feedfac[ef]|cafebabe|4d5a|0061736d)/.test(start.toString('hex', 0, 4));

@@ -5,10 +5,11 @@ import { counted } from '../../base/text.ts';
 import { readArchive } from '../../formats/archive.ts';
 import { Binary } from '../../formats/binary.ts';
 import { machineName } from '../../formats/elf/constants.ts';
+import { isForOtherSystem } from '../../formats/elf/header.ts';
 import { FileSource, stampOf } from '../../formats/file-source.ts';
 import type { ByteSource } from '../../formats/source.ts';
 import type { Machine } from '../../machine/machine.ts';
-import { LINKER_SCRIPT } from '../store/schema.ts';
+import { EMPTY_FILE, LINKER_SCRIPT, NOT_ELF, OTHER_SYSTEM } from '../store/schema.ts';
 import type { Content } from '../store/writer.ts';
 import { emptyContent } from './empty-content.ts';
 import { withReadAhead } from './read-ahead.ts';
@@ -20,9 +21,10 @@ const SCRIPT_COMMAND = /\b(GROUP|INPUT|OUTPUT_FORMAT)\s*\(/;
 /** Files that are no binaries are skipped silently, unless they are named like a library. */
 function whyNotBinary(source: ByteSource): string | null {
   if (!LIBRARY_NAME.test(source.name)) return null;
-  if (source.size === 0) return 'empty file';
-  const start = source.read(0, Math.min(source.size, 1024)).toString('latin1');
-  return SCRIPT_COMMAND.test(start) ? LINKER_SCRIPT : 'not an ELF file';
+  if (source.size === 0) return EMPTY_FILE;
+  const start = source.read(0, Math.min(source.size, 1024));
+  if (isForOtherSystem(start)) return OTHER_SYSTEM;
+  return SCRIPT_COMMAND.test(start.toString('latin1')) ? LINKER_SCRIPT : NOT_ELF;
 }
 
 /** Reads one file part by part, so that damage to one part does not lose the others. */
@@ -52,7 +54,9 @@ class ContentReader {
     this.#part(() => this.#readByFormat());
     if (this.#content.kind !== null || this.#problems.size === 0)
       this.#part(() => this.#readImageGroups());
-    const [first = null] = this.#problems;
+    // Only one problem is stored, and a member in another format must not hide a damaged one.
+    const problems = [...this.#problems];
+    const first = problems.find((each) => !each.endsWith(NOT_ELF)) ?? problems[0] ?? null;
     const more = this.#problems.size - 1;
     return {
       ...this.#content,

@@ -25,7 +25,7 @@ import {
 import type { Roots } from './scope.ts';
 import { allMatches, searchPage, type SearchQuery } from './search.ts';
 import { namesSharedBy, sharedNames } from './shared-names.ts';
-import { unseenInIndex } from './unseen.ts';
+import { damagedInIndex, unseenInIndex } from './unseen.ts';
 
 export { DamagedIndexError, IndexError } from './index-error.ts';
 export { discardIndex } from './index-file.ts';
@@ -78,8 +78,9 @@ export class Index {
     return this.#query(unfinishedRoots);
   }
 
+  /** What may hold names that a search does not find. */
   unseen(roots: Roots): Unseen[] {
-    return this.#query((db) => unseenInIndex(db, roots));
+    return this.#query((db) => [...unseenInIndex(db, roots), ...damagedInIndex(db, roots)]);
   }
 
   /** Whether a search would miss kernels that `indexKernels` has yet to read. */

@@ -4,12 +4,17 @@ import type { Database } from 'better-sqlite3';
 /** "LSix" */
 export const INDEX_APPLICATION_ID = 0x4c536978;
 
-// Released indexes hold these two texts as markers, so they must not be reworded.
+// Released indexes hold these texts as markers, so they must not be reworded.
 
 /** The reason under which a root stands in `unreached` while its scan runs, or after it was stopped. */
 export const UNFINISHED = 'its scan has not finished';
 /** The `problem` of a file such as libc.so, which has no symbols to index. */
 export const LINKER_SCRIPT = 'a linker script, not an ELF file';
+/** The `problem` of a file that is only named like a binary. The second ends that of an archive's member too. */
+export const EMPTY_FILE = 'empty file';
+export const NOT_ELF = 'not an ELF file';
+/** The `problem` of a library for macOS, Windows or WebAssembly. */
+export const OTHER_SYSTEM = "another system's binary, not an ELF file";
 
 /** These decode the attribute codes of chunk.ts. */
 export const BINDING_NAME = `CASE attributes & 3

@@ -1,21 +1,24 @@
-// What a scan could not read, so that a search may miss names in it. A file that was read and found
-// damaged, or a link that leads nowhere, is skipped but not unseen.
+// What a scan could not read, or found damaged, so that a search may miss names in it. A link that
+// leads nowhere, and a file that is no binary and is not meant to be one, hold no names.
 import { getSystemErrorMap } from 'node:util';
 import type { Database } from 'better-sqlite3';
 import * as v from 'valibot';
 import { lazy } from '../../base/collections.ts';
 import { causeOfCode } from '../../base/errors.ts';
+import { baseName } from '../../base/paths.ts';
 import { unseenAt, type Unseen } from '../../base/unseen.ts';
-import { UNFINISHED } from './schema.ts';
+import { TEST_DATA } from '../../facts/folders.ts';
+import { scannedRoots } from './listings.ts';
+import { EMPTY_FILE, NOT_ELF, UNFINISHED } from './schema.ts';
 import { scopeOf, scoped, withinRoots, type Roots } from './scope.ts';
 import { selectAll } from './stored.ts';
 
 const Row = v.object({ path: v.string(), reason: v.string() });
 
-/** A content has no stamp if a read of it failed. */
-const UNREAD_FILES = `SELECT min(real_path) AS path, problem AS reason
+/** A content has no stamp if a read of it failed, or it lies in an image or a package. */
+const filesWithProblem = (stamp: '=' | '!=') => `SELECT min(real_path) AS path, problem AS reason
   FROM contents INDEXED BY contents_with_problem CROSS JOIN paths ON id = content
-  WHERE problem NOT NULL AND stamp = '' GROUP BY content`;
+  WHERE problem NOT NULL AND stamp ${stamp} '' GROUP BY content`;
 
 const SCAN_AGAIN = 'Scan it again once it can be read.';
 
@@ -35,11 +38,42 @@ export function unseenInIndex(db: Database, roots: Roots): Unseen[] {
   const sql = `SELECT path, reason FROM ${scoped('unreached')}`;
   const unreached = selectAll(db, Row, sql, scopeOf(roots));
   const isInScope = withinRoots(roots);
-  const unread = selectAll(db, Row, UNREAD_FILES).filter(({ path }) => isInScope(path));
+  const unread = selectAll(db, Row, filesWithProblem('=')).filter(
+    (row) => isInScope(row.path) && mayHideNames(row),
+  );
   return [
     ...unreached.flatMap((row) => unseenFor(row) ?? []),
     ...unread.map(
       (row) => unseenFor(row) ?? unseenAt('unreadable', row.path, row.reason, SCAN_AGAIN),
     ),
   ];
+}
+
+/** Other files end in `.so` too, such as pages in Somali. */
+function isNamedToLoad(path: string): boolean {
+  const name = baseName(path);
+  if (!/^[^.].*\.so(\.\d+)*$/.test(name)) return false;
+  return /^lib|\.(cpython-|abi3\.)/.test(name) || /\/lib(32|64|exec)?\//.test(path);
+}
+
+/** Bitcode, PTX, linker scripts and other systems' binaries are sound, and are not for a search. */
+function mayHideNames({ path, reason }: v.InferOutput<typeof Row>): boolean {
+  return reason === EMPTY_FILE || reason === NOT_ELF
+    ? isNamedToLoad(path)
+    : !reason.includes(NOT_ELF);
+}
+
+/** The damaged files, less test data. A scan has seen them, but a search cannot see all their names. */
+export function damagedInIndex(db: Database, roots: Roots): Unseen[] {
+  const isInScope = withinRoots(roots);
+  const rows = selectAll(db, Row, filesWithProblem('!='));
+  const damaged = rows.filter((row) => isInScope(row.path) && mayHideNames(row));
+  const tops = damaged.length > 0 ? (roots ?? scannedRoots(db)) : [];
+  const isAskedFor = (path: string) =>
+    tops.some((top) => withinRoots([top])(path) && !TEST_DATA.test(path.slice(top.length)));
+  return damaged
+    .filter(({ path }) => !TEST_DATA.test(path) || isAskedFor(path))
+    .map(({ path, reason }) =>
+      unseenAt('not-understood', path, reason, 'Replace it with a sound copy, and scan again.'),
+    );
 }

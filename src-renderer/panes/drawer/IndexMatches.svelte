@@ -1,8 +1,11 @@
 <script lang="ts">
+  import { counted } from '../../../src-main/base/text.ts';
   import type { SearchMatch } from '../../../src-main/model/index-rows.ts';
   import { inspection } from '../../state/inspection.svelte.ts';
+  import { layout } from '../../state/layout.svelte.ts';
   import { Pages } from '../../state/pages.svelte.ts';
   import type { HistoryStep } from '../../state/place.ts';
+  import { Query } from '../../state/query.svelte.ts';
   import { search } from '../../state/search.svelte.ts';
   import { select, traceSymbol } from '../../state/select.ts';
   import { workspace } from '../../state/workspace.svelte.ts';
@@ -13,6 +16,9 @@
 
   const { pattern } = $derived(search);
   const matches = new Pages('index.search', () => (pattern ? { pattern } : null));
+  // While a scan runs, the page says so instead.
+  const unseen = new Query('index.unseen', () => (workspace.unread ? null : {}));
+  const unsearched = $derived(unseen.value?.length ?? 0);
   let chosen = $state.raw<SearchMatch | null>(null);
 
   function open(match: SearchMatch, history: HistoryStep): void {
@@ -40,6 +46,14 @@
   {/if}
 {/snippet}
 
+{#snippet showUnsearched(look: string)}
+  {#if unsearched > 0}
+    <button class={look} onclick={() => (layout.dialog = 'skipped')}>
+      {counted(unsearched, 'path')} not searched in full
+    </button>
+  {/if}
+{/snippet}
+
 {#if pattern === ''}
   <Empty
     title="Who defines a name, and who needs it?"
@@ -57,6 +71,7 @@
     {#snippet heading()}
       <span class="row name">
         {matches.totalText} in the index{workspace.unread ? ' so far' : ''}
+        {@render showUnsearched('link')}
         {@render backToProcess()}
       </span>
       <span class="file">File</span>
@@ -79,9 +94,13 @@
         title="{workspace.unread
           ? 'No match so far for'
           : 'Nothing in the index matches'} “{pattern}”"
-        detail={workspace.unread ?? 'A search is a substring, or a glob such as acc_*.'}
+        detail={workspace.unread ??
+          (unsearched > 0
+            ? 'The name may be in a file that is damaged or could not be read.'
+            : 'A search is a substring, or a glob such as acc_*.')}
       >
         <button class="button" onclick={() => search.clear()}>Clear search</button>
+        {@render showUnsearched('button')}
       </Empty>
     {/snippet}
   </Results>
