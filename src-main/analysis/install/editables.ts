@@ -28,10 +28,14 @@ const EditableUrl = v.pipe(
 );
 
 /** The folder that direct_url.json names, if it was installed with `pip install -e`. */
-const EDITABLE_PROJECT = textProbe('pip-editable-project', v.nullable(v.string()), (text) => {
-  const { success, output } = v.safeParse(EditableUrl, text);
-  return success ? unescape(output.url.slice('file://'.length)) : null;
-});
+export const EDITABLE_PROJECT = textProbe(
+  'pip-editable-project',
+  v.nullable(v.string()),
+  (text) => {
+    const { success, output } = v.safeParse(EditableUrl, text);
+    return success ? unescape(output.url.slice('file://'.length)) : null;
+  },
+);
 
 /** A .pth file may name any folder that is not there, so only an editable install's own counts. */
 function lostProjects(reader: FactReader, site: string, paths: ImportPath[]): Unseen[] {

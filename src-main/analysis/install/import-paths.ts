@@ -16,14 +16,20 @@ export interface ImportPath {
 
 const ImportPaths = v.array(v.object({ name: v.string(), path: v.string() }));
 
-const PATH_FILE = textProbe(
+export const PATH_FILE = textProbe(
   'python-path-file',
-  v.object({ folders: v.array(v.string()), hooks: v.array(v.string()) }),
+  v.object({
+    folders: v.array(v.string()),
+    hooks: v.array(v.string()),
+    /** Earlier snapshots do not store it. */
+    runsCode: v.optional(v.boolean()),
+  }),
   (text) => {
     const lines = text.split('\n').map((line) => line.trimEnd());
     return {
       folders: lines.filter((line) => line && !/^(#|import[ \t])/.test(line)),
       hooks: lines.flatMap((line) => /^import\s+(\w*editable\w*)/.exec(line)?.[1] ?? []),
+      runsCode: lines.some((line) => /^import[ \t]/.test(line)),
     };
   },
 );
@@ -84,11 +90,14 @@ function throughHook(reader: FactReader, file: string): ImportPath[] {
   return reader.facts(plan, MESON_PLAN) ?? [];
 }
 
+/** Where a line of a .pth file leads. */
+export const placedFrom = ({ root }: Machine, site: string, line: string) =>
+  resolve(site, line.startsWith('/') ? root + line : line);
+
 function addedBy(reader: FactReader, site: string): ImportPath[] {
-  const { root } = reader.machine;
   const inRoot = ({ name, path }: ImportPath) => ({
     name,
-    path: resolve(site, path.startsWith('/') ? root + path : path),
+    path: placedFrom(reader.machine, site, path),
   });
   return reader.names(site).flatMap((file) => {
     if (!/^[^.].*\.(pth|egg-link)$/.test(file)) return [];

@@ -88,10 +88,17 @@ export const CONDA_RECORD = textProbe(
 /** Each row is a path, a hash and a size. */
 const RECORD_ROW = /^"?(.*?)"?,[^,]*,[^,]*$/;
 
-export const PIP_RECORD = textProbe('pip-record', v.object(LOADED_FILES), (text) => {
+/** Earlier snapshots store no `pathFiles`. */
+const PipFiles = v.object({ ...LOADED_FILES, pathFiles: v.optional(Names) });
+
+export const PIP_RECORD = textProbe('pip-record', PipFiles, (text) => {
   const rows = text.split(/[\r\n]+/).filter(Boolean);
   const files = rows.flatMap((row) => RECORD_ROW.exec(row)?.[1] ?? []);
-  return rows.length > 0 && files.length === rows.length ? loadedFiles(files) : undefined;
+  if (rows.length === 0 || files.length !== rows.length) return undefined;
+  const pathFiles = files.filter(
+    (file, at) => file.endsWith('.pth') && !file.includes('/') && !rows[at]?.endsWith(',0'),
+  );
+  return { ...loadedFiles(files), pathFiles };
 });
 
 export const PIP_INSTALLER = textProbe(

@@ -33,6 +33,8 @@ export interface InstalledPackage {
   programs: string[];
   /** The outermost Python packages and modules that it installed. */
   imports: string[];
+  /** For a wheel: the .pth files that it installed, less those that were empty even then. */
+  pathFiles?: string[];
   /** The packages that it cannot do without. */
   depends: string[];
   /** For a conda package: the name of the .dist-info folder that it holds. */
@@ -125,6 +127,7 @@ function pipPackage(reader: FactReader, home: string, folder: string): Installed
     libraries,
     programs: below(home, programs),
     imports: files?.imports ?? [],
+    pathFiles: below(home, files?.pathFiles),
     depends: depends ?? [],
   };
 }

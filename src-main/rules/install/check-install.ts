@@ -8,6 +8,7 @@ import {
   specOfLoad,
   type Load,
 } from '../../analysis/install/loads.ts';
+import { lostEditables } from '../../analysis/install/lost-editables.ts';
 import {
   NOTHING_THERE,
   leftOutOf,
@@ -134,6 +135,7 @@ class InstallLoader {
         ...merged.unseen,
         ...unseenAmongSkipped(this.#skipped),
         ...unseenRecords(this.#survey),
+        ...lostEditables(this.#survey),
       ]),
       checked: this.#whatWasChecked(),
       unknowable: UNKNOWABLE,
