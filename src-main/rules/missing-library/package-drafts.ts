@@ -62,10 +62,15 @@ function wordsFor(machine: Machine, cause: PackageCause, libraries: string[]): W
   if (cause.kind === 'optional-libraries') {
     const them = libraries.length > 1 ? 'them' : 'it';
     const owners = cause.needs.flatMap(({ user }) => ownerOf(machine, user) ?? []);
+    const isImported = cause.needs.some(({ python }) =>
+      python?.module.startsWith(`${cause.user}.`),
+    );
+    const doubt = `whether \`import ${cause.user}\` reaches these parts, under a condition, in a method or by a computed name, is not known`;
+    const unless = isImported ? `\`import ${cause.user}\` fails or ` : '';
     return {
-      message: `${withVerb(libraries)} not installed, and optional for ${cause.user}`,
-      evidence: [`no package's record promises ${them}`],
-      fix: `Nothing, unless you use these parts of ${cause.user}. If you do, install ${them} or load the module that has ${them}.`,
+      message: `${withVerb(libraries)} not installed, and taken to be optional for ${cause.user}`,
+      evidence: [`no package's record promises ${them}`, ...(isImported ? [doubt] : [])],
+      fix: `Nothing, unless ${unless}you use these parts of ${cause.user}. If so, install ${them} or load the module that has ${them}.`,
       commands: [],
       ...extrasAdvice(machine, distinct(owners), libraries),
     };
