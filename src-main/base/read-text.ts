@@ -14,6 +14,13 @@ export function decodeText(bytes: Uint8Array): string {
   return encodings().legacyHookDecode(bytes);
 }
 
+/** What a byte order mark says that a file is; null if it has none. Few tools of Unix allow one. */
+export function markedEncoding(start: Buffer): 'UTF-8' | 'UTF-16' | null {
+  const hex = start.toString('hex', 0, 3);
+  if (hex === 'efbbbf') return 'UTF-8';
+  return /^(fffe|feff)/.test(hex) ? 'UTF-16' : null;
+}
+
 /** A text file, a pipe or `-`. A device such as /dev/zero never ends, hence the limit. */
 export function readText(file: string, mostBytes: number): string {
   return atPath(inputName(file), () => {

@@ -97,8 +97,11 @@ export type InputContent =
   /** The link may well use it, but what it defines and needs is not known. */
   | { kind: 'unknown'; reason: string }
   | { kind: 'missing' }
-  /** `reason` follows the file's name. `lacksIndex`: all that is wrong is that ranlib was not run. */
-  | { kind: 'unusable'; reason: string; lacksIndex?: boolean };
+  /**
+   * `reason` follows the file's name. All that is wrong may be that ranlib was not run (`lacksIndex`),
+   * or that it starts with a byte order mark (`isMarked`).
+   */
+  | { kind: 'unusable'; reason: string; lacksIndex?: boolean; isMarked?: boolean };
 
 export interface PassedOver {
   path: string;

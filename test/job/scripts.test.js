@@ -37,6 +37,7 @@ test.each([
   ['runs', 'shopt -s expand_aliases\nalias go="srun -n 2" ls="ls -a"\nls\ngo ./ok'],
   ['fails', 'alias go=./ok\ngo'],
   ['fails', 'sh <<END\n./sim\nEND'],
+  ['runs', 'set -e\nenable -n test\nenable test\n./ok'],
 ])('the job %s, as in bash: %j', (verdict, script) => {
   expect(verdictOf(site.check(script))).toBe(verdict);
   expect(site.failsInBash()).toBe(verdict === 'fails');
@@ -192,6 +193,22 @@ test.each([
   const { status, stdout, stderr } = linkscope(['check', 'typed.sh'], { cwd: site.dir });
   expect(stdout + stderr).toMatch(pattern);
   expect(status).not.toBe(0);
+});
+
+test.each([
+  ['error', 'byte-order-mark', `\ufeff${GOOD}\n`, '. ./saved\n./sim'],
+  ['warning', 'byte-order-mark', `\ufeff# solver\n${GOOD}\n`, '. ./saved\n./sim'],
+  ['error', 'byte-order-mark', `\ufeff# solver\n${GOOD}\n`, 'set -e\n. ./saved\n./sim'],
+  ['error', 'byte-order-mark', Buffer.from('\ufeff#\n./ok\n', 'utf16le'), 'bash saved'],
+  ['error', 'byte-order-mark', `\ufeff${GOOD}\n./sim\n`, 'bash saved'],
+  ['warning', 'byte-order-mark', '\ufeff#!/bin/bash\n./ok\n', './saved'],
+  ['error', 'byte-order-mark', '\ufeff#!/usr/bin/python3\nprint(1)\n', './saved'],
+  ['error', 'dos-line-ends', `${GOOD}\r\n`, '. ./saved\n./sim'],
+])('a script that the job uses gives the %s %s, as in bash: %j', (severity, kind, text, job) => {
+  site.write('saved', text);
+  const findings = site.check(job).findings.filter((each) => each.severity !== 'note');
+  expect(findings).toMatchObject([{ severity, cause: { kind, name: join(site.dir, 'saved') } }]);
+  expect(site.failsInBash()).toBe(severity === 'error');
 });
 
 describe("a site's settings", () => {

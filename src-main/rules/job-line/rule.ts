@@ -31,6 +31,8 @@ function slipIn(name: string): Pick<Words, 'message' | 'fix'> | null {
 
 function wordsFor(cause: JobLineCause, ending: string): Words {
   const { name } = cause;
+  const isJobs = name === cause.script;
+  const script = isJobs ? 'the script' : name;
   switch (cause.kind) {
     case 'program-missing': {
       const slip = slipIn(name);
@@ -84,16 +86,15 @@ function wordsFor(cause: JobLineCause, ending: string): Words {
       };
     case 'dos-line-ends':
       return {
-        message: 'the script has DOS line ends (CR LF)',
-        symptom:
-          'sbatch refuses it, and bash takes the CR for a part of the last word of each line.',
+        message: `${script} has DOS line ends (CR LF)`,
+        symptom: `${isJobs ? 'sbatch refuses it, and bash' : 'The shell'} takes the CR for a part of the last word of each line.`,
         fix: 'Save it with Unix line ends. The rest was checked as if it had those.',
         commands: [`sed -i 's/\\r$//' ${shellWord(name)}`],
       };
     case 'byte-order-mark':
       return {
-        message: 'the script starts with a byte order mark (BOM)',
-        symptom: 'sbatch refuses it: "This does not look like a batch script".',
+        message: `${script} starts with a byte order mark (BOM)`,
+        symptom: `${isJobs ? 'sbatch refuses it: "This does not look like a batch script". ' : ''}A shell takes the mark for a part of the first word, so the first line fails and a \`#!\` has no effect.`,
         fix: 'Save it as UTF-8 without the mark. The rest was checked as if it had none.',
       };
     case 'module-refused':

@@ -96,8 +96,16 @@ function notFound(link: Link, { spelling, script, passedOver, foundAt }: LinkInp
 function unusable(
   link: Link,
   { foundAt }: LinkInput,
-  { reason, lacksIndex }: InputContent & { kind: 'unusable' },
+  { reason, lacksIndex, isMarked }: InputContent & { kind: 'unusable' },
 ) {
+  if (isMarked) {
+    return {
+      message: `${basename(foundAt)} ${reason}`,
+      symptom: 'The link stops, since the mark is taken for a part of the first word.',
+      evidence: [],
+      fix: 'Save it as UTF-8 without the mark.',
+    };
+  }
   return {
     message: `${basename(foundAt)} ${reason}`,
     symptom: `${LINKER_NAMES[link.settings.linker]} stops at this file.`,

@@ -28,6 +28,8 @@ interface Start {
 /** The variables of an image that bear on what a program loads. */
 export const SET_BY_IMAGES = [...LOADER_VARIABLES, 'PATH', 'PYTHONPATH'];
 const NO_NAME = /^$/;
+const MISSAVED =
+  'it has a byte order mark or DOS line ends, so a shell does not set what it seems to';
 const REMEDY = 'Run `apptainer exec IMAGE env`, and give its output with --env.';
 
 /** Apptainer expands a given value inside the container, so `$PATH` in it is the image's. */
@@ -46,22 +48,31 @@ function fromScripts(
   const first = new Variables(new Map([...Object.entries(start), ...plain, ['PWD', inside.cwd]]));
   const base = `${ENVIRONMENT_FOLDER}/99-base.sh`;
   const world = { machine: inside, modules: null, setByTheRun: NO_NAME };
-  const { state } = follow(world, newState(first, 'sh'), { path: ENVIRONMENT_FOLDER }, (shell) => {
-    function setGiven(): void {
-      for (const [name, value] of Object.entries(given))
-        evaluate(shell, `export ${name}="${value.replaceAll('"', '\\"')}"`);
-    }
-    // What a sourced file does counts as the line that sources it, so each script is one line.
-    for (const [line, script] of scripts.entries()) {
-      shell.line = line;
-      // Apptainer sets the given values again here, so they beat the image's and get its folder added.
-      if (script === base) setGiven();
-      source(shell, [script], '.');
-    }
-    if (!scripts.includes(base)) setGiven();
-  });
+  const { state, failures } = follow(
+    world,
+    newState(first, 'sh'),
+    { path: ENVIRONMENT_FOLDER },
+    (shell) => {
+      function setGiven(): void {
+        for (const [name, value] of Object.entries(given))
+          evaluate(shell, `export ${name}="${value.replaceAll('"', '\\"')}"`);
+      }
+      // What a sourced file does counts as the line that sources it, so each script is one line.
+      for (const [line, script] of scripts.entries()) {
+        shell.line = line;
+        // Apptainer sets the given values again here, so they beat the image's and get its folder added.
+        if (script === base) setGiven();
+        source(shell, [script], '.');
+      }
+      if (!scripts.includes(base)) setGiven();
+    },
+  );
   const variables: Values = {};
-  const unseen: Unseen[] = [];
+  const unseen = failures.flatMap(({ fault: { kind, name }, isFatal }) =>
+    isFatal && (kind === 'byte-order-mark' || kind === 'dos-line-ends')
+      ? unseenAt('not-understood', name, MISSAVED, REMEDY)
+      : [],
+  );
   for (const name of SET_BY_IMAGES) {
     const value = state.variables.passed(name);
     if (value === undefined) continue;

@@ -7,6 +7,7 @@ import { UnknownValue } from '../../formats/shell/words.ts';
 import type { Machine } from '../../machine/machine.ts';
 import type { JobQuestion } from '../../model/job.ts';
 import type { ModuleSystem } from '../modules/module-system.ts';
+import { reportMark } from '../shell/as-saved.ts';
 import { runTraps } from '../shell/deferred.ts';
 import { readScript } from '../shell/files.ts';
 import { follow, lineFinder } from '../shell/follow-script.ts';
@@ -33,13 +34,6 @@ export interface Job extends ScriptTrace {
   directives: Directives;
   /** Where its first line runs. */
   folder: string;
-}
-
-const BYTE_ORDER_MARK = /^(efbbbf|fffe|feff)/;
-
-function hasByteOrderMark(machine: Machine, script: string): boolean {
-  const { source } = machine.open(script);
-  return BYTE_ORDER_MARK.test(source.read(0, Math.min(source.size, 3)).toString('hex'));
 }
 
 /** With neither `#!` nor `#PBS -S`, the user's login shell runs it, and only the script tells which. */
@@ -149,10 +143,7 @@ export function readJob(machine: Machine, question: JobQuestion, submitter: Subm
         state,
       });
     }
-    if (directives.scheduler === 'Slurm' && hasByteOrderMark(machine, script)) {
-      const fault = { kind: 'byte-order-mark', name: script } as const;
-      shell.trace.failures.push({ line: 1, fault, isFatal: true, state });
-    }
+    if (syntax) reportMark(shell, script, text, directives.scheduler === 'Slurm');
     for (const name of question.modules ?? []) runModule(shell, ['load', name], 'module');
     if (syntax) shell.run(syntax);
     else startProgram(shell, [script]);

@@ -96,6 +96,14 @@ export function doubtsOf(
         'Correct its spelling, or load the compiler that the build uses.',
       ),
     ),
+    ...line.marked.doubtful.map((path) =>
+      unseenAt(
+        'not-understood',
+        path,
+        `it starts with a byte order mark (BOM), which GCC refuses and ${driver} may`,
+        'Save it as UTF-8 without the mark.',
+      ),
+    ),
     ...foreignEmulation(state),
     ...distinct(line.unknown).map((option) =>
       notModelled(option, 'this linker option is not modelled'),

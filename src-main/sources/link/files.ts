@@ -2,7 +2,7 @@
 import { basename, dirname } from 'node:path';
 import { perObject, cached } from '../../base/collections.ts';
 import { InputError, UnseenError, attempt } from '../../base/errors.ts';
-import { decodeText } from '../../base/read-text.ts';
+import { decodeText, markedEncoding } from '../../base/read-text.ts';
 import { DF_1, ET } from '../../formats/elf/constants.ts';
 import { isSameArchitecture, type ElfHeader } from '../../formats/elf/header.ts';
 import { isLlvmBitcode } from '../../formats/linkable/bitcode.ts';
@@ -49,6 +49,17 @@ export const textOf = (machine: Machine, path: string) => bytesOf(machine, path)
 /** For a file that a person may have saved, with a byte order mark. */
 export const typedTextOf = (machine: Machine, path: string) => decodeText(bytesOf(machine, path));
 
+export function isMarked(machine: Machine, path: string): boolean {
+  const { source } = machine.open(machine.require(path).path);
+  return markedEncoding(source.read(0, Math.min(source.size, 3))) !== null;
+}
+
+export const MARKED: InputContent = {
+  kind: 'unusable',
+  reason: 'starts with a byte order mark (BOM)',
+  isMarked: true,
+};
+
 /** A compiler or a linker holds its defaults as plain text. Empty if it cannot be read. */
 export function programBytes(machine: Machine, path: string): Buffer {
   const bytes = attempt(() => bytesOf(machine, path));
@@ -73,6 +84,7 @@ function read(machine: Machine, path: string): InputContent | LibraryScript {
     return { kind: 'unusable', reason: 'is a program or a debug file, not a library' };
   }
   if (isLlvmBitcode(binary.source)) return { kind: 'unknown', reason: BITCODE };
+  if (isMarked(machine, path)) return MARKED;
   const script = binary.source.size <= LARGEST_SCRIPT && parseLibraryScript(textOf(machine, path));
   return script || { kind: 'unusable', reason: 'is no object, library or linker script' };
 }

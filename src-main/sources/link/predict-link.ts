@@ -6,7 +6,7 @@ import { isListCutShort, namesExportedBy } from '../../formats/linkable/scripts.
 import type { Machine } from '../../machine/machine.ts';
 import type { LinkCommand } from '../../model/link-command.ts';
 import type { DeviceModule } from '../../model/link-device.ts';
-import type { InputTree, Link, LinkInput, LinkedLibrary } from '../../model/link.ts';
+import type { InputContent, InputTree, Link, LinkInput, LinkedLibrary } from '../../model/link.ts';
 import { readCommand, type ReadCommand } from './command/read-command.ts';
 import {
   deviceModulesOf,
@@ -16,7 +16,7 @@ import {
 } from './device/device-link.ts';
 import { doubtsAbout, doubtsOf, isBadInput, notModelled } from './doubts.ts';
 import { exposures } from './exposure.ts';
-import { textOf, tidyPath, under } from './files.ts';
+import { MARKED, isMarked, textOf, tidyPath, under } from './files.ts';
 import { InputFinder, flattened } from './find-inputs.ts';
 import { fixedAddressesIn } from './fixed-addresses.ts';
 import { keptSections, usesIn } from './kept-code.ts';
@@ -147,15 +147,22 @@ export function predictLink(
   for (const { library } of indirectNeeds) if (library) state.addLibrary(library);
   markProvided(state, hasDeviceLink || device !== null || line.driver.family === 'nvhpc');
 
+  /** For a file that is no input, and that stops the link as a bad one does. */
+  const addBadFile = (path: string, content?: InputContent) => {
+    const mode = { asNeeded: false, wholeArchive: false, staticOnly: false };
+    const [named] = flattened(finder.findAll([{ spelling: path, piece: null, mode }]));
+    if (named) inputs.push({ ...named, content: content ?? named.content });
+  };
+  for (const path of line.marked.refused) addBadFile(path, MARKED);
   const readScript = (path: string) => {
     const foundAt = under(command.folder, path);
     const text = attempt(() => textOf(machine, foundAt));
     const isRead = !(text instanceof InputError);
+    // GNU ld only warns of the mark.
+    if (isRead && settings.linker !== 'bfd' && isMarked(machine, foundAt)) addBadFile(path, MARKED);
     if (isRead && !isListCutShort(text)) return text;
-    const mode = { asNeeded: false, wholeArchive: false, staticOnly: false };
-    const [named] = flattened(finder.findAll([{ spelling: path, piece: null, mode }]));
     const content = { kind: 'unusable', reason: 'is cut short: it does not end in "};"' } as const;
-    if (named) inputs.push(isRead ? { ...named, content } : named);
+    addBadFile(path, isRead ? content : undefined);
     return '';
   };
   const exposureOf = exposures(state, readScript);

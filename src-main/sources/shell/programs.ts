@@ -6,6 +6,7 @@ import { launcherNamed } from '../../facts/launchers.ts';
 import { PYTHON } from '../../facts/library-names.ts';
 import { BOURNE_SHELL, STARTS_OTHERS, isUtility } from '../../facts/shell-commands.ts';
 import { knownStart, partsOf, type ShellValue } from '../../formats/shell/words.ts';
+import { reportMark, scriptAsMeant } from './as-saved.ts';
 import { runConda } from './conda.ts';
 import { readScript } from './files.ts';
 import { launch } from './launchers.ts';
@@ -71,7 +72,7 @@ function runShell(shell: Shell, args: ShellValue[], input?: ShellValue): Status 
     shell.variables,
   );
   if (found.state === 'found')
-    return runInNewShell(shell, shell.files.text(found.path, shell.variables), found.path, rest);
+    return runInNewShell(shell, scriptAsMeant(shell, found.path, false), found.path, rest);
   noteStart(shell, [first, ...rest], found);
   return 'likely';
 }
@@ -93,10 +94,11 @@ function runIfScript(
     return startProgram(shell, ['apptainer', 'run', path, ...args], input);
   if (start?.state !== 'present' || start.value === '' || start.value.includes('\0')) return null;
   const interpreter = interpreterIn(start.value) ?? ['sh'];
-  const isKnown = interpreter
-    .map(commandName)
-    .some((name) => BOURNE_SHELL.test(name) || PYTHON.test(name));
-  if (!isKnown)
+  const names = interpreter.map(commandName);
+  const isShell = names.some((name) => BOURNE_SHELL.test(name));
+  // The kernel finds no `#!` behind a byte order mark, so the shell runs the file as its own.
+  if (!isShell) reportMark(shell, path, start.value, true);
+  if (!isShell && !names.some((name) => PYTHON.test(name)))
     shell.leaveOut(
       `${path} is a script for ${interpreter.join(' ')}, and what it starts or loads is not followed`,
     );

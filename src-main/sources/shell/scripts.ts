@@ -1,6 +1,7 @@
 // Following more shell text from within a script: a function, `source`, `eval`, or another script.
 import { parse, type SyntaxNode } from 'unbash';
 import { UnknownValue, type ShellValue } from '../../formats/shell/words.ts';
+import { scriptAsMeant } from './as-saved.ts';
 import { runTraps } from './deferred.ts';
 import type { Frame, Shell } from './shell.ts';
 import { newState, type ScriptFile, type Status } from './state.ts';
@@ -57,7 +58,8 @@ export function source(shell: Shell, [name = '', ...args]: ShellValue[], command
     shell.leaveOut(`the file that it sources is not known: ${found.subject} ${found.why.reason}`);
     return shell.giveUp(changedBy(command));
   }
-  const script = syntaxOf(shell.files.text(found.path, shell.variables));
+  const stops = shell.state.exitsOnError && !shell.isTested;
+  const script = syntaxOf(scriptAsMeant(shell, found.path, stops));
   if (script)
     return inFrame(shell, script, { path: found.path }, args.length > 0 ? args : undefined);
   shell.leaveOut(`${found.path} cannot be read as sh or bash`);

@@ -23,6 +23,8 @@ export interface ReadCommand extends LinkerLine {
   /** The driver's options that are not understood. */
   unknownOptions: string[];
   unlistedOptions: string[];
+  /** The response files with a byte order mark at which the link stops, and those at which it may. */
+  marked: { refused: string[]; doubtful: string[] };
   notices: string[];
 }
 
@@ -92,13 +94,28 @@ function assumptionsOf(program: string, isAssumed: boolean, settings: LinkSettin
   return [...(isAssumed ? [libraries] : []), ...(isTagAssumed ? [tag] : [])];
 }
 
+/** Response files with a byte order mark: those of the command itself, and those behind `-Wl,`. */
+type MarkedFiles = Record<'ofDriver' | 'ofLinker', string[]>;
+
+/** Only clang and lld drop the mark. GCC reads the linker's files too, before any linker does. */
+function judgeMarked({ family }: Driver, { linker }: LinkSettings, files: MarkedFiles) {
+  const { ofDriver, ofLinker } = files;
+  const all = [...ofDriver, ...ofLinker];
+  const ifNotLld = (paths: string[]) => (linker === 'lld' ? [] : paths);
+  if (family === 'gcc' || family === 'nvcc') return { refused: all, doubtful: [] };
+  if (family === 'linker') return { refused: ifNotLld(all), doubtful: [] };
+  if (family === 'clang') return { refused: ifNotLld(ofLinker), doubtful: [] };
+  return { refused: [], doubtful: all };
+}
+
 export function readCommand(machine: Machine, command: LinkCommand): ReadCommand {
   const { folder } = command;
   const program = command.words[0] ?? '';
   const isLinker = driverOf(program).family === 'linker';
   const installed = installedDriver(machine, command, program);
   const { driver } = installed;
-  const pieces = piecesOf(commandWords(machine, folder, command.words), driver);
+  const marked: MarkedFiles = { ofDriver: [], ofLinker: [] };
+  const pieces = piecesOf(commandWords(machine, folder, command.words, marked.ofDriver), driver);
   const known: DriverAdditions | null = isLinker
     ? { ...NOTHING_ADDED, linker: program }
     : reported(machine, command, pieces);
@@ -118,7 +135,10 @@ export function readCommand(machine: Machine, command: LinkCommand): ReadCommand
     valuesOf([each], '-L').map((path) => ({ text: `-L${path}`, piece })),
   );
   const given = numbered.flatMap(({ each, piece }) =>
-    withResponseFiles(machine, folder, each.linkerWords).map((text) => ({ text, piece })),
+    withResponseFiles(machine, folder, each.linkerWords, marked.ofLinker).map((text) => ({
+      text,
+      piece,
+    })),
   );
   const { settings, inputs, unknown } = readLinkerLine(linker.program, [
     ...linker.added.map(added),
@@ -138,6 +158,7 @@ export function readCommand(machine: Machine, command: LinkCommand): ReadCommand
     unknownAdditions: [...additions.unknown, ...linker.unknown],
     unknownOptions: additions.unknownOptions,
     unlistedOptions: additions.unlistedOptions,
+    marked: judgeMarked(driver, settings, marked),
     notices: assumptionsOf(program, !known, settings),
   };
 }

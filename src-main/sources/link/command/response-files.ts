@@ -1,7 +1,7 @@
 // `@FILE` stands for the words in that file, for drivers and linkers alike.
 import { InputError } from '../../../base/errors.ts';
 import type { Machine } from '../../../machine/machine.ts';
-import { isFile, typedTextOf, under } from '../files.ts';
+import { isFile, isMarked, typedTextOf, under } from '../files.ts';
 import { driverOf } from './drivers.ts';
 import { nvccOption } from './nvcc-options.ts';
 
@@ -17,11 +17,15 @@ export function splitWords(text: string): string[] {
   );
 }
 
-/** An `@FILE` that is not there stays a word, and so becomes an input that is missing. */
+/**
+ * An `@FILE` that is not there stays a word, and so becomes an input that is missing.
+ * A file with a byte order mark is read as it was meant, and its path is added to `marked`.
+ */
 export function withResponseFiles(
   machine: Machine,
   folder: string,
   words: string[],
+  marked: string[] = [],
   respell = (all: string[]) => all,
 ): string[] {
   let opened = 0;
@@ -30,6 +34,7 @@ export function withResponseFiles(
     if (!path || !isFile(machine, path)) return [word];
     if (++opened > MOST_RESPONSE_FILES)
       throw new InputError(path, 'response files name each other');
+    if (isMarked(machine, path)) marked.push(path);
     return respell(splitWords(typedTextOf(machine, path))).flatMap(expand);
   };
   return respell(words).flatMap(expand);
@@ -52,10 +57,11 @@ export function commandWords(
   machine: Machine,
   folder: string,
   [program = '', ...words]: string[],
+  marked?: string[],
 ): string[] {
   const isNvcc = driverOf(program).family === 'nvcc';
   const respell = isNvcc ? withOptionsFilesAsResponseFiles : undefined;
-  return [program, ...withResponseFiles(machine, folder, words, respell)];
+  return [program, ...withResponseFiles(machine, folder, words, marked, respell)];
 }
 
 /** Puts each `@FILE` of the original back, where an edit has left its words together. */
