@@ -211,3 +211,18 @@ test('images in data are counted apart, since cuobjdump does not see them', asyn
   await tab.tab('Device code').click();
   await textOf(tab.view).toContain('0 images, and 2 in its data, where cuobjdump does not look');
 });
+
+test('a search of the index says that a damaged file may hold the name', async () => {
+  const folder = build(`
+    defs ok sound | so libsound.so
+    cp libsound.so libother.so
+    defs ok hidden | so whole; head -c 3000 whole > libcut.so; rm whole
+  `);
+  const ui = await serve([folder]);
+  await ui.search.fill('sound');
+  await textOf(ui.drawer).toMatch(/in the index 1 path not searched in full/);
+  await ui.search.fill('hidden');
+  await textOf(ui.drawer).toContain('The name may be in a file that is damaged');
+  await ui.button('1 path not searched in full').click();
+  await textOf(ui.page.getByRole('dialog')).toContain('libcut.so');
+});
