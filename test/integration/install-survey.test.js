@@ -147,6 +147,17 @@ test("an editable install whose folder is gone is unseen, but any other .pth fil
   ]);
 });
 
+test("a prefix's symlinked bin is checked, and another link to a folder elsewhere is listed", () => {
+  const dir = changed(`mkdir -p p/lib store/bin store/tools; cp good/app store/bin; cd p
+    ln -s ../store/bin ../store/tools .; ln -s lib lib64; ln -s /usr/bin sbin`);
+  const { members, skipped, unseen } = surveyOf(dir, 'p');
+  expect([members, skipped, unseen]).toMatchObject([
+    [{ foundAt: join(dir, 'p/bin/app') }],
+    [{ path: join(dir, 'p/tools') }],
+    [],
+  ]);
+});
+
 test('source, headers and data cost no stat and no open', () => {
   const dir =
     changed(`mkdir -p env/include/c++ env/share/terminfo/x $S/pkg/deep; cp good/fine$X $S/pkg

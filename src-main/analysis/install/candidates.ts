@@ -3,6 +3,7 @@
 import { basename, dirname } from 'node:path';
 import { sightOf } from '../../base/errors.ts';
 import type { Unseen } from '../../base/unseen.ts';
+import { isSystemPath } from '../../facts/folders.ts';
 import { LIBC } from '../../facts/glibc.ts';
 import { isBoundFolder, isWithin, type Machine } from '../../machine/machine.ts';
 import type { Wanted } from '../../machine/read-ahead.ts';
@@ -25,10 +26,14 @@ const RECORD_FILE = /\/(conda-meta\/[^/]+\.json|INSTALLER|RECORD|METADATA)$/;
 /** These hold thousands of files with no suffix. */
 const DATA_FOLDER =
   /\/(include|(share|lib)\/(terminfo|man|locale|zoneinfo)|(pytz|tzdata)\/zoneinfo|tzdata)(\/|$)/;
+/** These are part of a prefix even where they are symlinks to another place. */
+const PREFIX_PART = /^(s?bin|lib(32|64|exec)?)$/;
 
 export interface Candidates {
   /** As the install spells them, which may be through a symlink. Some may not be regular files. */
   files: string[];
+  /** The real paths of the folders that were entered. */
+  visited: Set<string>;
   sites: string[];
   venvs: string[];
   condaPrefixes: string[];
@@ -62,22 +67,38 @@ function isSysroot(machine: Machine, folder: string): boolean {
   return basename(folder) === 'sysroot' && ['lib64', 'lib', 'usr/lib'].some(hasGlibc);
 }
 
-/** `paths` are real. Symlinks to folders are followed only where Python imports through them. */
+/** Whether a real folder is neither among those that were given nor the system's. */
+export function isElsewhere(machine: Machine, paths: string[], folder: string): boolean {
+  const isGiven = paths.some((path) => isWithin(path, folder));
+  return !isGiven && !isSystemPath(`${machine.spelledInside(folder)}/`);
+}
+
+/**
+ * `paths` are real. Symlinks to folders are followed only where Python imports through them, and
+ * where they are the `bin` or `lib` of one of the paths.
+ */
 export function candidatesUnder(machine: Machine, paths: string[]): Candidates {
   const found: Candidates = {
     files: [],
+    visited: new Set(),
     sites: [],
     venvs: [],
     condaPrefixes: [],
     skipped: [],
     unseen: [],
   };
-  const visited = new Set<string>();
+  const { visited } = found;
 
   function visitLink(top: string, link: string): void {
     const { kind, path } = machine.locate(link);
     const leadsUp = isWithin(path, machine.locate(dirname(link)).path);
     if (kind === 'directory' && !leadsUp) visit(top, link, path);
+  }
+
+  function isFollowed(top: string, link: string, isInSite: boolean): boolean {
+    if (isInSite || isSiteFolder(link)) return true;
+    if (!PREFIX_PART.test(link.slice(top.length + 1))) return false;
+    return isElsewhere(machine, paths, machine.locate(link).path);
   }
 
   function visitPrefix(top: string, prefix: string, names: string[]): void {
@@ -112,7 +133,7 @@ export function candidatesUnder(machine: Machine, paths: string[]): Candidates {
         if (!RECORD_FOLDER.test(name)) visit(top, spelled, path);
         if (isNamedAsLoaded(spelled, name)) found.files.push(spelled);
       } else if (mayBeLoaded(spelled, name, isData)) {
-        if (type === 'link' && (isSite || isSiteFolder(spelled))) visitLink(top, spelled);
+        if (type === 'link' && isFollowed(top, spelled, isSite)) visitLink(top, spelled);
         found.files.push(spelled);
       }
     }

@@ -9,7 +9,7 @@ import { TEST_DATA } from '../../facts/folders.ts';
 import { isWithin, type Machine } from '../../machine/machine.ts';
 import { unseenFile, type Skipped } from '../../machine/walk.ts';
 import type { Member } from '../../model/install.ts';
-import { candidatesUnder } from './candidates.ts';
+import { candidatesUnder, isElsewhere } from './candidates.ts';
 import { importablesOf, type Importable } from './editables.ts';
 import { classify, type Damage } from './file-kinds.ts';
 import { FactReader } from './folders.ts';
@@ -54,9 +54,11 @@ class Surveyor {
   readonly skipped: Skipped[] = [];
   readonly unseen: Unseen[] = [];
   readonly #scope: Scope;
+  readonly #visited: Set<string>;
 
-  constructor(scope: Scope) {
+  constructor(scope: Scope, visited: Set<string>) {
     this.#scope = scope;
+    this.#visited = visited;
   }
 
   add({ foundAt, importedAs }: Importable): void {
@@ -66,6 +68,7 @@ class Surveyor {
     if (hidden) return void this.unseen.push(hidden.unseen);
     if (['file', 'absent', 'loop'].includes(found.kind))
       cached(this.files, basename(foundAt), (): string[] => []).push(foundAt);
+    if (found.kind === 'directory' && found.path !== foundAt) this.#noteLink(foundAt, found.path);
     if (found.kind !== 'file') return this.addDamage(damageOfNonFile(machine, foundAt, found));
     const { path, identity } = found;
     // Hard links in two folders have different $ORIGINs, and so are different files to ld.so.
@@ -79,6 +82,13 @@ class Surveyor {
     if (typeof kind !== 'string') return this.addDamage(kind);
     if (!importedAs) this.members.set(key, { kind, path, foundAt });
     else if (kind === 'extension') this.members.set(key, { kind, path, foundAt, importedAs });
+  }
+
+  #noteLink(link: string, folder: string): void {
+    const { machine, paths } = this.#scope;
+    if (this.#visited.has(folder) || !isElsewhere(machine, paths, folder)) return;
+    const reason = 'a symlink to a folder elsewhere, which is checked only if it is named too';
+    this.skipped.push({ path: link, reason });
   }
 
   addDamage(damage: Damage | null): void {
@@ -114,7 +124,7 @@ export function surveyInstall(scope: Scope): Survey {
     lostPythons.some(({ prefix }) => path.startsWith(`${prefix}/bin/python`));
   const importables = found.sites.map((site) => importablesOf(machine, site));
 
-  const surveyor = new Surveyor(scope);
+  const surveyor = new Surveyor(scope, found.visited);
   for (const foundAt of found.files) surveyor.add({ foundAt });
   for (const file of importables.flatMap(({ files }) => files)) surveyor.add(file);
   const members = [...surveyor.members.values()].filter((member) => member !== null);
