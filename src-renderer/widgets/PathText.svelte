@@ -1,6 +1,7 @@
 <script lang="ts">
   import { shortPath } from '../../src-main/app/protocol/shown-path.ts';
   import { baseName } from '../../src-main/base/paths.ts';
+  import { printable } from '../../src-main/base/text.ts';
   import { workspace } from '../state/workspace.svelte.ts';
 
   const { path }: { path: string } = $props();
@@ -10,8 +11,10 @@
 </script>
 
 <!-- When room is short, the start of the folder is clipped first and the file name last. -->
-<span class="path mono" title={path}>
-  <span class="folder clip muted"><bdi>{folder}</bdi></span><span class="name clip">{name}</span>
+<span class="path mono" title={printable(path)}>
+  <span class="folder clip muted"><bdi>{printable(folder)}</bdi></span><span class="name clip">
+    {printable(name)}
+  </span>
 </span>
 
 <style>

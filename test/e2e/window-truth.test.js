@@ -127,6 +127,16 @@ test('a second tab changes neither the environment nor the folder of the first',
   await textOf(first.environment).toBe('Environment 1 path');
 });
 
+test('names that differ in a byte that is not UTF-8 are told apart', async () => {
+  const tab = await serve([
+    build(String.raw`for byte in 350 351; do cp '${TREE}/app' "$(printf "caf\\$byte")"; done`),
+  ]);
+  await tab.scanned();
+  await textOf(tab.banner).toMatch(/^Error .*caf\\xe[89]/);
+  await tab.pickFile('Choose a program or library', 'caf');
+  await textOf(tab.page.getByTitle('Choose a program or library')).toMatch(/caf\\xe[89]/);
+});
+
 test('a reload keeps the search and an order made by hand', async () => {
   const tab = await serve([TREE]);
   await tab.scanned();

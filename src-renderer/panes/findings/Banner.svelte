@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { counted } from '../../../src-main/base/text.ts';
+  import { counted, printable } from '../../../src-main/base/text.ts';
   import { answer } from '../../state/answer.svelte.ts';
   import { bannerOf } from '../../state/banner.ts';
   import { isAboutKernels, symbolOf } from '../../state/findings.ts';
@@ -37,7 +37,7 @@
   {word}
   pending={finding !== null && currency === 'pending'}
 >
-  <span class={{ muted: !finding && tone !== 'good' }}>{text}</span>
+  <span class={{ muted: !finding && tone !== 'good' }}>{printable(text)}</span>
   {#snippet actions()}
     {#if progress?.filesTotal}
       <progress aria-label="Files checked" value={progress.filesDone} max={progress.filesTotal}

@@ -1,4 +1,5 @@
 <script lang="ts">
+  import { printable } from '../../../src-main/base/text.ts';
   import { trialSentence } from '../../../src-main/model/fix.ts';
   import { actionFor } from '../../state/finding-action.ts';
   import { standingOf, type ShownFinding } from '../../state/findings.ts';
@@ -27,7 +28,7 @@
     {#if standingOf(finding) !== 'not-known'}<span class="tag">{finding.certainty}</span>{/if}
     <span class="tag">{finding.rule}</span>
   </div>
-  <p><strong>{finding.message}</strong></p>
+  <p><strong>{printable(finding.message)}</strong></p>
   <p>{finding.symptom}</p>
   <UnseenList unseen={finding.unsettledBy ?? []} title="What would settle it" />
 </Section>

@@ -1,6 +1,6 @@
 <script lang="ts">
   import { baseName } from '../../../src-main/base/paths.ts';
-  import { counted } from '../../../src-main/base/text.ts';
+  import { counted, printable } from '../../../src-main/base/text.ts';
   import { answer } from '../../state/answer.svelte.ts';
   import { selectFinding } from '../../state/select.ts';
   import { selected } from '../../state/selected.svelte.ts';
@@ -25,7 +25,7 @@
       <li class={['row', { current: finding === selected.finding }]}>
         <button class="finding" onclick={() => selectFinding(finding)}>
           <SeverityLabel {finding} />
-          <span>{finding.message}</span>
+          <span>{printable(finding.message)}</span>
           {#if finding.lines}
             <span class="where muted">
               {finding.lines.length > 1 ? 'lines' : 'line'}
