@@ -29,11 +29,11 @@
     <span class="tag">{finding.rule}</span>
   </div>
   <p><strong>{printable(finding.message)}</strong></p>
-  <p>{finding.symptom}</p>
+  <p>{printable(finding.symptom)}</p>
   <UnseenList unseen={finding.unsettledBy ?? []} title="What would settle it" />
 </Section>
 <Section title="Fix">
-  <p>{finding.fix}</p>
+  <p>{printable(finding.fix)}</p>
   {#each finding.commands as text, index (index)}<Command {text} />{/each}
   <p class={['row verdict', isTried ? 'tone-good' : 'muted']}>
     <Icon name={isTried ? 'check' : 'help'} size={14} />
@@ -46,7 +46,7 @@
 </Section>
 <Section title="Evidence">
   <Some items={evidence} most={6}>
-    {#snippet each(line)}<p class="evidence">{line}</p>{/snippet}
+    {#snippet each(line)}<p class="evidence">{printable(line)}</p>{/snippet}
   </Some>
   <div class="row wrap files">
     <Some items={finding.objects} most={6}>
