@@ -68,6 +68,15 @@ test('a name that is nowhere says so, and offers similar ones', () => {
   expect(conclusion).toMatch(/Nothing in this process .* Similar: _ZZ7countervE5value/);
 });
 
+test('a name that is nowhere may be in a library that did not load', () => {
+  const dir = build(`
+    defs lost unused | so liblost.so
+    echo 'int main() {}' | exe app -Wl,--no-as-needed liblost.so "$BESIDE"
+    : > liblost.so`);
+  const { stdout } = linkscope(['trace', join(dir, 'app'), 'unused', '--json']);
+  expect(JSON.parse(stdout).conclusion).toContain('It may be in liblost.so');
+});
+
 test('a name that is not UTF-8 is traced as it is shown', () => {
   const dir = build(`
     rename() { LC_ALL=C sed "s/\\<cafe\\>/caf$(printf '\\351')/g"; }

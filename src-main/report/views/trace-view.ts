@@ -87,9 +87,11 @@ function conclusionOf(
   if (definers.length > 0) {
     return `No lookup from the program can reach the definition in ${namesOf(definers)}.`;
   }
-  return process.modelled
-    ? 'Nothing in this process defines it or refers to it.'
-    : 'How this program binds is not modelled.';
+  if (!process.modelled) return 'How this program binds is not modelled.';
+  const missing = distinct(process.missing.map((each) => each.name));
+  return missing.length > 0
+    ? `Nothing that is loaded defines it or refers to it. It may be in ${listed(missing)}, which could not be loaded or seen.`
+    : 'Nothing in this process defines it or refers to it.';
 }
 
 export function traceView(
