@@ -70,7 +70,7 @@ const GROUPS = [
     name: 'ground',
     test: anyOf(
       'src-main/base/(?!encodings|read-log|output-file)',
-      'src-main/machine/(?!packed|read-ahead)',
+      'src-main/machine/(?!packed|read-ahead|programs|linked-parts)',
       'store/location.ts',
       'cli/(waiting|progress).ts',
       'text/(incomplete|columns).ts',

@@ -1,9 +1,10 @@
 import { basename, dirname } from 'node:path';
 import { cached } from '../base/collections.ts';
 import { InputError, attempt } from '../base/errors.ts';
+import { filesOfPrefix } from './linked-parts.ts';
 import type { Machine } from './machine.ts';
 import { skippedBy } from './skipped.ts';
-import { filesUnder, type Skipped } from './walk.ts';
+import type { Skipped } from './walk.ts';
 
 function isProgram(machine: Machine, path: string): boolean {
   const binary = machine.open(path);
@@ -16,7 +17,7 @@ export function programsUnder(machine: Machine, root: string) {
   const skipped: Skipped[] = [];
   const files = new Map<string, string[]>();
   const seen = new Set<string>();
-  for (const file of filesUnder(machine, root)) {
+  for (const file of filesOfPrefix(machine, root)) {
     if ('reason' in file) {
       skipped.push(file);
       continue;

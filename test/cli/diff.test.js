@@ -173,6 +173,12 @@ describe('files and winners', () => {
     expect(report.onlyInB).toEqual([join(dir, 'lost/bin/new')]);
   });
 
+  test("a folder's symlinked bin is compared too", () => {
+    build('mkdir linked; ln -s ../lost/bin linked', dir);
+    const report = linkscopeJson(['diff', 'a', 'linked'], { cwd: dir });
+    expect(report.programs.map(({ b }) => b)).toEqual([join(dir, 'lost/bin/app')]);
+  });
+
   test.each([
     [['a', 'a/bin/app'], 'a: a folder, but a/bin/app is a file'],
     [['a/bin/app', 'absent'], 'absent: no such file or directory'],
@@ -198,6 +204,12 @@ END
       nvcc -shared -Xcompiler -fPIC -cudart none -o a/libk.so k.cu -arch=sm_80
       nvcc -shared -Xcompiler -fPIC -cudart none -o b/libk.so k.cu -gencode=arch=compute_80,code=sm_80 -DDROP
     `);
+  });
+
+  test("`devices` finds those in a folder's symlinked lib", () => {
+    build('mkdir prefix; ln -s ../a prefix/lib', dir);
+    const { files } = linkscopeJson(['devices', 'prefix'], { cwd: dir });
+    expect(files.map(({ path }) => path)).toEqual([join(dir, 'a/libk.so')]);
   });
 
   test('the images and kernels that went are named', () => {

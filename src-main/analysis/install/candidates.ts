@@ -3,8 +3,8 @@
 import { basename, dirname } from 'node:path';
 import { sightOf } from '../../base/errors.ts';
 import type { Unseen } from '../../base/unseen.ts';
-import { isSystemPath } from '../../facts/folders.ts';
 import { LIBC } from '../../facts/glibc.ts';
+import { PREFIX_PART, isElsewhere } from '../../machine/linked-parts.ts';
 import { isBoundFolder, isWithin, type Machine } from '../../machine/machine.ts';
 import type { Wanted } from '../../machine/read-ahead.ts';
 import { skippedAs, type Skipped } from '../../machine/walk.ts';
@@ -26,8 +26,6 @@ const RECORD_FILE = /\/(conda-meta\/[^/]+\.json|INSTALLER|RECORD|METADATA)$/;
 /** These hold thousands of files with no suffix. */
 const DATA_FOLDER =
   /\/(include|(share|lib)\/(terminfo|man|locale|zoneinfo)|(pytz|tzdata)\/zoneinfo|tzdata)(\/|$)/;
-/** These are part of a prefix even where they are symlinks to another place. */
-const PREFIX_PART = /^(s?bin|lib(32|64|exec)?)$/;
 
 export interface Candidates {
   /** As the install spells them, which may be through a symlink. Some may not be regular files. */
@@ -65,12 +63,6 @@ export function wantedUnder(paths: string[]): Wanted {
 function isSysroot(machine: Machine, folder: string): boolean {
   const hasGlibc = (lib: string) => isFile(machine, `${folder}/${lib}/${LIBC}`);
   return basename(folder) === 'sysroot' && ['lib64', 'lib', 'usr/lib'].some(hasGlibc);
-}
-
-/** Whether a real folder is neither among those that were given nor the system's. */
-export function isElsewhere(machine: Machine, paths: string[], folder: string): boolean {
-  const isGiven = paths.some((path) => isWithin(path, folder));
-  return !isGiven && !isSystemPath(`${machine.spelledInside(folder)}/`);
 }
 
 /**

@@ -7,9 +7,10 @@ import { unseenAt, type Unseen } from '../../../base/unseen.ts';
 import type { Binary } from '../../../formats/binary.ts';
 import { withThinMembers } from '../../../formats/device/archive-members.ts';
 import { whyKernelsUnread } from '../../../formats/device/kernels.ts';
+import { filesOfPrefix } from '../../../machine/linked-parts.ts';
 import type { Machine } from '../../../machine/machine.ts';
 import { skippedBy, unseenAmongSkipped } from '../../../machine/skipped.ts';
-import { filesUnder, type Skipped } from '../../../machine/walk.ts';
+import type { Skipped } from '../../../machine/walk.ts';
 import { fileLines, summaryLines, type ListedFile } from '../../../report/text/device-text.ts';
 import type { Target } from '../../../model/environment.ts';
 import type { ProcessOptions } from '../../options.ts';
@@ -57,7 +58,7 @@ class Search {
   }
 
   *#inFolder(folder: string): Generator<Binary> {
-    for (const file of filesUnder(this.#machine, folder)) {
+    for (const file of filesOfPrefix(this.#machine, folder)) {
       if ('reason' in file) this.skipped.push(file);
       if ('reason' in file || !this.#isNew(file.identity)) continue;
       const binary = this.#orSkip(file.path, () => this.#open(file.path));
