@@ -5,7 +5,8 @@ import type { Names } from './plan.ts';
 import { runInWorkers } from './pool.ts';
 import type { ScanControls } from './types.ts';
 
-const BATCH_FILES = 32;
+// Enough small files that a reader has work for as long as a commit lasts.
+const BATCH_FILES = 128;
 const BATCH_BYTES = 64 << 20;
 const BATCHES_AHEAD = 8;
 
