@@ -18,7 +18,7 @@ export interface Work<Item, Result> {
   /** Does the job on this thread instead, for files that no other thread has open. */
   here?: (path: string) => Result;
   batches: Item[][];
-  /** How many batches a worker is given at a time, so that it need not wait on `onResult`. */
+  /** How many batches the workers together are given at a time, so that none waits on `onResult`. */
   ahead: number;
   signal: AbortSignal | undefined;
   pathOf(item: Item): string;
@@ -91,8 +91,9 @@ export async function runInWorkers<Item, Result>(work: Work<Item, Result>): Prom
   const end = AbortSignal.any([failed.signal, ...(work.signal ? [work.signal] : [])]);
   // One core is left to the caller, which stores the results.
   const lanes = Math.max(1, Math.min(availableParallelism() - 1, MOST_WORKERS));
+  const share = { ...work, ahead: Math.ceil(work.ahead / lanes) };
   try {
-    await Promise.all(Array.from({ length: lanes }, () => runLane(work, queue, end)));
+    await Promise.all(Array.from({ length: lanes }, () => runLane(share, queue, end)));
   } finally {
     failed.abort();
   }

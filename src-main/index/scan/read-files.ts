@@ -5,10 +5,10 @@ import type { Names } from './plan.ts';
 import { runInWorkers } from './pool.ts';
 import type { ScanControls } from './types.ts';
 
-// Enough small files that a reader has work for as long as a commit lasts.
-const BATCH_FILES = 128;
+const BATCH_FILES = 32;
 const BATCH_BYTES = 64 << 20;
-const BATCHES_AHEAD = 8;
+/** Enough that the readers have work for as long as a commit lasts. */
+const BATCHES_AHEAD = 32;
 
 // A commit costs two syncs, and keeps readers of the index waiting while it lasts.
 const COMMIT_SYMBOLS = 100_000;
