@@ -59,7 +59,11 @@ export async function launchWindow(paths = [], options = {}) {
       const reset = { sender: { page: 'test', opened }, environment: AS_LINKED, target: NO_TARGET };
       await page.evaluate((request) => window.linkscope.call('workspace.remember', request), reset);
       await page.setViewportSize(size);
-      await page.evaluate((address) => history.pushState(null, '', address), url);
+      await page.evaluate((address) => {
+        // A pan that is not saved yet would write the old place over this address.
+        dispatchEvent(new Event('beforeunload'));
+        history.pushState(null, '', address);
+      }, url);
       await page.reload();
     },
     clipboard: () => app.evaluate(({ clipboard }) => clipboard.readText()),
