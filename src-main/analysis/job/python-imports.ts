@@ -10,8 +10,9 @@ import { OWN_NAME } from '../../formats/python/constants.ts';
 import { joinedName, pythonSteps } from '../../formats/python/imports.ts';
 import { readScript } from '../../sources/shell/files.ts';
 import { textProbe } from '../install/folders.ts';
-import { absoluteName } from '../install/python-imports.ts';
+import { absoluteName, isImportGuarded } from '../install/python-imports.ts';
 import { withParents } from '../install/python-sources.ts';
+import { moduleOfMember } from '../install/python.ts';
 import type { PythonPath } from './python-path.ts';
 
 /** `doubtful`: the script imports it under a condition. `by-package`: a package does. */
@@ -64,14 +65,20 @@ export class ImportWalk {
     if (isLost && importer && certainty === 'sure') this.missing.push({ name: top, importer });
     for (const name of names) {
       const { file, isLost: isGone } = this.#path.find(name) ?? {};
-      // Code that may do without a module may also do without its file.
-      if (isGone && certainty !== 'sure') continue;
+      if (file && isGone && certainty !== 'sure' && this.#isDoneWithout(file)) continue;
       const before = this.#visited.get(name);
       if (!file || (before && STRENGTH.indexOf(before) >= STRENGTH.indexOf(certainty))) continue;
       this.#visited.set(name, certainty);
       if (file.endsWith('.so')) this.extensions.set(file, certainty);
       else if (file.endsWith('.py')) this.#readModule(name, file, certainty);
     }
+  }
+
+  /** A package that catches a module's ImportError, and goes on, also goes on without its file. */
+  #isDoneWithout(path: string): boolean {
+    const { machine } = this.#path.reader;
+    const module = moduleOfMember(machine, { kind: 'extension', path, foundAt: path });
+    return isImportGuarded({ machine, paths: [path] }, module);
   }
 
   #readModule(name: string, file: string, certainty: Certainty): void {
