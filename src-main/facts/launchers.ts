@@ -5,6 +5,8 @@ export interface Launcher {
   name: RegExp;
   /** `mpi`: it belongs to one MPI, and must be on PATH. The others are the node's, and may be absent here. */
   kind: 'mpi' | 'scheduler' | 'wrapper' | 'container';
+  /** It calls execve, and does not hand a file that the kernel refuses to a shell, as execvp would. */
+  needsInterpreterLine?: true;
   /** Options by how many words follow them. One that is in no list is told by the word after it. */
   flags?: string;
   valued?: string;
@@ -29,6 +31,7 @@ const LAUNCHERS: Launcher[] = [
   {
     name: RANK_LAUNCHERS.slurm,
     kind: 'scheduler',
+    needsInterpreterLine: true,
     flags: `-l -u -v -K -k -O -Q -s -E -X -Z --label --unbuffered --verbose --exclusive --exact --overlap
       --overcommit --oversubscribe --pty --quiet --kill-on-bad-exit --contiguous --preserve-env`,
     valued: `-A -B -c -C -d -e -G -i -J -L -m -M -n -N -o -p -q -r -S -t -T -w -W -x --account --constraint

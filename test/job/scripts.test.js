@@ -203,12 +203,40 @@ test.each([
   ['error', 'byte-order-mark', `\ufeff${GOOD}\n./sim\n`, 'bash saved'],
   ['warning', 'byte-order-mark', '\ufeff#!/bin/bash\n./ok\n', './saved'],
   ['error', 'byte-order-mark', '\ufeff#!/usr/bin/python3\nprint(1)\n', './saved'],
+  ['error', 'byte-order-mark', `\ufeff# solver (2.0)\n${GOOD}\n`, '. ./saved\n./sim'],
   ['error', 'dos-line-ends', `${GOOD}\r\n`, '. ./saved\n./sim'],
 ])('a script that the job uses gives the %s %s, as in bash: %j', (severity, kind, text, job) => {
   site.write('saved', text);
   const findings = site.check(job).findings.filter((each) => each.severity !== 'note');
   expect(findings).toMatchObject([{ severity, cause: { kind, name: join(site.dir, 'saved') } }]);
   expect(site.failsInBash()).toBe(severity === 'error');
+});
+
+describe('a script with no #! in its first two bytes', () => {
+  const MARKED = '\ufeff#!/bin/sh\n./ok\n';
+  const env = { OMPI_ALLOW_RUN_AS_ROOT: '1', OMPI_ALLOW_RUN_AS_ROOT_CONFIRM: '1' };
+  // As Slurm does, it calls execve and tries nothing else.
+  beforeAll(() =>
+    site.write(
+      'exact/srun',
+      '#!/usr/bin/python3\nimport os, sys\nos.execvp(sys.argv[1], sys.argv[1:])\n',
+    ),
+  );
+
+  test.each([
+    ['exact/srun ./saved', MARKED, ['error byte-order-mark']],
+    ['exact/srun ./saved', '\n#!/bin/sh\n./ok\n', ['error no-interpreter-line']],
+    ['exact/srun sh -c ./saved', MARKED, ['warning byte-order-mark']],
+    ['exact/srun env ./saved', './ok\n', []],
+    ["echo '#!/bin/sh' >saved; echo ./ok >>saved; exact/srun ./saved", '', []],
+    ['mpirun.openmpi -n 1 ./saved', './ok\n', ['error no-interpreter-line']],
+    ['mpirun.mpich -n 1 ./saved', './ok\n', []],
+  ])('fails only where nothing hands it to a shell: %s, %j', (job, text, expected) => {
+    site.write('saved', text);
+    const findings = site.check(job).findings.filter((each) => each.severity !== 'note');
+    expect(findings.map(({ severity, cause }) => `${severity} ${cause.kind}`)).toEqual(expected);
+    expect(site.failsInBash(env)).toBe(findings[0]?.severity === 'error');
+  });
 });
 
 describe("a site's settings", () => {

@@ -148,6 +148,22 @@ test("a job's step fails where the real Apptainer's does, however it is told", (
   expect(errors.map(({ line }) => line).sort()).toEqual(failed);
 });
 
+test.each([
+  ['\ufeffexport LD_LIBRARY_PATH=/host\n', false],
+  ['\ufeff# MPI (bound)\nexport LD_LIBRARY_PATH=/host\n', false],
+  ['\ufeff#!/bin/sh\nexport LD_LIBRARY_PATH=/host\n', true],
+  ['export LD_LIBRARY_PATH=/host\r\n', true],
+])("an image's script %j is unseen only if Apptainer misreads it", (text, isRead) => {
+  const script = '/.singularity.d/env/91-saved.sh';
+  fs.writeFileSync(join(dir, 'saved.sh'), text);
+  const binds = [`${dir}/good:/host`, `${dir}/saved.sh:${script}`];
+  const spec = { image: join(dir, 'a.sif'), binds, nv: false, hostFolders: [] };
+  const { unseen } = openContainer(liveMachine(), spec);
+  expect(unseen.map(({ what }) => what)).toEqual(isRead ? [] : [script]);
+  const probe = ['--bind', binds.join(), 'a.sif', 'sh', '-c', 'echo "$LD_LIBRARY_PATH"'];
+  expect(/^\/host(:\/\.|\n)/.test(apptainerExec(probe, { cwd: dir }).stdout)).toBe(isRead);
+});
+
 test('an image is searched with no scan', () => {
   const { matches } = linkscopeJson(['search', 'MPI_Comm_size', '--image', 'a.sif'], { cwd: dir });
   expect([...new Set(matches.map(({ path }) => path))]).toEqual(['/opt/mpi/libmpi.so.12']);

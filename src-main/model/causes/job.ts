@@ -10,10 +10,12 @@ export type JobFault =
         | 'sourced-file-missing'
         | 'folder-missing'
         | 'variable-unset'
-        | 'dos-line-ends'
-        | 'byte-order-mark';
+        | 'dos-line-ends';
       name: string;
     }
+  /** `launcher` starts the script, and cannot without a `#!` in its first two bytes. */
+  | { kind: 'byte-order-mark'; name: string; launcher?: string }
+  | { kind: 'no-interpreter-line'; name: string; launcher: string }
   /** `said` is the module command's message. */
   | { kind: 'module-refused'; name: string; said: string }
   | { kind: 'python-module-missing'; name: string; importer: string; python: string };

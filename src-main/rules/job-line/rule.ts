@@ -29,6 +29,14 @@ function slipIn(name: string): Pick<Words, 'message' | 'fix'> | null {
   };
 }
 
+const refusedBy = (launcher: string) =>
+  `The step does not start: "Exec format error". The kernel finds no \`#!\` at the start of the file, and ${launcher} does not fall back to a shell.`;
+
+function symptomOfMark(isJobs: boolean): string {
+  const ofSbatch = isJobs ? 'sbatch refuses it: "This does not look like a batch script". ' : '';
+  return `${ofSbatch}A shell takes the mark for a part of the first word, so the first line fails and a \`#!\` has no effect.`;
+}
+
 function wordsFor(cause: JobLineCause, ending: string): Words {
   const { name } = cause;
   const isJobs = name === cause.script;
@@ -94,8 +102,14 @@ function wordsFor(cause: JobLineCause, ending: string): Words {
     case 'byte-order-mark':
       return {
         message: `${script} starts with a byte order mark (BOM)`,
-        symptom: `${isJobs ? 'sbatch refuses it: "This does not look like a batch script". ' : ''}A shell takes the mark for a part of the first word, so the first line fails and a \`#!\` has no effect.`,
+        symptom: cause.launcher ? refusedBy(cause.launcher) : symptomOfMark(isJobs),
         fix: 'Save it as UTF-8 without the mark. The rest was checked as if it had none.',
+      };
+    case 'no-interpreter-line':
+      return {
+        message: `${name} does not start with \`#!\`, so ${cause.launcher} cannot start it`,
+        symptom: refusedBy(cause.launcher),
+        fix: 'Make `#!/bin/bash`, or the like for its language, its very first line.',
       };
     case 'module-refused':
       return {

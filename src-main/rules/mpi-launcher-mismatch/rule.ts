@@ -4,50 +4,24 @@
 // the Hydra of MPICH, Intel MPI and MVAPICH speaks PMI. A library that gets no rank in a protocol
 // that it knows runs as a job of one process, and each copy then does the whole work alone.
 import { dirname } from 'node:path';
-import * as v from 'valibot';
 import { exportsAny, hashedNames, liveObjects } from '../../analysis/objects.ts';
 import { mpiPartOf } from '../../analysis/runtimes/families.ts';
 import { implementationIn } from '../../analysis/runtimes/implementations.ts';
 import { shellWord } from '../../base/text.ts';
-import { LAUNCHER_MARKS, PMIX_ENTRY } from '../../facts/mpi.ts';
+import { PMIX_ENTRY } from '../../facts/mpi.ts';
 import { PRODUCT, abiOf } from '../../facts/runtimes.ts';
-import type { Probe } from '../../formats/binary.ts';
-import { readBytes } from '../../formats/source.ts';
-import type { Machine } from '../../machine/machine.ts';
 import type { MpiLauncherMismatchCause } from '../../model/causes/job.ts';
 import type { LoadedObject, Process } from '../../model/process.ts';
+import { familyAt, type Family } from '../../sources/job/launcher-family.ts';
 import type { Draft, Rule } from '../rule.ts';
 import { PRESENCE_CHANGES, noLens } from '../shared/declarations.ts';
 
-const MOST_BYTES = 16 << 20;
 const PMIX_CLIENT = hashedNames(PMIX_ENTRY);
-
-const FamilySchema = v.nullable(v.picklist(['Open MPI', 'MPICH']));
-type Family = v.InferOutput<typeof FamilySchema>;
 
 /** Cray's MPICH has no launcher of its own: the scheduler starts it. */
 function familyOfProduct(product: string | null | undefined): Family {
   const abi = abiOf(product);
   return product !== PRODUCT.crayMpich && (abi === 'Open MPI' || abi === 'MPICH') ? abi : null;
-}
-
-/** By the names inside it, since Intel's is a script. A site's wrapper that has both is left alone. */
-const launcherFamily: Probe<Family> = {
-  id: 'mpi-launcher-family',
-  schema: FamilySchema,
-  run({ source }) {
-    const { buffer } = readBytes(source, 0, Math.min(source.size, MOST_BYTES), 'the launcher');
-    const has = (marks: string[]) => marks.some((mark) => buffer.includes(mark));
-    const isHydra = has(LAUNCHER_MARKS.MPICH);
-    const isOpenMpi = has(LAUNCHER_MARKS['Open MPI']);
-    if (isHydra === isOpenMpi) return null;
-    return isHydra ? 'MPICH' : 'Open MPI';
-  },
-};
-
-function familyAt(machine: Machine, path: string): Family {
-  const found = machine.locateTyped(path);
-  return found.kind === 'file' ? machine.open(found.path).probe(launcherFamily) : null;
 }
 
 /** Beside the library's own folder, or under the name that Debian gives it. */

@@ -28,8 +28,7 @@ interface Start {
 /** The variables of an image that bear on what a program loads. */
 export const SET_BY_IMAGES = [...LOADER_VARIABLES, 'PATH', 'PYTHONPATH'];
 const NO_NAME = /^$/;
-const MISSAVED =
-  'it has a byte order mark or DOS line ends, so a shell does not set what it seems to';
+const MARKED = 'it starts with a byte order mark, so a shell does not set what it seems to';
 const REMEDY = 'Run `apptainer exec IMAGE env`, and give its output with --env.';
 
 /** Apptainer expands a given value inside the container, so `$PATH` in it is the image's. */
@@ -68,10 +67,9 @@ function fromScripts(
     },
   );
   const variables: Values = {};
+  // Apptainer's own shell reads these scripts, and it accepts DOS line ends.
   const unseen = failures.flatMap(({ fault: { kind, name }, isFatal }) =>
-    isFatal && (kind === 'byte-order-mark' || kind === 'dos-line-ends')
-      ? unseenAt('not-understood', name, MISSAVED, REMEDY)
-      : [],
+    isFatal && kind === 'byte-order-mark' ? unseenAt('not-understood', name, MARKED, REMEDY) : [],
   );
   for (const name of SET_BY_IMAGES) {
     const value = state.variables.passed(name);

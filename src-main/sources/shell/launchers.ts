@@ -94,8 +94,7 @@ export function launch(
     line.options.some(([option]) => /^(-V|--?version|--help)$/.test(option));
   if (own.length === 0)
     return isQuery ? (shell.print(), true) : shell.leaveOut(`no program follows \`${name}\``);
-  const searchesHere = launcher.kind !== 'wrapper';
-  const status = shell.inSubshell(() => startProgram(shell, own, input, searchesHere));
+  const status = shell.inSubshell(() => startProgram(shell, own, input, launcher));
   if (colon < 0) return status;
   shell.state.launch = outer;
   return launch(shell, launcher, name, rest.slice(colon + 1));

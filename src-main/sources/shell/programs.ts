@@ -2,11 +2,11 @@
 import { posix } from 'node:path';
 import { attempt } from '../../base/errors.ts';
 import { isSystemCommand } from '../../facts/folders.ts';
-import { launcherNamed } from '../../facts/launchers.ts';
+import { launcherNamed, type Launcher } from '../../facts/launchers.ts';
 import { PYTHON } from '../../facts/library-names.ts';
 import { BOURNE_SHELL, STARTS_OTHERS, isUtility } from '../../facts/shell-commands.ts';
 import { knownStart, partsOf, type ShellValue } from '../../formats/shell/words.ts';
-import { reportMark, scriptAsMeant } from './as-saved.ts';
+import { reportIfRefused, reportMark, scriptAsMeant } from './as-saved.ts';
 import { runConda } from './conda.ts';
 import { readScript } from './files.ts';
 import { launch } from './launchers.ts';
@@ -83,6 +83,7 @@ function runIfScript(
   path: string,
   args: ShellValue[],
   input?: ShellValue,
+  by?: Launcher,
 ): Status | null {
   const { machine } = shell.world;
   const written = shell.files.written(path, shell.variables);
@@ -93,7 +94,9 @@ function runIfScript(
   if (start?.state === 'present' && start.value.startsWith('#!/usr/bin/env run-singularity\n'))
     return startProgram(shell, ['apptainer', 'run', path, ...args], input);
   if (start?.state !== 'present' || start.value === '' || start.value.includes('\0')) return null;
-  const interpreter = interpreterIn(start.value) ?? ['sh'];
+  const named = interpreterIn(start.value);
+  if (by) reportIfRefused(shell, path, named !== null, by);
+  const interpreter = named ?? ['sh'];
   const names = interpreter.map(commandName);
   const isShell = names.some((name) => BOURNE_SHELL.test(name));
   // The kernel finds no `#!` behind a byte order mark, so the shell runs the file as its own.
@@ -146,14 +149,11 @@ function isDenied({ world, file, trace }: Shell, program: Lookup): boolean {
   return entry?.kind === 'file' && entry.isExecutable === false && !hasChmod;
 }
 
-function start(
-  shell: Shell,
-  words: ShellValue[],
-  input?: ShellValue,
-  searchesHere = false,
-): Status {
+function start(shell: Shell, words: ShellValue[], input?: ShellValue, by?: Launcher): Status {
   const [typed = '', ...args] = words;
   const name = commandName(typed);
+  // `srun` and `mpirun` also look in the current folder.
+  const searchesHere = by !== undefined && by.kind !== 'wrapper';
   const program = shell.files.lookUp(typed, shell.variables, searchesHere ? ['.'] : []);
   // A user's own `./test` or `./time` is not the system's command.
   const isSystems = typeof typed === 'string' && /^(\/usr)?(\/bin\/)?[^/]+$/.test(typed);
@@ -192,7 +192,8 @@ function start(
     });
     return false;
   }
-  const status = program.state === 'found' ? runIfScript(shell, program.path, args, input) : null;
+  const status =
+    program.state === 'found' ? runIfScript(shell, program.path, args, input, by) : null;
   if (status !== null) return status;
   if (
     program.state !== 'missing' ||
@@ -207,12 +208,12 @@ function start(
   return program.state === 'missing' && shell.isTested ? 'unknown' : 'likely';
 }
 
-/** `srun` and `mpirun` also look in the current folder: `searchesHere`. */
+/** `by` is the launcher that starts it, with no shell between them. */
 export function startProgram(
   shell: Shell,
   words: ShellValue[],
   input?: ShellValue,
-  searchesHere = false,
+  by?: Launcher,
 ): Status {
-  return shell.inSubshell(() => start(shell, words, input, searchesHere));
+  return shell.inSubshell(() => start(shell, words, input, by));
 }
