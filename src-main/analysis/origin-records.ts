@@ -2,12 +2,13 @@
 // finding is about.
 import { basename, dirname, join } from 'node:path';
 import * as v from 'valibot';
+import { attempt } from '../base/errors.ts';
 import type { Unseen } from '../base/unseen.ts';
 import type { Probe } from '../formats/binary.ts';
 import type { Machine } from '../machine/machine.ts';
 import { readFacts, textProbe } from './install/folders.ts';
 import { IN_PROGRAM_FOLDER, SHARED_OBJECT_NAME, normalisedName } from './install/record-files.ts';
-import { isListed, type InstalledPackage } from './install/records.ts';
+import { isListed, ownerOf, type InstalledPackage } from './install/records.ts';
 
 const Sizes = v.array(v.tuple([v.string(), v.number()]));
 const NOT_CODE =
@@ -69,6 +70,14 @@ export function recordedSize(
   const name = basename(path);
   const row = sizes?.find(([file]) => file.endsWith(name) && join(owner.home, file) === path);
   return row?.[1] ?? (isListed(owner, path) ? 0 : undefined);
+}
+
+/** Whether a record lists the file with another size than it has now. */
+export function isChangedSinceInstall(machine: Machine, path: string): boolean {
+  const owner = ownerOf(machine, path);
+  const size = owner && recordedSize(machine, owner, path);
+  if (!size) return false;
+  return attempt(() => machine.open(machine.locate(path).path).source.size !== size) === true;
 }
 
 export function wasBuiltLocally(machine: Machine, owner: InstalledPackage): boolean {

@@ -15,7 +15,13 @@ import { FactReader, foldersAbove } from './install/folders.ts';
 import { prefixOf, spackDependencies, type Prefix } from './install/prefixes.ts';
 import { siteFolderOf } from './install/python.ts';
 import { IN_PROGRAM_FOLDER, SHARED_OBJECT_NAME } from './install/record-files.ts';
-import { isListed, ownerOf, recordsAround, type InstalledPackage } from './install/records.ts';
+import {
+  isListed,
+  ownerOf,
+  recordedPath,
+  recordsAround,
+  type InstalledPackage,
+} from './install/records.ts';
 import { dependencyTree, exportsAny, hashedNames, sonameOf } from './objects.ts';
 import { declaredBy, recordedSize, unseenRequirements, wasBuiltLocally } from './origin-records.ts';
 import { standingInSystem } from './origin-system.ts';
@@ -59,8 +65,9 @@ function candidateOwners(machine: Machine, path: string): InstalledPackage[] {
 }
 
 function publishedOwnerOf(machine: Machine, path: string): InstalledPackage | undefined {
-  return candidateOwners(machine, path).find((owner) => {
-    const size = recordedSize(machine, owner, path);
+  const recorded = recordedPath(machine, path);
+  return candidateOwners(machine, recorded).find((owner) => {
+    const size = recordedSize(machine, owner, recorded);
     if (size === undefined || wasBuiltLocally(machine, owner)) return false;
     const actual = size && attempt(() => machine.open(path).source.size);
     return typeof actual !== 'number' || actual === size;

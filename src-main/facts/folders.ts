@@ -4,6 +4,9 @@
 export const isSystemPath = (path: string) =>
   /^\/(usr\/(?!local\/|src\/)|(lib|lib32|lib64|bin|sbin)\/)/.test(path);
 
+/** The system's settings, and the kernel's own file systems. */
+export const isSystemState = (path: string) => /^\/(etc|proc|sys)\//.test(path);
+
 export const isSystemCommand = (path: string) => /^(\/usr)?\/s?bin\//.test(path);
 
 /** What build systems leave at the top of a build tree. */
@@ -16,4 +19,4 @@ export const BUILD_TREE_MARKS = [
 ];
 
 /** Packages keep files there that are damaged on purpose. */
-export const TEST_DATA = /\/(tests?|test[-_]?data|fixtures)\//;
+export const TEST_DATA = /(^|\/)(tests?|test[-_]?data|fixtures)\//;

@@ -49,7 +49,8 @@ export interface ImageFile {
 }
 
 /** Kinds of input that an earlier release did not read, and so did not keep in its snapshots. */
-export type LaterInput = 'other-importers' | 'prefix-marks' | 'system-records' | 'venv-base';
+export type LaterInput =
+  'linked-folders' | 'other-importers' | 'prefix-marks' | 'system-records' | 'venv-base';
 
 /** The files of a machine: its disks, a snapshot, an image or packages. Only a path's last part may be a symlink. */
 export interface FileTree {

@@ -1,25 +1,93 @@
-// A prefix whose `bin` or `lib` is a symlink to another place.
-import { isSystemPath } from '../facts/folders.ts';
-import { isWithin, type Machine } from './machine.ts';
-import { filesUnder } from './walk.ts';
+// Which symlinks to folders are part of a tree. A view, a profile or a prefix that outgrew its disk is
+// made of them, but one may also lead to a whole scratch file system.
+import { InputError, attempt } from '../base/errors.ts';
+import { unseenAt } from '../base/unseen.ts';
+import { isSystemPath, isSystemState } from '../facts/folders.ts';
+import { isWithin, predates, type Machine } from './machine.ts';
+import { skippedAs, unseenFile, walkTree, type FoundFile, type Skipped } from './walk.ts';
 
-/** These are part of a prefix even where they are symlinks to another place. */
-export const PREFIX_PART = /^(s?bin|lib(32|64|exec)?)$/;
+/** An install's programs, libraries and Python packages lie in these folders, or below them. */
+const CODE_FOLDER = /\/(s?bin|lib(32|64|exec)?|(site|dist)-packages)\//;
+const NAMED_AS_CODE = /\.so(\.\d[\w.]*)?$|\/(s?bin|libexec)\/[^/]+$/;
+/** Any other linked folder is entered only if it holds no more files and folders than this. */
+const MOST_ENTRIES = 2000;
 
-/** Whether a real folder is neither among those that were given nor the system's. */
-export function isElsewhere(machine: Machine, paths: string[], folder: string): boolean {
-  const isGiven = paths.some((path) => isWithin(path, folder));
-  return !isGiven && !isSystemPath(`${machine.spelledInside(folder)}/`);
+/** Whether a real path is neither among those that were given nor the system's. */
+export function isElsewhere(machine: Machine, paths: string[], real: string): boolean {
+  const inside = `${machine.spelledInside(real)}/`;
+  const isGiven = paths.some((path) => isWithin(path, real));
+  return !isGiven && !isSystemPath(inside) && !isSystemState(inside);
 }
 
-/** As `filesUnder`, and the files of those parts too. */
-export function* filesOfPrefix(machine: Machine, root: string): ReturnType<typeof filesUnder> {
-  yield* filesUnder(machine, root);
-  const names = machine.readFolder(root);
-  for (const name of names.state === 'present' ? names.value : []) {
-    const part = PREFIX_PART.test(name) && machine.locate(`${root}/${name}`);
-    if (part && part.kind === 'directory' && isElsewhere(machine, [root], part.path)) {
-      yield* filesUnder(machine, part.path);
+/** The paths below a real folder, shallowest first, until they are more than `MOST_ENTRIES`. */
+function firstPathsUnder(machine: Machine, paths: string[], top: string): string[] {
+  const found: string[] = [];
+  const folders = new Set([top]);
+  for (const folder of folders) {
+    const names = machine.readFolder(folder);
+    for (const name of names.state === 'present' ? names.value : [])
+      found.push(`${folder}/${name}`);
+    if (found.length > MOST_ENTRIES) break;
+    // The walk that follows reports a folder that cannot be listed.
+    const children = attempt(() => machine.children(folder));
+    for (const child of children instanceof InputError ? [] : children) {
+      const target = child.type === 'other' ? null : machine.locate(child.path);
+      if (target?.kind !== 'directory') continue;
+      if (isElsewhere(machine, paths, target.path)) folders.add(target.path);
+    }
+  }
+  return found;
+}
+
+/**
+ * What a walk of `top`, one of `paths`, does with a symlink to the real `folder`. Null if there is
+ * nothing to do, since the walk gets there anyway or the folder is the system's.
+ */
+export function choiceAtLink(
+  machine: Machine,
+  paths: string[],
+  { top, link, folder }: { top: string; link: string; folder: string },
+): 'enter' | Skipped | null {
+  if (!isElsewhere(machine, paths, folder)) return null;
+  const leftOut = (what: string) => ({
+    path: link,
+    reason: `a symlink to ${what}, which is checked only if it is named too`,
+  });
+  const holder = machine.locate(link.slice(0, link.lastIndexOf('/')) || '/').path;
+  if ([holder, ...paths].some((path) => isWithin(folder, path)))
+    return leftOut('a folder above it');
+  if (predates(machine, 'linked-folders') && machine.readFolder(folder).state === 'unseen')
+    return leftOut('a folder elsewhere');
+  if (CODE_FOLDER.test(`${link.slice(top.lastIndexOf('/'))}/`)) return 'enter';
+  const first = firstPathsUnder(machine, paths, folder);
+  if (first.length <= MOST_ENTRIES) return 'enter';
+  if (!first.some((path) => NAMED_AS_CODE.test(path)))
+    return leftOut('a large folder that shows no sign of programs or libraries');
+  const reason = `it is a symlink to ${folder}, a large folder with programs or libraries in it`;
+  return skippedAs(link, unseenAt('not-understood', link, reason, 'Name that folder too.'));
+}
+
+/** As `filesUnder`, and the files of the linked folders that are part of it. */
+export function* filesOfPrefix(machine: Machine, top: string): Generator<FoundFile | Skipped> {
+  const entered = [top];
+  const spellings = [top];
+  const list = (folder: string) => machine.children(machine.locate(folder).path);
+  for (const spelling of spellings) {
+    for (const step of walkTree(spelling, list)) {
+      if ('reason' in step) {
+        yield step;
+        continue;
+      }
+      const found = machine.locate(step.path);
+      const hidden = unseenFile(step.path, found);
+      if (hidden) yield hidden;
+      if (found.kind === 'file') yield { ...found, foundAt: step.path };
+      if (found.kind !== 'directory') continue;
+      const choice = choiceAtLink(machine, entered, { top, link: step.path, folder: found.path });
+      if (choice === 'enter') {
+        entered.push(found.path);
+        spellings.push(step.path);
+      } else if (choice) yield choice;
     }
   }
 }

@@ -40,12 +40,18 @@ export function unseenFile(path: string, found: Location): Required<Skipped> | n
   return unseen && skippedAs(path, unseen);
 }
 
+export interface FoundFile {
+  foundAt: string;
+  path: string;
+  identity: string;
+}
+
 /** The regular files below a folder, by real path. A file comes once for each wanted name it has. */
 export function* filesUnder(
   machine: Machine,
   root: string,
   isWanted: (name: string) => boolean = () => true,
-): Generator<{ foundAt: string; path: string; identity: string } | Skipped> {
+): Generator<FoundFile | Skipped> {
   for (const step of walkTree(root, (folder) => machine.children(folder))) {
     if ('reason' in step) {
       yield step;

@@ -6,7 +6,7 @@ import { RecordingSchema } from '../model/recording.ts';
 const names = v.array(v.string());
 
 /** Raised when a check comes to read more. upgrade.ts says what the earlier snapshots lack. */
-export const REVISION = 2;
+export const REVISION = 3;
 
 export const HeaderSchema = v.object({
   revision: v.optional(v.number(), 1),

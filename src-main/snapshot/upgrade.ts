@@ -49,12 +49,18 @@ const ADDED_FACTS = new Map<string, unknown>([
 ]);
 
 const FIRST_REVISION: FileTree['predates'] = {
-  inputs: ['other-importers', 'prefix-marks', 'system-records', 'venv-base'],
+  inputs: ['linked-folders', 'other-importers', 'prefix-marks', 'system-records', 'venv-base'],
   notice:
     'An earlier release took this snapshot. Checks that were added since, such as of the HDF5 and cuDNN releases, need a new one.',
 };
 
-export const predatedBy = (revision: number) => (revision === 1 ? FIRST_REVISION : undefined);
+const SECOND_REVISION: FileTree['predates'] = {
+  inputs: ['linked-folders'],
+  notice:
+    'An earlier release took this snapshot. To check what lies behind its symlinks to folders, take a new one.',
+};
+
+export const predatedBy = (revision: number) => [FIRST_REVISION, SECOND_REVISION][revision - 1];
 
 export function upgradedFact(revision: number, id: string, stored: StoredFact): unknown {
   const upgrade = UPGRADES[id];

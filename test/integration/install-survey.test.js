@@ -147,14 +147,55 @@ test("an editable install whose folder is gone is unseen, but any other .pth fil
   ]);
 });
 
-test("a prefix's symlinked bin is checked, and another link to a folder elsewhere is listed", () => {
-  const dir = changed(`mkdir -p p/lib store/bin store/tools; cp good/app store/bin; cd p
-    ln -s ../store/bin ../store/tools .; ln -s lib lib64; ln -s /usr/bin sbin`);
-  const { members, skipped, unseen } = surveyOf(dir, 'p');
-  expect([members, skipped, unseen]).toMatchObject([
-    [{ foundAt: join(dir, 'p/bin/app') }],
-    [{ path: join(dir, 'p/tools') }],
-    [],
+describe('symlinks to folders', () => {
+  const MANY = 'many() { mkdir -p $1; (cd $1; touch $(seq -f %g.png 2001)); }';
+
+  test('are followed wherever the install may load from', () => {
+    const dir = changed(`${MANY}; mkdir -p p/lib p/share store/bin store/plugins; many store/ucx
+      cp good/app store/bin; cp good/libgood.so store/ucx; head -c 5000 good/libgood.so > store/plugins/cut.so
+      ln -s $PWD/store/bin p; ln -s $PWD/store/ucx p/lib; ln -s $PWD/store/plugins p/share`);
+    expect(
+      spawnSync('readelf', ['-d', join(dir, 'p/share/plugins/cut.so')]).stderr,
+    ).not.toHaveLength(0);
+    expect(surveyOf(dir, 'p')).toMatchObject({
+      members: [
+        { foundAt: join(dir, 'p/bin/app') },
+        { foundAt: join(dir, 'p/lib/ucx/libgood.so') },
+      ],
+      damaged: [{ foundAt: join(dir, 'p/share/plugins/cut.so') }],
+      skipped: [],
+      unseen: [],
+    });
+  });
+
+  test('are quiet where nothing loads, and unseen where much lies beside what does', () => {
+    const dir = changed(`${MANY}; mkdir -p p/lib store/doc; many store/data; many store/big
+      cp good/libgood.so p/lib; cp good/libgood.so store/big; ln -s ../doc ../../p store/doc; cd p
+      ln -s ../store/doc ../store/data ../store/big /etc .; ln -s lib lib64; ln -s /usr/bin sbin; ln -s .. up`);
+    expect(surveyOf(dir, 'p')).toMatchObject({
+      members: [{ foundAt: join(dir, 'p/lib/libgood.so') }],
+      skipped: [{ path: join(dir, 'p/data') }, { path: join(dir, 'p/up') }],
+      unseen: [{ what: join(dir, 'p/big') }],
+    });
+    expect(checkOf([join(dir, 'p'), join(dir, 'store/big')]).unseen).toEqual([]);
+  });
+});
+
+test("a file that is installed as a symlink into a cache is still its package's", () => {
+  const dir = changed(`mkdir -p $S/pkg $S/pkg-1.0.dist-info; defs gone gone | so libgone.so.1
+    extension cache/gpu gone libgone.so.1; cp good/fine$X cache; ln -s $PWD/cache/* $S/pkg
+    echo 'from . import fine' > $S/pkg/__init__.py
+    printf 'pkg/%s,,\\n' fine$X gpu$X > $S/pkg-1.0.dist-info/RECORD`);
+  expect(importError(join(dir, 'env/bin/python'), 'pkg')).toBe('');
+  expect(checkOf(join(dir, 'env')).findings).toMatchObject([{ severity: 'note' }]);
+});
+
+test('a file among tests is damaged if its record gives another size', () => {
+  const dir = changed(`mkdir -p $S/pkg/tests $S/pkg-1.0.dist-info; cd $S
+    for name in fine meant; do head -c 5000 $OLDPWD/good/fine$X > pkg/tests/$name$X; done
+    printf 'pkg/tests/%s,,%s\\n' fine$X 15000 meant$X 5000 > pkg-1.0.dist-info/RECORD`);
+  expect(surveyOf(dir, 'env').damaged.map(({ path }) => basename(path))).toEqual([
+    `fine${EXTENSION_SUFFIX}`,
   ]);
 });
 

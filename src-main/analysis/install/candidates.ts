@@ -4,7 +4,7 @@ import { basename, dirname } from 'node:path';
 import { sightOf } from '../../base/errors.ts';
 import type { Unseen } from '../../base/unseen.ts';
 import { LIBC } from '../../facts/glibc.ts';
-import { PREFIX_PART, isElsewhere } from '../../machine/linked-parts.ts';
+import { choiceAtLink } from '../../machine/linked-parts.ts';
 import { isBoundFolder, isWithin, type Machine } from '../../machine/machine.ts';
 import type { Wanted } from '../../machine/read-ahead.ts';
 import { skippedAs, type Skipped } from '../../machine/walk.ts';
@@ -30,8 +30,6 @@ const DATA_FOLDER =
 export interface Candidates {
   /** As the install spells them, which may be through a symlink. Some may not be regular files. */
   files: string[];
-  /** The real paths of the folders that were entered. */
-  visited: Set<string>;
   sites: string[];
   venvs: string[];
   condaPrefixes: string[];
@@ -65,21 +63,17 @@ function isSysroot(machine: Machine, folder: string): boolean {
   return basename(folder) === 'sysroot' && ['lib64', 'lib', 'usr/lib'].some(hasGlibc);
 }
 
-/**
- * `paths` are real. Symlinks to folders are followed only where Python imports through them, and
- * where they are the `bin` or `lib` of one of the paths.
- */
+/** `paths` are real. */
 export function candidatesUnder(machine: Machine, paths: string[]): Candidates {
   const found: Candidates = {
     files: [],
-    visited: new Set(),
     sites: [],
     venvs: [],
     condaPrefixes: [],
     skipped: [],
     unseen: [],
   };
-  const { visited } = found;
+  const visited = new Set<string>();
 
   function visitLink(top: string, link: string): void {
     const { kind, path } = machine.locate(link);
@@ -87,10 +81,17 @@ export function candidatesUnder(machine: Machine, paths: string[]): Candidates {
     if (kind === 'directory' && !leadsUp) visit(top, link, path);
   }
 
-  function isFollowed(top: string, link: string, isInSite: boolean): boolean {
-    if (isInSite || isSiteFolder(link)) return true;
-    if (!PREFIX_PART.test(link.slice(top.length + 1))) return false;
-    return isElsewhere(machine, paths, machine.locate(link).path);
+  function meetLink(top: string, link: string, isInSite: boolean): void {
+    // Python imports through these, wherever they lead.
+    if (isInSite || isSiteFolder(link)) return visitLink(top, link);
+    const { kind, path: folder } = machine.locate(link);
+    if (kind !== 'directory' || visited.has(folder)) return;
+    if (RECORD_FOLDER.test(basename(link)) || DATA_FOLDER.test(link.slice(top.length))) return;
+    if (isSysroot(machine, link)) return visit(top, link, folder);
+    const choice = choiceAtLink(machine, paths, { top, link, folder });
+    if (choice === 'enter') visit(top, link, folder);
+    else if (choice?.unseen) found.unseen.push(choice.unseen);
+    else if (choice) found.skipped.push(choice);
   }
 
   function visitPrefix(top: string, prefix: string, names: string[]): void {
@@ -125,7 +126,7 @@ export function candidatesUnder(machine: Machine, paths: string[]): Candidates {
         if (!RECORD_FOLDER.test(name)) visit(top, spelled, path);
         if (isNamedAsLoaded(spelled, name)) found.files.push(spelled);
       } else if (mayBeLoaded(spelled, name, isData)) {
-        if (type === 'link' && isFollowed(top, spelled, isSite)) visitLink(top, spelled);
+        if (type === 'link') meetLink(top, spelled, isSite);
         found.files.push(spelled);
       }
     }

@@ -187,7 +187,23 @@ const filesOf = perObject(
 
 export const isListed = (owner: InstalledPackage, path: string) => filesOf(owner).has(path);
 
+const listerOf = (machine: Machine, path: string) =>
+  recordsAround(machine, path).packages.find((each) => isListed(each, path));
+
+const linksOn = perObject<Machine, Map<string, string>>(() => new Map());
+
+/** uv and conda can install a file as a symlink into their cache. Only a walk of the install shows that. */
+export function noteLinkedFile(machine: Machine, real: string, link: string): void {
+  linksOn(machine).set(real, link);
+}
+
+/** The path by which a record would list a file: its own, or that of the symlink that installed it. */
+export function recordedPath(machine: Machine, path: string): string {
+  const link = linksOn(machine).get(path);
+  return link && !listerOf(machine, path) && listerOf(machine, link) ? link : path;
+}
+
 /** The package whose record lists a shared object or a program. */
 export function ownerOf(machine: Machine, path: string): InstalledPackage | undefined {
-  return recordsAround(machine, path).packages.find((each) => isListed(each, path));
+  return listerOf(machine, recordedPath(machine, path));
 }

@@ -10,6 +10,7 @@ import { isElsewhere } from '../../machine/linked-parts.ts';
 import { isWithin, type Machine } from '../../machine/machine.ts';
 import { unseenFile, type Skipped } from '../../machine/walk.ts';
 import type { Member } from '../../model/install.ts';
+import { isChangedSinceInstall } from '../origin-records.ts';
 import { candidatesUnder } from './candidates.ts';
 import { importablesOf, type Importable } from './editables.ts';
 import { classify, type Damage } from './file-kinds.ts';
@@ -20,6 +21,7 @@ import type { InstallModules } from './module-trees.ts';
 import { damageOfNonFile } from './non-files.ts';
 import { prefixOf } from './prefixes.ts';
 import { siteFolderOf } from './python.ts';
+import { noteLinkedFile } from './records.ts';
 
 export const NOTHING_THERE = 'no program, library, plug-in or Python extension is there';
 
@@ -55,23 +57,22 @@ class Surveyor {
   readonly skipped: Skipped[] = [];
   readonly unseen: Unseen[] = [];
   readonly #scope: Scope;
-  readonly #visited: Set<string>;
 
-  constructor(scope: Scope, visited: Set<string>) {
+  constructor(scope: Scope) {
     this.#scope = scope;
-    this.#visited = visited;
   }
 
   add({ foundAt, importedAs }: Importable): void {
-    const { machine } = this.#scope;
+    const { machine, paths } = this.#scope;
     const found = machine.locate(foundAt);
     const hidden = unseenFile(foundAt, found);
     if (hidden) return void this.unseen.push(hidden.unseen);
     if (['file', 'absent', 'loop'].includes(found.kind))
       cached(this.files, basename(foundAt), (): string[] => []).push(foundAt);
-    if (found.kind === 'directory' && found.path !== foundAt) this.#noteLink(foundAt, found.path);
     if (found.kind !== 'file') return this.addDamage(damageOfNonFile(machine, foundAt, found));
     const { path, identity } = found;
+    const isLinkedIn = path !== foundAt && basename(path) === basename(foundAt);
+    if (isLinkedIn && isElsewhere(machine, paths, path)) noteLinkedFile(machine, path, foundAt);
     // Hard links in two folders have different $ORIGINs, and so are different files to ld.so.
     const key = `${identity} ${dirname(path)}`;
     // Prefer the file's real name to that of a symlink to it.
@@ -85,18 +86,12 @@ class Surveyor {
     else if (kind === 'extension') this.members.set(key, { kind, path, foundAt, importedAs });
   }
 
-  #noteLink(link: string, folder: string): void {
-    const { machine, paths } = this.#scope;
-    if (this.#visited.has(folder) || !isElsewhere(machine, paths, folder)) return;
-    const reason = 'a symlink to a folder elsewhere, which is checked only if it is named too';
-    this.skipped.push({ path: link, reason });
-  }
-
   addDamage(damage: Damage | null): void {
     if (!damage) return;
     const { path, foundAt, reason } = damage;
     const top = this.#scope.paths.find((each) => isWithin(each, foundAt)) ?? dirname(foundAt);
-    if (TEST_DATA.test(foundAt.slice(top.length))) {
+    const isAmongTests = TEST_DATA.test(foundAt.slice(top.length));
+    if (isAmongTests && !isChangedSinceInstall(this.#scope.machine, foundAt)) {
       this.skipped.push({ path: foundAt, reason: `taken for test data; ${reason}` });
     } else if (!this.damaged.has(path) || path === foundAt) this.damaged.set(path, damage);
   }
@@ -125,7 +120,7 @@ export function surveyInstall(scope: Scope): Survey {
     lostPythons.some(({ prefix }) => path.startsWith(`${prefix}/bin/python`));
   const importables = found.sites.map((site) => importablesOf(machine, site));
 
-  const surveyor = new Surveyor(scope, found.visited);
+  const surveyor = new Surveyor(scope);
   for (const foundAt of found.files) surveyor.add({ foundAt });
   for (const file of importables.flatMap(({ files }) => files)) surveyor.add(file);
   const members = [...surveyor.members.values()].filter((member) => member !== null);
