@@ -199,6 +199,16 @@ test('a file among tests is damaged if its record gives another size', () => {
   ]);
 });
 
+test('device code that is cut short is no program', () => {
+  const dir = build(`echo '__global__ void fill(int *out) { *out = 1; }' > k.cu; nvcc -cubin k.cu
+    mkdir p; head -c -100 k.cubin > p/k.cubin; head -c 30 k.cubin > p/stub.cubin`);
+  expect(spawnSync('readelf', ['-l', join(dir, 'p/k.cubin')]).stderr).not.toHaveLength(0);
+  expect(checkOf(join(dir, 'p')).findings.map(({ message }) => message)).toEqual([
+    'its GPU kernels will not load: k.cubin is damaged (cut short)',
+    'whatever uses it will fail: stub.cubin is damaged (cut short)',
+  ]);
+});
+
 test('source, headers and data cost no stat and no open', () => {
   const dir =
     changed(`mkdir -p env/include/c++ env/share/terminfo/x $S/pkg/deep; cp good/fine$X $S/pkg

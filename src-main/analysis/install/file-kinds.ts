@@ -5,7 +5,7 @@ import { InputError, UnseenError, attempt } from '../../base/errors.ts';
 import { counted } from '../../base/text.ts';
 import { requireWholeArchive } from '../../formats/archive.ts';
 import type { Binary, Probe } from '../../formats/binary.ts';
-import { machineName } from '../../formats/elf/constants.ts';
+import { EM, machineName } from '../../formats/elf/constants.ts';
 import { isForOtherSystem, type ElfHeader } from '../../formats/elf/header.ts';
 import { whyCutShort } from '../../formats/elf/segments.ts';
 import { parseLibraryScript } from '../../formats/linkable/scripts.ts';
@@ -20,7 +20,8 @@ export interface Damage {
   /** The real path. For a dangling symlink, the file that it leads to. */
   path: string;
   foundAt: string;
-  kind: MemberKind | 'archive';
+  /** `other`: too little of an ELF file is left to tell what it was. */
+  kind: MemberKind | 'archive' | 'device-code' | 'other';
   problem: 'empty' | 'not-elf' | 'cut-short' | 'dangling' | 'not-a-file' | 'malformed' | 'foreign';
   reason: string;
 }
@@ -70,13 +71,15 @@ function sharedKind(foundAt: string): MemberKind {
   return basename(foundAt).startsWith('lib') && !isSetApart ? 'library' : 'plug-in';
 }
 
+const mayNameProgram = (path: string) =>
+  !/\.[a-z]\w*$/i.test(path) || /\.(x|exe|out|bin)$/.test(path);
+
 /** What a file is meant to be, where only its name and place are left to tell. */
 function kindByName(foundAt: string): MemberKind | null {
   if (MODULE_NAME.test(foundAt)) return 'plug-in';
   if (LIBRARY_NAME.test(foundAt))
     return hasExtensionTag(foundAt) ? 'extension' : sharedKind(foundAt);
-  const hasSuffix = /\.[a-z]\w*$/i.test(foundAt) && !/\.(x|exe|out|bin)$/.test(foundAt);
-  return IN_PROGRAM_FOLDER.test(foundAt) && !hasSuffix ? 'program' : null;
+  return IN_PROGRAM_FOLDER.test(foundAt) && mayNameProgram(foundAt) ? 'program' : null;
 }
 
 /** As `kindByName`, with static archives. */
@@ -101,6 +104,17 @@ function kindOfElf({ elf }: Binary, foundAt: string): MemberKind | null {
   if (kind === 'program' || kind === 'static-program') return 'program';
   if (kind !== 'library') return null;
   return isExtension(foundAt, elf) ? 'extension' : sharedKind(foundAt);
+}
+
+/** A cubin and an AMD code object have the ELF type of a program or a library, and are neither. */
+function kindOfDamagedElf(
+  binary: Binary,
+  foundAt: string,
+  known: MemberKind | null,
+): Damage['kind'] {
+  const processor = attempt(() => binary.elf.header.machine);
+  if (processor === EM.CUDA || processor === EM.AMDGPU) return 'device-code';
+  return known ?? (mayNameProgram(foundAt) ? 'program' : 'other');
 }
 
 function missingTail({ elf, source }: Binary): Problem | null {
@@ -155,8 +169,10 @@ export function classify(binary: Binary, foundAt: string): MemberKind | Damage |
     return damage('archive', problemOfNonArchive(binary));
   if (binary.format !== 'elf') return named && damage(named, problemOfOther(binary, named));
   const kind = attempt(() => kindOfElf(binary, foundAt));
-  if (kind instanceof InputError) return damage(named ?? 'program', problemOf(kind));
-  return kind && (damage(kind, missingTail(binary)) ?? kind);
+  if (kind instanceof InputError)
+    return damage(kindOfDamagedElf(binary, foundAt, named), problemOf(kind));
+  const cut = kind && missingTail(binary);
+  return cut ? damage(kindOfDamagedElf(binary, foundAt, kind), cut) : kind;
 }
 
 /** What is wrong with one file that ld.so was asked to load. Null if nothing is, or it is unseen. */

@@ -102,6 +102,8 @@ export function repairOf({ problem, path }: Damage): string {
 
 function symptomOf({ kind, problem }: Damage): string {
   if (kind === 'archive') return 'A link that uses it fails.';
+  if (kind === 'device-code') return 'The GPU runtime cannot load it as a module.';
+  if (kind === 'other') return 'Whatever reads it fails.';
   if (kind === 'program') return 'It does not start, or does not do its work.';
   if (kind === 'extension' && (problem === 'not-a-file' || problem === 'dangling'))
     return 'Python does not find the module, so importing it fails.';
@@ -118,6 +120,8 @@ export function causeOfDamage(machine: Machine, damage: Damage, name: string): M
 
 function consequenceOf(machine: Machine, { kind, path, foundAt }: Damage): string {
   if (kind === 'archive') return 'a link with it will fail';
+  if (kind === 'device-code') return 'its GPU kernels will not load';
+  if (kind === 'other') return 'whatever uses it will fail';
   if (kind === 'program') return 'a program will not start';
   if (kind !== 'extension') return 'whatever loads it will fail';
   return failureOf(victimAlone(machine, { kind, path, foundAt }));
