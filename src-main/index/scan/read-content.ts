@@ -9,7 +9,13 @@ import { isForOtherSystem } from '../../formats/elf/header.ts';
 import { FileSource, stampOf } from '../../formats/file-source.ts';
 import type { ByteSource } from '../../formats/source.ts';
 import type { Machine } from '../../machine/machine.ts';
-import { EMPTY_FILE, LINKER_SCRIPT, NOT_ELF, OTHER_SYSTEM } from '../store/schema.ts';
+import {
+  EMPTY_FILE,
+  LINKER_SCRIPT,
+  NOT_ELF,
+  OTHER_SYSTEM,
+  READ_FROM_PACKED,
+} from '../store/schema.ts';
 import type { Content } from '../store/writer.ts';
 import { emptyContent } from './empty-content.ts';
 import { withReadAhead } from './read-ahead.ts';
@@ -136,9 +142,8 @@ export function readContent(path: string): Content {
   return outcome instanceof InputError ? emptyContent(outcome.reason) : outcome;
 }
 
-/** A file in an image or a package has no stamp, so each scan reads it again. */
 export function readPackedContent(machine: Machine, path: string): Content {
   const open = (file: string) => machine.tree.open(machine.require(file).path).source;
-  const content = attempt(() => new ContentReader(open(path), open).read(''));
+  const content = attempt(() => new ContentReader(open(path), open).read(READ_FROM_PACKED));
   return content instanceof InputError ? emptyContent(content.reason) : content;
 }

@@ -7,6 +7,7 @@ import { FileSource, stampOf } from '../../formats/file-source.ts';
 import type { Machine } from '../../machine/machine.ts';
 import type { DeviceImage } from '../../model/device.ts';
 import { BINDING, ChunkPacker, TYPE, type NameOrigin } from '../store/chunk.ts';
+import { READ_FROM_PACKED } from '../store/schema.ts';
 import type { KernelReading } from './kernels.ts';
 
 function kernelsIn(binary: Binary): Omit<KernelReading, 'stamp'> {
@@ -30,7 +31,7 @@ function kernelsIn(binary: Binary): Omit<KernelReading, 'stamp'> {
 /** The reading, or why there is none. Without `packed`, the file is on the disks. */
 export function readKernels(path: string, packed?: Machine): KernelReading | string {
   const reading = attempt(() => {
-    if (packed) return { stamp: '', ...kernelsIn(packed.tree.open(path)) };
+    if (packed) return { stamp: READ_FROM_PACKED, ...kernelsIn(packed.tree.open(path)) };
     const file = new FileSource(path);
     return { stamp: stampOf(file.stats), ...kernelsIn(new Binary(file)) };
   });

@@ -25,7 +25,7 @@ import {
 import type { Roots } from './scope.ts';
 import { allMatches, searchPage, type SearchQuery } from './search.ts';
 import { namesSharedBy, sharedNames } from './shared-names.ts';
-import { damagedInIndex, unseenInIndex } from './unseen.ts';
+import { damagedInIndex, isForeignOnDisk, unseenInIndex, type MayBeForeign } from './unseen.ts';
 
 export { DamagedIndexError, IndexError } from './index-error.ts';
 export { discardIndex } from './index-file.ts';
@@ -37,6 +37,7 @@ type NameQuery = PageRange & { pattern: string };
 interface Connection {
   current(): Database;
   close(): void;
+  mayBeForeign: MayBeForeign;
 }
 
 function isExported({ chunk, index }: IndexedName): boolean {
@@ -80,7 +81,11 @@ export class Index {
 
   /** What may hold names that a search does not find. */
   unseen(roots: Roots): Unseen[] {
-    return this.#query((db) => [...unseenInIndex(db, roots), ...damagedInIndex(db, roots)]);
+    const { mayBeForeign } = this.#connection;
+    return this.#query((db) => [
+      ...unseenInIndex(db, roots),
+      ...damagedInIndex(db, roots, mayBeForeign),
+    ]);
   }
 
   /** Whether a search would miss kernels that `indexKernels` has yet to read. */
@@ -208,11 +213,11 @@ export function openIndex(path: string, lockWaitMs?: number): Index {
     replaced.close();
     return db;
   };
-  return new Index({ current, close: () => db.close() });
+  return new Index({ current, close: () => db.close(), mayBeForeign: isForeignOnDisk });
 }
 
 /** The index inside a database that someone else made and opened, such as a snapshot. */
-export function indexOver(db: Database): Index {
+export function indexOver(db: Database, mayBeForeign: MayBeForeign): Index {
   inIndex(db.name, () => checkTables(db));
-  return new Index({ current: () => db, close: () => db.close() });
+  return new Index({ current: () => db, close: () => db.close(), mayBeForeign });
 }

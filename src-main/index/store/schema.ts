@@ -16,6 +16,9 @@ export const NOT_ELF = 'not an ELF file';
 /** The `problem` of a library for macOS, Windows or WebAssembly. */
 export const OTHER_SYSTEM = "another system's binary, not an ELF file";
 
+/** The `stamp` of a file that was read from an image or a package. No walk gives it, so each scan reads the file again. */
+export const READ_FROM_PACKED = 'read from packed';
+
 /** These decode the attribute codes of chunk.ts. */
 export const BINDING_NAME = `CASE attributes & 3
     WHEN 0 THEN 'local' WHEN 1 THEN 'global' WHEN 2 THEN 'weak' ELSE 'unique' END`;

@@ -2,6 +2,7 @@
 // nothing ever scans into it. docs/index-schema.md describes them. It shares the index's version.
 import fs from 'node:fs';
 import type { Database } from 'better-sqlite3';
+import * as v from 'valibot';
 import { InputError, UnseenError, atPath, attempt } from '../../base/errors.ts';
 import { unseenAt } from '../../base/unseen.ts';
 import { DamagedIndexError, inIndex, isLockFailure } from './index-error.ts';
@@ -25,6 +26,8 @@ CREATE TABLE snapshot_extents (
   PRIMARY KEY (path, start)
 );
 `;
+
+const WithRevision = v.object({ revision: v.number() });
 
 const isFile = (path: string) =>
   atPath(path, () => fs.statSync(path, { throwIfNoEntry: false })?.isFile());
@@ -114,7 +117,8 @@ export class SnapshotReader {
     this.index = this.#guarded(() => {
       this.#db.pragma('trusted_schema = OFF');
       checkTables(this.#db, TABLES);
-      return indexOver(this.#db);
+      // The files are not here to look at. A snapshot that has a revision tells such files apart itself.
+      return indexOver(this.#db, () => !v.is(WithRevision, this.setting()));
     });
   }
 

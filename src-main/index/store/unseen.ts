@@ -4,10 +4,12 @@ import { getSystemErrorMap } from 'node:util';
 import type { Database } from 'better-sqlite3';
 import * as v from 'valibot';
 import { lazy } from '../../base/collections.ts';
-import { causeOfCode } from '../../base/errors.ts';
+import { attempt, causeOfCode } from '../../base/errors.ts';
 import { baseName } from '../../base/paths.ts';
 import { unseenAt, type Unseen } from '../../base/unseen.ts';
 import { TEST_DATA } from '../../facts/folders.ts';
+import { isForOtherSystem } from '../../formats/elf/header.ts';
+import { FileSource } from '../../formats/file-source.ts';
 import { scannedRoots } from './listings.ts';
 import { EMPTY_FILE, NOT_ELF, UNFINISHED } from './schema.ts';
 import { scopeOf, scoped, withinRoots, type Roots } from './scope.ts';
@@ -15,7 +17,7 @@ import { selectAll } from './stored.ts';
 
 const Row = v.object({ path: v.string(), reason: v.string() });
 
-/** A content has no stamp if a read of it failed, or it lies in an image or a package. */
+/** A content has no stamp if a read of it failed. */
 const filesWithProblem = (stamp: '=' | '!=') => `SELECT min(real_path) AS path, problem AS reason
   FROM contents INDEXED BY contents_with_problem CROSS JOIN paths ON id = content
   WHERE problem NOT NULL AND stamp ${stamp} '' GROUP BY content`;
@@ -63,8 +65,20 @@ function mayHideNames({ path, reason }: v.InferOutput<typeof Row>): boolean {
     : !reason.includes(NOT_ELF);
 }
 
+/**
+ * Earlier releases listed another system's library as NOT_ELF too, and no scan reads an unchanged file
+ * again. So whoever opens an index says whether such a file may be one.
+ */
+export type MayBeForeign = (path: string) => boolean;
+
+export const isForeignOnDisk: MayBeForeign = (path) =>
+  attempt(() => {
+    const file = new FileSource(path);
+    return isForOtherSystem(file.read(0, Math.min(file.size, 4)));
+  }) === true;
+
 /** The damaged files, less test data. A scan has seen them, but a search cannot see all their names. */
-export function damagedInIndex(db: Database, roots: Roots): Unseen[] {
+export function damagedInIndex(db: Database, roots: Roots, mayBeForeign: MayBeForeign): Unseen[] {
   const isInScope = withinRoots(roots);
   const rows = selectAll(db, Row, filesWithProblem('!='));
   const damaged = rows.filter((row) => isInScope(row.path) && mayHideNames(row));
@@ -73,6 +87,7 @@ export function damagedInIndex(db: Database, roots: Roots): Unseen[] {
     tops.some((top) => withinRoots([top])(path) && !TEST_DATA.test(path.slice(top.length)));
   return damaged
     .filter(({ path }) => !TEST_DATA.test(path) || isAskedFor(path))
+    .filter(({ path, reason }) => reason !== NOT_ELF || !mayBeForeign(path))
     .map(({ path, reason }) =>
       unseenAt('not-understood', path, reason, 'Replace it with a sound copy, and scan again.'),
     );
