@@ -54,12 +54,12 @@ export function checked(
   const output = session.linkOutput?.(spec);
   if (output) return output;
   const { target } = spec;
-  const { catalog } = session;
+  const { catalog, packages } = session;
   checkTarget(target);
   const process = session.process(spec);
   const modules = process.run ? undefined : session.cluster.modules;
   const report = cached(reportsWith(catalog)(process), JSON.stringify([target, ignore]), () =>
-    inLightOfRun(process, checkProcess({ process, target, catalog, modules }, ignore)),
+    inLightOfRun(process, checkProcess({ process, target, catalog, modules, packages }, ignore)),
   );
   return { process, report };
 }

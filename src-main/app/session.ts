@@ -1,3 +1,4 @@
+import type { InstalledPackage } from '../analysis/install/records.ts';
 import type { Partitions } from '../analysis/job/nodes.ts';
 import { RecentMap, cached } from '../base/collections.ts';
 import type { Machine } from '../machine/machine.ts';
@@ -37,6 +38,8 @@ export class Session {
   catalog: Catalog;
   /** The shell that a job would be submitted from, and the site's modules and settings. */
   cluster: Cluster = { variables: {}, site: {} };
+  /** The packages that its programs are known to run among. Set it before the first check. */
+  packages: InstalledPackage[] = [];
   readonly #openRun: RunOpener;
   readonly #observer: LoadObserver | undefined;
   readonly #processes = new RecentMap<string, Process>(PROCESSES_KEPT);

@@ -1,3 +1,4 @@
+import type { InstalledPackage } from '../analysis/install/records.ts';
 import type { Survey } from '../analysis/install/survey.ts';
 import type { Unseen } from '../base/unseen.ts';
 import type { Probe } from '../formats/binary.ts';
@@ -30,6 +31,8 @@ export interface RuleInput {
   modules?: SiteModules;
   /** What could overturn every finding of a rule, such as the `if` around a job's line. */
   doubtsFor?(rule: string): Unseen[];
+  /** Packages that the process runs among, though none of its files shows it: a message may. */
+  packages?: InstalledPackage[];
   /** For a link's output: its undefined names, which the link's own rules explain. */
   undefinedInLink?: ReadonlySet<string>;
 }

@@ -138,6 +138,16 @@ describe('with the files', () => {
     expect(cured).not.toContain('cannot open');
   });
 
+  test('such a dlopen of a library that no wheel here has leads to the extra', () => {
+    const venv = build(`${PYTHON} -m venv --without-pip .
+      cp -r ${dir}/venv/lib/python3.11/site-packages/flow* lib/python3*/site-packages
+      rm lib/python3*/site-packages/flow/libprovider.so; sed -i /provider/d lib/python3*/site-packages/flow-*/RECORD`);
+    const text = `dlerror: ${stderrOf(['./host', 'libcudart.so.99'])}`;
+    expect(explain(text, '--in', venv).findings).toMatchObject([
+      { rule: 'dlopen-failed', commands: [expect.stringContaining('flow[gpu]==1.0')] },
+    ]);
+  });
+
   test("a recording of a venv's Python that opens no file of the venv still knows its wheels", () => {
     const venv = build(`${PYTHON} -m venv --without-pip .
       cp -r ${dir}/venv/lib/python3.11/site-packages/nvidia* lib/python3*/site-packages`);

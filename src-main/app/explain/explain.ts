@@ -1,5 +1,4 @@
 // From a ticket to its finding: looks in one place after another, until one accounts for it.
-import { ownerOf } from '../../analysis/install/records.ts';
 import { distinct } from '../../base/collections.ts';
 import { InputError } from '../../base/errors.ts';
 import { counted } from '../../base/text.ts';
@@ -13,7 +12,6 @@ import { aboutNamedCopies } from '../../rules/explain/named-copies.ts';
 import { observationsOn } from '../../rules/explain/observations.ts';
 import type { Recognised } from '../../rules/explain/recognise.ts';
 import { symptomOf } from '../../rules/explain/symptoms.ts';
-import { extrasAdvice } from '../../rules/shared/extras.ts';
 import { check } from '../answers.ts';
 import { unaccounted, withoutFiles } from './conclusion.ts';
 import {
@@ -53,20 +51,6 @@ function* examine({ steps, isOwn }: Candidate): Steps<CheckReport | null> {
 function withProcesses({ subject }: Place, { findings }: CheckReport): ExplainedFinding[] {
   const process = subject.kind === 'process' ? subject.spec : null;
   return findings.map((finding) => ({ process, ...finding }));
-}
-
-/** Once the text shows that absent GPU libraries are wanted, the advice is the extra that has them. */
-function withExtras(
-  { text, scene, searcher }: Question,
-  finding: ExplainedFinding,
-): ExplainedFinding {
-  const { cause, libraries = [], objects } = finding;
-  if (cause.kind !== 'optional-libraries' && cause.kind !== 'gpu-library-not-opened')
-    return finding;
-  const { machine } = searcher.session;
-  const owners = objects.flatMap((path) => ownerOf(machine, path) ?? []);
-  const packages = owners.length > 0 ? owners : packagesOf(searcher, scene, text);
-  return { ...finding, ...extrasAdvice(machine, distinct(packages), libraries) };
 }
 
 const isOfInstall = (report: CheckReport): report is InstallReport => 'extensions' in report;
@@ -112,7 +96,6 @@ function withSuspects(question: Question, place: Place, report: CheckReport): Ex
   const suspects = distinct([...fitting, ...suspectsFor(text, all)]).slice(0, MOST_SUSPECTS);
   const target = targetFor(searcher, scene, text);
   const files = text.symptoms.length > 0 ? filesIn(place, report) : [];
-  const advised = suspects.map((finding) => withExtras(question, finding));
   const observations =
     files.length === 0
       ? []
@@ -122,14 +105,14 @@ function withSuspects(question: Question, place: Place, report: CheckReport): Ex
           target,
           files,
           packages: packagesOf(searcher, scene, text),
-          advisedCommands: advised.flatMap((finding) => finding.commands),
+          advisedCommands: suspects.flatMap((finding) => finding.commands),
           isOneProcess: subject.kind === 'process',
           isRun: subject.kind === 'process' && subject.spec.source !== undefined,
         });
   const isSplitUnexplained = text.symptoms.includes('split-state') && suspects.length === 0;
   const copies = isSplitUnexplained ? aboutNamedCopies(machine, files, text.words) : [];
   const parts = {
-    suspects: advised,
+    suspects,
     otherFindings: errorsBut(suspects, all),
     conclusion: unaccounted(text, {
       subject,
@@ -155,7 +138,7 @@ function* search(question: Question, candidates: Candidate[]): Steps<Explanation
     );
     if (fits.length === 0) continue;
     const parts = {
-      findings: fits.map((fit) => withExtras(question, promoted(fit))).sort(worstFirst),
+      findings: fits.map(promoted).sort(worstFirst),
       otherFindings: errorsBut(
         fits.map(({ finding }) => finding),
         all,

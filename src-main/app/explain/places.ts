@@ -1,6 +1,5 @@
 // Where to look for the cause of a message. A program alone does not show what it opens with dlopen,
 // and a whole install takes long, so the libraries and packages that the text blames are tried too.
-import { basename } from 'node:path';
 import { checkTarget } from '../../analysis/device/launch/target.ts';
 import {
   pipRecords,
@@ -11,7 +10,6 @@ import { sitesOfPrefix } from '../../analysis/install/venvs.ts';
 import { distinct } from '../../base/collections.ts';
 import { InputError, attempt } from '../../base/errors.ts';
 import { isWithin } from '../../machine/machine.ts';
-import type { Catalog } from '../../model/catalog.ts';
 import {
   AS_LINKED,
   asRequired,
@@ -98,7 +96,7 @@ const opening = (spec: ProcessSpec, dlopen: Dlopen[]): CheckSubject => ({
 
 const callFor = (name: string): Dlopen => ({ name, global: false, deepbind: false });
 
-/** The program making the dlopens that the text says have failed, with the packages' files as hints. */
+/** The program making the dlopens that the text says have failed, among the packages of its environment. */
 function withToldDlopens(
   searcher: Searcher,
   scene: ExplainedSubject,
@@ -114,15 +112,8 @@ function withToldDlopens(
     .slice(0, MOST_OPENED)
     .map((name) => ({ ...callFor(name), optional: true }));
   const { machine, catalog } = searcher.session;
-  const recorded = packagesOf(searcher, scene, text).flatMap(({ libraries }) => libraries);
-  const withRecorded: Catalog = {
-    definersOf: (symbol) => catalog.definersOf(symbol),
-    filesNamed: (name) => [
-      ...recorded.filter((path) => basename(path) === name),
-      ...catalog.filesNamed(name),
-    ],
-  };
-  const session = new Session(machine, withRecorded, (source) => searcher.session.run(source));
+  const session = new Session(machine, catalog, (source) => searcher.session.run(source));
+  session.packages = packagesOf(searcher, scene, text);
   return [
     { session, subject: opening(spec, [...spec.environment.dlopen, ...calls]), isOwn: false },
   ];

@@ -37,19 +37,22 @@ type Held = Failure & { copy: string; owner: InstalledPackage | undefined };
 const ON_CPU = 'The program goes on without the GPU, often with no message, and is only slow.';
 
 /** The packages of the environments that the process was started in, or has opened files from. */
-const packagesAround = perObject(({ machine, objects, run }: Process) => {
+const packagesOfFiles = perObject(({ machine, objects, run }: Process) => {
   const opened = objects.filter(({ role }) => role === 'dlopen' || role === 'program');
   const oneOfEachFolder = new Map(opened.map(({ path }) => [dirname(path), path]));
   const paths = [...(run?.symlink ? [run.symlink] : []), ...oneOfEachFolder.values()];
   return distinct(paths.flatMap((path) => recordsAround(machine, path).packages));
 });
 
+const packagesAround = ({ process, packages = [] }: RuleInput) =>
+  distinct([...packages, ...packagesOfFiles(process)]);
+
 function heldCopy(input: RuleInput, failure: Failure): Held | undefined {
   const { process } = input;
   const { library, user } = failure;
   // A copy of the driver in an install is a stub, or is made for another driver.
   if (isDriverLibrary(library)) return undefined;
-  const recorded = packagesAround(process)
+  const recorded = packagesAround(input)
     .flatMap(({ libraries }) => libraries)
     .filter((path) => basename(path) === library && !isInStubsFolder(path))
     .find((path) => loadableSymbols(process, path));
@@ -131,8 +134,8 @@ function offPath(process: Process, held: Held[]): OwnDraft {
   };
 }
 
-function absentLibraries(process: Process, failures: Failure[]): OwnDraft {
-  const { machine } = process;
+function absentLibraries(input: RuleInput, failures: Failure[]): OwnDraft {
+  const { machine } = input.process;
   const { named, fields } = partiesOf(failures);
   const owners = fields.objects.flatMap((path) => ownerOf(machine, path) ?? []);
   const products = distinct(named.libraries.flatMap((library) => productOf(library) ?? []));
@@ -147,7 +150,7 @@ function absentLibraries(process: Process, failures: Failure[]): OwnDraft {
     symptom: ON_CPU,
     evidence: firstLines(callLines(failures)),
     fix: `Install ${wanted} ${named.libraries[0]}, or load its module, so that its folder is in LD_LIBRARY_PATH.`,
-    ...extrasAdvice(machine, distinct([...owners, ...packagesAround(process)]), named.libraries),
+    ...extrasAdvice(machine, distinct([...owners, ...packagesAround(input)]), named.libraries),
   };
 }
 
@@ -207,7 +210,7 @@ function check(input: RuleInput): OwnDraft[] {
   const heldByKind = groupBy(held, ({ library }) => (isGpuLibrary(library) ? '' : library));
   return [
     ...[...heldByKind.values()].map((alike) => offPath(process, alike)),
-    ...(others.length > 0 ? [absentLibraries(process, others)] : []),
+    ...(others.length > 0 ? [absentLibraries(input, others)] : []),
     ...(drivers.length > 0 ? [absentDriver(drivers)] : []),
     ...refusedParts(process),
   ];
