@@ -190,6 +190,14 @@ test("a file that is installed as a symlink into a cache is still its package's"
   expect(checkOf(join(dir, 'env')).findings).toMatchObject([{ severity: 'note' }]);
 });
 
+test("a damaged file of uv's is not installed again from uv's cache, which it is linked to", () => {
+  const dir = changed(`mkdir -p $S/pkg $S/pkg-1.0.dist-info; touch fine$X; ln -s $PWD/fine$X $S/pkg
+    echo pkg/fine$X,, > $S/pkg-1.0.dist-info/RECORD; echo uv > $S/pkg-1.0.dist-info/INSTALLER`);
+  expect(checkOf(join(dir, 'env')).findings).toMatchObject([
+    { severity: 'error', commands: [expect.stringMatching(/^uv pip .* --no-cache pkg==1.0$/)] },
+  ]);
+});
+
 test('a file among tests is damaged if its record gives another size', () => {
   const dir = changed(`mkdir -p $S/pkg/tests $S/pkg-1.0.dist-info; cd $S
     for name in fine meant; do head -c 5000 $OLDPWD/good/fine$X > pkg/tests/$name$X; done

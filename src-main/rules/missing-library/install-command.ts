@@ -13,7 +13,14 @@ import { condaSourceOf, condaToolOf } from './conda-source.ts';
 
 const SITE_FOLDER = /^(?<prefix>.*)\/lib(?:64)?\/(?<python>python[^/]*)\/[^/]+$/;
 
-function pipWords(machine: Machine, { home, record }: RecordedPackage): string[] {
+function isInstalledByUv(machine: Machine, { installer, record }: RecordedPackage): boolean {
+  const tool =
+    installer === 'pip' && readFacts(machine, `${dirname(record)}/INSTALLER`, PIP_INSTALLER);
+  return tool && tool.state === 'present' && tool.value === 'uv';
+}
+
+function pipWords(machine: Machine, owner: RecordedPackage): string[] {
+  const { home } = owner;
   const { prefix, python: versioned = 'python3' } = SITE_FOLDER.exec(home)?.groups ?? {};
   const isVenv = machine.locate(`${prefix}/pyvenv.cfg`).kind === 'file';
   const python =
@@ -25,10 +32,7 @@ function pipWords(machine: Machine, { home, record }: RecordedPackage): string[]
     const place = prefix?.endsWith('/.local') ? ['--user'] : ['--upgrade', '--target', home];
     return [versioned, '-m', 'pip', 'install', ...place];
   }
-  const tool = readFacts(machine, `${dirname(record)}/INSTALLER`, PIP_INSTALLER);
-  if (tool.state === 'present' && tool.value === 'uv') {
-    return ['uv', 'pip', 'install', '--python', python];
-  }
+  if (isInstalledByUv(machine, owner)) return ['uv', 'pip', 'install', '--python', python];
   return isVenv && !isFolder(machine, `${home}/pip`)
     ? ['pip', '--python', python, 'install']
     : [python, '-m', 'pip', 'install'];
@@ -101,13 +105,18 @@ export function dependencyCommand(
     : repairCommand(machine, owner, options);
 }
 
-export function reinstallAdvice(machine: Machine, owner: RecordedPackage): Advice {
-  const command = repairCommand(machine, owner, ['--force-reinstall', '--no-deps']);
+export function reinstallAdvice(
+  machine: Machine,
+  owner: RecordedPackage,
+  more: string[] = [],
+): Advice {
+  const command = repairCommand(machine, owner, ['--force-reinstall', '--no-deps', ...more]);
   return { fix: `Install ${owner.name} again.`, commands: [command] };
 }
 
-/** conda links its cache's files into an environment, and would link a damaged one again. */
+/** conda and uv link their cache's files into an environment, and would link a damaged one again. */
 export function damageAdvice(machine: Machine, owner: RecordedPackage, path: string): Advice {
+  if (isInstalledByUv(machine, owner)) return reinstallAdvice(machine, owner, ['--no-cache']);
   const advice = reinstallAdvice(machine, owner);
   const cache = isCondas(machine, owner) && condaSourceOf(machine, owner)?.extracted_package_dir;
   const copy =

@@ -1,6 +1,7 @@
 // An extension that ld.so would load, but that does not fit the Python or the NumPy of its
 // environment. It is looked for in an install, and in a recorded run that failed.
 import { basename, dirname } from 'node:path';
+import { isAbsent } from '../../analysis/install/folders.ts';
 import {
   hasExtensionTag,
   installedPath,
@@ -159,7 +160,9 @@ export const pythonMismatch = {
   probes: [NUMPY_HEADERS],
   check({ install, process }) {
     if (!install) return numpyInFailedRun(process);
-    if (install.member.kind !== 'extension') return [];
+    // A job's step may import an extension that is gone, which missing-library reports.
+    const { kind, path } = install.member;
+    if (kind !== 'extension' || isAbsent(process.machine, path)) return [];
     const forOtherPython = builtForOtherPython(install);
     const drafts = forOtherPython.length > 0 ? forOtherPython : numpyInInstall(install);
     return drafts.length > 0 ? [...drafts, ...install.unreadSources()] : [];
