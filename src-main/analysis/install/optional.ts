@@ -17,7 +17,7 @@ import { loadMember } from './loads.ts';
 import { neighboursOf, unseenNeighboursOf } from './neighbours.ts';
 import { doubtsAboutImport, isImportedByPackage, unreadSourcesOf } from './python-imports.ts';
 import { isStandardFolder, moduleOfMember, siteFolderOf, type PythonModule } from './python.ts';
-import { isListed, ownerOf, type InstalledPackage } from './records.ts';
+import { isListed, ownerOf, recordedPath, type InstalledPackage } from './records.ts';
 import type { Survey } from './survey.ts';
 
 /** A member that its package works without, unless `unsettledBy` shows otherwise. */
@@ -90,7 +90,9 @@ function partOfPythonPackage(install: Survey, member: Member, environment: Envir
     other.importedAs ? keyOf(other) === key : isWithin(key, other.foundAt);
   const unseenParts = someKinLoads(install, member, environment, isKin)
     ? null
-    : unseenNeighboursOf(install, member).filter(({ what }) => isWithin(key, what));
+    : unseenNeighboursOf(install, member).filter(({ what }) =>
+        isWithin(key, recordedPath(machine, what)),
+      );
   if (unseenParts?.length === 0) return null;
   // A published package that imports a module only under some condition is meant to work without it.
   const doubtsOf = isPublished(machine, member.path) ? unreadSourcesOf : doubtsAboutImport;

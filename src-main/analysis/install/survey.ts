@@ -65,16 +65,16 @@ class Surveyor {
   add({ foundAt, importedAs }: Importable): void {
     const { machine, paths } = this.#scope;
     const found = machine.locate(foundAt);
+    const { path } = found;
+    const isLinkedIn = path !== foundAt && basename(path) === basename(foundAt);
+    if (isLinkedIn && isElsewhere(machine, paths, path)) noteLinkedFile(machine, path, foundAt);
     const hidden = unseenFile(foundAt, found);
     if (hidden) return void this.unseen.push(hidden.unseen);
     if (['file', 'absent', 'loop'].includes(found.kind))
       cached(this.files, basename(foundAt), (): string[] => []).push(foundAt);
     if (found.kind !== 'file') return this.addDamage(damageOfNonFile(machine, foundAt, found));
-    const { path, identity } = found;
-    const isLinkedIn = path !== foundAt && basename(path) === basename(foundAt);
-    if (isLinkedIn && isElsewhere(machine, paths, path)) noteLinkedFile(machine, path, foundAt);
     // Hard links in two folders have different $ORIGINs, and so are different files to ld.so.
-    const key = `${identity} ${dirname(path)}`;
+    const key = `${found.identity} ${dirname(path)}`;
     // Prefer the file's real name to that of a symlink to it.
     const known = this.members.get(key);
     if (known?.importedAs || (known !== undefined && known?.path !== foundAt)) return;
