@@ -32,14 +32,18 @@ describe('what bash really prints', () => {
     LS_COLORS: 'di=01;34:ln=01;36',
   };
 
-  describe.each(['env', 'env -0', 'export -p; declare -f', 'set', 'set -o posix; export -p'])(
-    '%s',
-    (command) => {
-      const saved = bash(`${module}; ${command}`, { ...others, ...WANTED });
-      test('as it is', () => expect(parse(saved)).toEqual(WANTED));
-      test('from Windows', () => expect(parse(saved.replaceAll('\n', '\r\n'))).toEqual(WANTED));
-    },
-  );
+  describe.each([
+    'env',
+    'env -0',
+    'export -p; declare -f',
+    'set',
+    'set -o posix; export -p',
+    'env | LC_ALL=C sort',
+  ])('%s', (command) => {
+    const saved = bash(`${module}; ${command}`, { ...others, ...WANTED });
+    test('as it is', () => expect(parse(saved)).toEqual(WANTED));
+    test('from Windows', () => expect(parse(saved.replaceAll('\n', '\r\n'))).toEqual(WANTED));
+  });
 });
 
 test.each([
@@ -186,6 +190,23 @@ test('`env -0` keeps the lines of a value together', () => {
     SCRIPT: 'cd x\nLD_LIBRARY_PATH=/b\nLD_PRELOAD=c',
   });
   expect(parse(saved)).toEqual({ LD_LIBRARY_PATH: '/a' });
+});
+
+test.each([
+  ['the trace of `set -x`', bash('exec 2>&1; set -x; export LD_LIBRARY_PATH=/a')],
+  ['a no-break space', 'export\u00a0LD_LIBRARY_PATH=/a'],
+  ["a job's own report", 'LD_LIBRARY_PATH: /a'],
+  ["grep's file name", 'slurm-1.out:LD_LIBRARY_PATH=/a'],
+])('a value that is not read is unseen: %s', (_, text) => {
+  expect(unseenIn(`NODES=2\n${text}`)).toEqual([expect.stringMatching(/^job:2: LD_LIBRARY_PATH/)]);
+});
+
+test('a relative folder is searched from where the job runs', () => {
+  const script = 'cd /usr; export LD_LIBRARY_PATH=./lib:/a';
+  const placed = { LD_LIBRARY_PATH: bash(`${script}; printf %s:/a "$(cd ./lib; pwd)"`) };
+  expect(parse(bash(`${script}; env`))).toEqual(placed);
+  const job = parseSavedVariables(`${script}; ./app; cd /tmp`, 'job', { programs: ['app'] });
+  expect(job.variables).toEqual(placed);
 });
 
 test('a listing shows the result of the commands typed before it', () => {

@@ -46,13 +46,10 @@ function forgetUnknown(variables: Variables): void {
 export function readListing(lines: Line[], variables: Variables): void {
   forgetUnknown(variables);
   const seen = new Map<string, string>();
-  let isInFunction = false;
+  // `env` indents the body of an exported function. Its closing brace is no guide: `sort` moves it.
+  const hasFunctions = lines.some(({ text }) => FUNCTION_START.test(text));
   for (const [index, { text, number }] of lines.entries()) {
-    // `env` indents the body of an exported function, and puts its closing brace first on a line.
-    if (isInFunction || FUNCTION_START.test(text)) {
-      isInFunction = !text.startsWith('}') && !(FUNCTION_START.test(text) && /; *\}$/.test(text));
-      continue;
-    }
+    if (FUNCTION_START.test(text) || (hasFunctions && /^\s/.test(text))) continue;
     const [, name, value = ''] = ENTRY.exec(text.trim()) ?? [];
     if (!name) continue;
     variables.set(name, value, number);

@@ -16,6 +16,8 @@ function passedOn(variables: Variables, name: string): ShellValue {
 }
 
 function takeAskedAbout(runs: ProgramStart[], last: ProgramStart, variables: Variables): void {
+  if (last.state.variables.assigned.has('PWD') || variables.assigned.has('PWD'))
+    variables.set('PWD', last.state.variables.get('PWD'), last.line);
   for (const name of LOADER_VARIABLES) {
     const value = passedOn(last.state.variables, name);
     if (value || variables.assigned.has(name)) variables.set(name, value, last.line);

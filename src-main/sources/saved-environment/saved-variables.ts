@@ -2,6 +2,7 @@
 // show`, a job script, or a piece of a terminal that holds any of these. A loader variable gets the
 // value that the shell would give it. A line that may change it, and that cannot be followed, is
 // unseen. No message quotes a value, since any may be a secret.
+import { posix } from 'node:path';
 import { parse } from 'unbash';
 import { InputError } from '../../base/errors.ts';
 import { unseenAt, type Unseen } from '../../base/unseen.ts';
@@ -19,6 +20,11 @@ import { settleVariables } from './program-runs.ts';
 const PRINTS_ONE_VALUE = /^\s*(?:echo\s+"?\$\{?|printenv\s+)(LD_\w+)\}?"?\s*$/;
 /** What a mail program or a word processor makes of a quote. */
 const TYPOGRAPHIC_QUOTE = /^[^#]*\bLD_(LIBRARY_PATH|PRELOAD)[= ][“”„‘’]/;
+/** After the `+` of `set -x` or a file name of grep's, beside a no-break space, or before a colon. */
+const REPORTS_A_VALUE = /^(?:\++ |\S+:)?\s*(?:export\s+)?(LD_LIBRARY_PATH|LD_PRELOAD)\s*[=:]/;
+const SHELL_ASSIGNMENT = /^[ \t]*(export[ \t]+)?LD_\w+=/;
+/** An entry that starts with neither `/` nor a token such as `$ORIGIN`. */
+const RELATIVE_ENTRY = /(?<=^|[:;])[^/$:;][^:;]*/g;
 const LINK_PATHS = ['LIBRARY_PATH', 'LD_RUN_PATH'];
 const ADVICE = 'give the output of `env` instead';
 
@@ -109,6 +115,25 @@ function refuseMisreadable(text: string, origin: string): void {
   throw new InputError(origin, `line ${pasted.number} ${problem}; retype it as " or '`);
 }
 
+/** A line that shows a value, and that was not read, must not pass for an unset variable. */
+function doubtUnreadValues(text: string, variables: Variables): void {
+  if (text.startsWith('#!') || text.includes('\0')) return;
+  for (const line of linesOf(text)) {
+    const name = REPORTS_A_VALUE.exec(line.text)?.[1];
+    if (!name || variables.assigned.has(name) || SHELL_ASSIGNMENT.test(line.text)) continue;
+    const why = new UnknownValue('is given in a form that neither `env` nor a shell writes');
+    variables.mayChange(name, why, line.number);
+  }
+}
+
+/** ld.so searches a relative folder from where the job runs, and not from where linkscope does. */
+function fromSavedFolder(known: LoaderVariables, { assigned }: Variables): LoaderVariables {
+  const folder = assigned.get('PWD')?.value;
+  if (typeof folder !== 'string' || !folder.startsWith('/') || !known.LD_LIBRARY_PATH) return known;
+  const placed = (entry: string) => posix.join(folder, entry);
+  return { ...known, LD_LIBRARY_PATH: known.LD_LIBRARY_PATH.replace(RELATIVE_ENTRY, placed) };
+}
+
 export function parseSavedVariables(
   text: string,
   origin: string,
@@ -120,6 +145,7 @@ export function parseSavedVariables(
   if (text.includes('\0')) readNulSeparated(text, saved.variables);
   else unseen.push(...readPassages(saved, text, origin));
   const { variables } = saved;
+  doubtUnreadValues(text, variables);
   if (variables.assigned.size === 0 && text.trim() !== '' && !text.startsWith('#!')) {
     throw new InputError(origin, 'holds no NAME=value line; save the output of `env` as UTF-8');
   }
@@ -127,7 +153,7 @@ export function parseSavedVariables(
   const linkPaths = LINK_PATHS.filter((name) => variables.assigned.has(name)).map(
     (name): [string, ShellValue] => [name, variables.get(name) ?? ''],
   );
-  return { variables: knownVariables(variables), linkPaths, unseen };
+  return { variables: fromSavedFolder(knownVariables(variables), variables), linkPaths, unseen };
 }
 
 function loaderLinesOf(lines: Line[]): string {
