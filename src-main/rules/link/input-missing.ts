@@ -58,10 +58,15 @@ function notFound(link: Link, { spelling, script, passedOver, foundAt }: LinkInp
       isUsers && path.startsWith('/') && link.machine.locate(path).kind === 'absent',
   );
   const versioned = isSearched ? versionedCopies(link, spelling) : [];
+  const [name = ''] = fileNamesOf(spelling);
+  const denied = link.searchFolders.filter(
+    (folder) => link.machine.locate(`${folder}/${name}`).kind === 'denied',
+  );
   const existing = link.searchFolders.filter(
-    (folder) => link.machine.locate(folder).kind === 'directory',
+    (folder) => link.machine.locate(folder).kind === 'directory' && !denied.includes(folder),
   );
   const searched = [
+    ...denied.map((folder) => `${folder} may not be searched: permission denied`),
     `looked for ${fileNamesOf(spelling).join(' or ')} in ${listed(existing, 5)}`,
     ...(variableOf(link.command, 'LIBRARY_PATH') || link.command.driver
       ? []
@@ -82,6 +87,7 @@ function notFound(link: Link, { spelling, script, passedOver, foundAt }: LinkInp
   const advice = wantsArchive
     ? 'Install its static library, or link it as a shared one.'
     : 'Give its folder with -L, or install its development package.';
+  const ifDenied = denied.length > 0 ? `If it is in ${listed(denied)}, ask for access. ` : '';
   return {
     message: isSearched ? `${spelling} finds no library` : `${foundAt} does not exist`,
     symptom: `${LINKER_NAMES[link.settings.linker]} stops: "cannot find ${spelling}".`,
@@ -89,7 +95,9 @@ function notFound(link: Link, { spelling, script, passedOver, foundAt }: LinkInp
       ...(isSearched ? searched : []),
       ...(script ? [`the script ${script} names it`] : []),
     ],
-    fix: isSearched ? `${advice} ${CMAKE}` : 'Correct the path, or build the file first.',
+    fix: isSearched
+      ? `${ifDenied}${advice} ${CMAKE}`
+      : 'Correct the path, or build the file first.',
   };
 }
 

@@ -1,7 +1,8 @@
 // The links that a file or a build folder describes. Nothing in it is run.
 import { basename, dirname } from 'node:path';
 import { distinct } from '../../../base/collections.ts';
-import { InputError } from '../../../base/errors.ts';
+import { InputError, sightOf } from '../../../base/errors.ts';
+import { unseenAt, type Unseen } from '../../../base/unseen.ts';
 import { ninjaSteps } from '../../../formats/ninja.ts';
 import type { Machine } from '../../../machine/machine.ts';
 import { filesUnder } from '../../../machine/walk.ts';
@@ -63,20 +64,29 @@ function scriptsOfBuild(machine: Machine, folder: string): string[] | null {
   return scripts.filter(({ kind }) => kind === 'file').map(({ path }) => path);
 }
 
-function scriptsUnder(machine: Machine, folder: string): string[] {
-  return [...filesUnder(machine, folder)].flatMap((file) =>
-    'foundAt' in file &&
-    SCRIPT_NAMES.includes(basename(file.path)) &&
-    !PROBE_FOLDER.test(file.path.slice(folder.length))
-      ? file.path
-      : [],
-  );
+/** Stands for the links that may be in what was not seen. CMake names a target's folder `NAME.dir`. */
+function unreadLink(unread: Unseen, folder: string): LinkCommand {
+  const target = /([^/]+)\.dir(\/|$)/.exec(unread.what)?.[1] ?? basename(unread.what);
+  return { words: ['cc', '-o', target], folder, driver: null, unread };
+}
+
+/** One script that is unreadable or empty leaves the build's other links to be checked. */
+function scriptOfBuild(machine: Machine, file: string): Build {
+  const sight = sightOf(() => linkScript(machine, file));
+  if (sight.state === 'present' && sight.value.links.length + sight.value.products.length > 0)
+    return sight.value;
+  const unseen =
+    sight.state === 'unseen'
+      ? sight.unseen
+      : unseenAt('not-understood', file, 'it holds no link command', 'Run cmake again.');
+  const { build } = new ShellReader(machine, dirname(file));
+  return { ...build, links: [unreadLink(unseen, dirname(file))] };
 }
 
 /** The links of `scripts`, with the products of the whole build. */
 function makefileBuild(machine: Machine, folder: string, scripts: string[]): Build {
   const all = distinct([...scripts, ...(scriptsOfBuild(machine, folder) ?? [])]);
-  const builds = all.map((script) => linkScript(machine, script));
+  const builds = all.map((script) => scriptOfBuild(machine, script));
   return {
     links: builds.slice(0, scripts.length).flatMap(({ links }) => links),
     products: builds.flatMap(({ products }) => products),
@@ -86,16 +96,29 @@ function makefileBuild(machine: Machine, folder: string, scripts: string[]): Bui
   };
 }
 
+function makefileBuildUnder(machine: Machine, folder: string): Build {
+  const files = [...filesUnder(machine, folder)].filter(
+    ({ path }) => !PROBE_FOLDER.test(path.slice(folder.length)),
+  );
+  const scripts = files.flatMap((file) =>
+    'foundAt' in file && SCRIPT_NAMES.includes(basename(file.path)) ? file.path : [],
+  );
+  const unseen = files.flatMap((file) => ('reason' in file && file.unseen) || []);
+  const build = makefileBuild(machine, folder, scripts);
+  return { ...build, links: [...build.links, ...unseen.map((each) => unreadLink(each, folder))] };
+}
+
 function buildAt(machine: Machine, typed: string): Build {
   const { kind, path } = machine.requireListable(typed);
   if (kind === 'directory') {
     const ninja = `${path}/build.ninja`;
-    return isFile(machine, ninja)
-      ? ninjaBuild(machine, ninja)
-      : makefileBuild(machine, path, scriptsUnder(machine, path));
+    return isFile(machine, ninja) ? ninjaBuild(machine, ninja) : makefileBuildUnder(machine, path);
   }
   if (path.endsWith('.ninja')) return ninjaBuild(machine, path);
-  if (SCRIPT_NAMES.includes(basename(path))) return makefileBuild(machine, dirname(path), [path]);
+  if (SCRIPT_NAMES.includes(basename(path))) {
+    const { links } = linkScript(machine, path);
+    return { ...makefileBuild(machine, dirname(path), [path]), links };
+  }
   if (['elf', 'archive'].includes(machine.open(path).format)) {
     throw new InputError(
       typed,
