@@ -1,7 +1,8 @@
-import { basename, relative } from 'node:path';
-import { InputError, attempt } from '../base/errors.ts';
+import { basename, join, relative } from 'node:path';
+import { classify } from '../analysis/install/file-kinds.ts';
+import { InputError, UnseenError, attempt } from '../base/errors.ts';
 import { incompleteness, type Incompleteness } from '../base/unseen.ts';
-import type { Machine } from '../machine/machine.ts';
+import { isWithin, type Machine } from '../machine/machine.ts';
 import { programsUnder } from '../machine/programs.ts';
 import { skippedBy, unseenAmongSkipped } from '../machine/skipped.ts';
 import type { Skipped } from '../machine/walk.ts';
@@ -41,6 +42,28 @@ function pairPrograms(a: string, b: string, inA: Set<string>, inB: Set<string>) 
   return pairs;
 }
 
+/**
+ * The unpaired programs that the other folder is known to lack. A counterpart that is there and
+ * damaged is added to `skipped`.
+ */
+function withoutCounterpart(
+  machine: Machine,
+  unpaired: Set<string>,
+  own: string,
+  other: string,
+  skipped: Skipped[],
+): string[] {
+  return [...unpaired].filter((program) => {
+    const counterpart = join(other, relative(own, program));
+    if (skipped.some(({ path, unseen }) => unseen && isWithin(path, counterpart))) return false;
+    const { kind, path } = machine.locate(counterpart);
+    const found = kind === 'file' ? attempt(() => classify(machine.open(path), counterpart)) : null;
+    if (found === null || typeof found === 'string') return true;
+    skipped.push(skippedBy(new InputError(counterpart, found.reason)));
+    return false;
+  });
+}
+
 /** Compares each program of one tree with its counterpart in the other. */
 export function diffFolders(
   machine: Machine,
@@ -51,10 +74,12 @@ export function diffFolders(
 ): FolderDiff {
   const [first, second] = [programsUnder(machine, a), programsUnder(machine, b)];
   const [inA, inB] = [new Set(first.programs), new Set(second.programs)];
+  const skipped = [...first.skipped, ...second.skipped];
   if (inA.size + inB.size === 0) {
+    const [unseen] = unseenAmongSkipped(skipped);
+    if (unseen) throw new UnseenError(unseen);
     throw new InputError(a, `no program here or in ${b}; name two libraries to compare them`);
   }
-  const skipped = [...first.skipped, ...second.skipped];
   const programs = pairPrograms(a, b, inA, inB).flatMap(([before, after]) => {
     const report = attempt(() => diffProcesses(loadA(before), loadB(after)));
     if (!(report instanceof InputError)) return report;
@@ -62,9 +87,11 @@ export function diffFolders(
     return [];
   });
   programs.sort((one, other) => other.findings.added.length - one.findings.added.length);
+  const onlyInA = withoutCounterpart(machine, inA, a, b, skipped);
+  const onlyInB = withoutCounterpart(machine, inB, b, a, skipped);
   const gaps = incompleteness([
     ...unseenAmongSkipped(skipped),
     ...programs.flatMap(({ unseen }) => unseen),
   ]);
-  return { a, b, programs, onlyInA: [...inA], onlyInB: [...inB], skipped, ...gaps };
+  return { a, b, programs, onlyInA, onlyInB, skipped, ...gaps };
 }

@@ -7,6 +7,9 @@ import type { ByteSource } from '../formats/source.ts';
 import type { PathEntry, FileTree } from '../machine/file-tree.ts';
 import { FILE_FACT } from './format.ts';
 
+/** The id of the fact that says why a folder has no listing. */
+export const LISTING_FAILURE = 'listing';
+
 type Facts = Map<string, { value: unknown } | { failure: string; unseen?: Unseen }>;
 
 function failureOf(error: InputError) {
@@ -35,6 +38,8 @@ export class CapturingBinary extends Binary {
 export class CapturingTree implements FileTree {
   readonly entries = new Map<string, PathEntry>();
   readonly listings = new Map<string, string[]>();
+  /** The folders that could not be listed, and why. */
+  readonly unlisted = new Map<string, ReturnType<typeof failureOf>>();
   readonly files = new Map<string, { source: ByteSource | null; facts: Facts }>();
 
   readonly kernel: string | undefined;
@@ -50,7 +55,10 @@ export class CapturingTree implements FileTree {
   }
 
   list(path: string): string[] {
-    return cached(this.listings, path, () => this.#tree.list(path));
+    const names = attempt(() => cached(this.listings, path, () => this.#tree.list(path)));
+    if (!(names instanceof InputError)) return names;
+    this.unlisted.set(path, failureOf(names));
+    throw names;
   }
 
   open(path: string): Binary {

@@ -13,6 +13,7 @@ import type { PathEntry, FileTree } from '../machine/file-tree.ts';
 import { Machine } from '../machine/machine.ts';
 import type { RunSource } from '../model/environment.ts';
 import type { TreeWithRecording } from '../sources/run/run.ts';
+import { LISTING_FAILURE } from './capture.ts';
 import * as format from './format.ts';
 import { predatedBy, upgradedFact, upgradedFailure } from './upgrade.ts';
 
@@ -121,8 +122,9 @@ function storedTree(reader: SnapshotReader, revision: number): FileTree {
     },
     list(path) {
       const names = listing(path);
-      if (!names) throw new NotCapturedError(path);
-      return [...names];
+      if (names) return [...names];
+      // This throws the stored failure, or else that the folder is not in the snapshot.
+      return storedFact({ reader, revision }, path, LISTING_FAILURE, v.never());
     },
     open: (path) => new StoredBinary({ reader, revision }, path),
   };

@@ -5,7 +5,7 @@ import { probeToolchain } from '../analysis/toolchains/built-with.ts';
 import { attempt } from '../base/errors.ts';
 import { SnapshotWriter } from '../index/store/snapshot-file.ts';
 import { probeForRules } from '../rules/probes.ts';
-import { CapturingBinary, tableExtents, type CapturingTree } from './capture.ts';
+import { CapturingBinary, LISTING_FAILURE, tableExtents, type CapturingTree } from './capture.ts';
 import type { SnapshotHeader } from './format.ts';
 
 export interface Capture {
@@ -20,6 +20,7 @@ export async function storeCapture({ tree, loadable, header }: Capture, indexPat
   const writer = new SnapshotWriter(indexPath);
   for (const [path, entry] of tree.entries) writer.addEntry(path, entry);
   for (const [path, names] of tree.listings) writer.addListing(path, names);
+  for (const [path, failure] of tree.unlisted) writer.addFact(path, LISTING_FAILURE, failure);
   for (const [path, { source, facts }] of tree.files) {
     if (source) {
       const binary = new CapturingBinary(source, facts);

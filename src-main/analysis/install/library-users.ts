@@ -2,7 +2,7 @@
 // each user once more on a machine from which the library has been taken away.
 import { basename } from 'node:path';
 import { cached, distinct, lazy } from '../../base/collections.ts';
-import { InputError } from '../../base/errors.ts';
+import { InputError, UnseenError } from '../../base/errors.ts';
 import { counted, listed } from '../../base/text.ts';
 import { incompleteness, unseenAt, type Unseen } from '../../base/unseen.ts';
 import { isDriverLibrary, isInStubsFolder } from '../../facts/cuda.ts';
@@ -68,6 +68,7 @@ class UserSearch {
       if (path) this.#replacements.set(name, install.machine.locate(path).path);
     }
     if (query.replacement !== undefined && this.#replacements.size === 0) {
+      if (this.unseen[0]) throw new UnseenError(this.unseen[0]);
       throw new InputError(`--with ${query.replacement}`, 'no shared library is there');
     }
     this.#offered = lazy(() => {
