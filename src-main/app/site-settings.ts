@@ -105,9 +105,7 @@ export function siteSettings(): SiteSettings {
   return settings;
 }
 
-/** The path of the site's index, if it names one. */
-export function sharedIndexOf({ index, files }: SiteSettings): string | undefined {
-  if (index === undefined || fs.existsSync(index)) return index;
-  const named = files.map(({ path }) => path).join(' or ');
-  throw new InputError(named, `bad settings: "index" names ${index}, which is not there`);
+/** The path of the site's index, if it names one that is there. */
+export function sharedIndexOf({ index }: SiteSettings): string | undefined {
+  return index !== undefined && fs.existsSync(index) ? index : undefined;
 }

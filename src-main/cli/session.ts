@@ -7,12 +7,7 @@ import {
   type TargetChoice,
 } from '../analysis/device/launch/default-target.ts';
 import { Session } from '../app/session.ts';
-import {
-  NO_SETTINGS,
-  sharedIndexOf,
-  siteSettings,
-  type SiteSettings,
-} from '../app/site-settings.ts';
+import { NO_SETTINGS, siteSettings, type SiteSettings } from '../app/site-settings.ts';
 import { distinct, lazy } from '../base/collections.ts';
 import { InputError } from '../base/errors.ts';
 import { onFirstUse } from '../base/on-first-use.ts';
@@ -90,8 +85,16 @@ async function catalogFor(
   settings: SiteSettings,
 ): Promise<Catalog> {
   const own = await indexedCatalog(machine, db);
-  const shared = db === undefined ? sharedIndexOf(settings) : undefined;
-  return shared === undefined ? own : bothCatalogs(own, await indexedCatalog(machine, shared));
+  if (db !== undefined || settings.index === undefined) return own;
+  try {
+    return bothCatalogs(own, await indexedCatalog(machine, settings.index));
+  } catch (error) {
+    // It gives only hints, and the user cannot mend it.
+    if (!(error instanceof InputError)) throw error;
+    const reason = fs.existsSync(settings.index) ? error.reason : 'it is not there';
+    remark(`the site's index ${settings.index} gives no hints: ${reason}`);
+    return own;
+  }
 }
 
 function optionsOver(options: ProcessOptions, defaults: Defaults) {

@@ -121,8 +121,10 @@ export const SYMPTOMS: Record<SymptomKind, SymptomFacts> = {
     name: 'a crash',
     keywords: ['Segmentation fault', 'Segmentation Violation', 'SIGSEGV', 'SIGBUS', 'Bus error'],
     advice:
-      'Most crashes are bugs in the program, or too small a stack (`ulimit -s`). Those of linking are code for another MPI, two builds of one library in a process, and a call that reaches the wrong function of its name.',
+      'Most crashes are bugs in the program, or too small a stack (`ulimit -s`). Those of linking are a file that is cut short, code for another MPI, two builds of one library in a process, and a call that reaches the wrong function of its name.',
     leads: [
+      // A mapped file that is cut short kills the process with SIGBUS.
+      { rule: 'missing-library', kinds: ['file-damaged'] },
       'missing-initializer',
       'mpi-header-mismatch',
       { rule: 'missing-version', kinds: ['other-glibc'] },

@@ -125,6 +125,16 @@ function stoppedTheRun({ run }: Process, { name }: MissingLibrary): boolean {
   return run.disagreements.every((each) => basename(each.name) !== name);
 }
 
+/** The run did not find it, and the same search does here. No other search path would be the cure. */
+function foundSinceRun({ run }: Process, { name }: MissingLibrary) {
+  const found = run?.disagreements.find((each) => each.name === name && each.observed === null);
+  if (!found?.predicted) return null;
+  return {
+    fix: `Run it again, since ${found.predicted} is there now. If it fails as before, the job's node cannot see that file.`,
+    fixes: undefined,
+  };
+}
+
 /** The driver's libraries are on GPU nodes only, so their absence says little about the build. */
 function withoutDriver(input: RuleInput, first: MissingLibrary, draft: OwnDraft): OwnDraft {
   const { install, process } = input;
@@ -197,6 +207,7 @@ export function notFoundDraft(input: RuleInput, group: FailureGroup): OwnDraft {
     ...(hints.otherMajors.length > 0 && rPackageAdvice(process.machine, neededBy.path)),
     ...(reinstall && { ...reinstall, fixes: undefined }),
     ...forOtherSystem(process, first),
+    ...(libraries.length === 1 && foundSinceRun(process, first)),
   };
   return isDriverLibrary(name) && state !== 'unusable' ? withoutDriver(input, first, draft) : draft;
 }

@@ -6,6 +6,8 @@ import { RECORDING_FORMAT } from '../../model/run.ts';
 
 const SNIFFED_BYTES = 1 << 16;
 export const OWN_START = new RegExp(`^\\s*\\{\\s*"format":\\s*"${RECORDING_FORMAT}"`);
+/** `jq -S` and its like put other keys before `format`. */
+export const OWN_FORMAT = new RegExp(`^\\s*\\{.*?"format":\\s*"${RECORDING_FORMAT}"`, 's');
 export const LOG_LINE = /\d:\s+(file=.* \[\d+\]; |find library=.*; searching)/;
 
 export function firstBytes(path: string): Buffer {
@@ -23,5 +25,5 @@ export function startOf(path: string): string {
 export function isRecording(path: string): boolean {
   const start = attempt(() => startOf(path));
   if (start instanceof InputError || start.includes('\0')) return false;
-  return OWN_START.test(start) || LOG_LINE.test(start);
+  return OWN_FORMAT.test(start) || LOG_LINE.test(start);
 }

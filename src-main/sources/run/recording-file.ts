@@ -11,7 +11,7 @@ import { RecordingSchema, type ObservedProcess, type Recording } from '../../mod
 import { RECORDING_FORMAT } from '../../model/run.ts';
 import { merged, observedProcess } from './ld-debug/observed.ts';
 import { linesIn, readLog } from './ld-debug/read-log.ts';
-import { LOG_LINE, OWN_START, firstBytes, startOf } from './recognise.ts';
+import { LOG_LINE, OWN_FORMAT, OWN_START, firstBytes, startOf } from './recognise.ts';
 
 const MOST_BYTES = 256 << 20;
 
@@ -112,5 +112,5 @@ function readLogs(machine: Machine, name: string, paths: string[]): Recording {
 export function readRecording(machine: Machine, path: string): Recording {
   const logs = fs.existsSync(path) ? [] : logsNamed(path).map((log) => log.path);
   if (logs.length > 0) return readLogs(machine, path, logs);
-  return OWN_START.test(startOf(path)) ? readOwnFormat(path) : readLogs(machine, path, [path]);
+  return OWN_FORMAT.test(startOf(path)) ? readOwnFormat(path) : readLogs(machine, path, [path]);
 }

@@ -115,7 +115,8 @@ async function rebuild(indexPath: string, roots: string[]): Promise<void> {
 async function printMatches(index: Index, pattern: string, printer: MatchPrinter): Promise<void> {
   await printer.print(index, pattern);
   if (printer.count > 0) return;
-  remark(`no name matches ${pattern} in ${counted(index.totals(null).files, 'indexed file')}`);
+  const files = counted(index.totals(null).files, 'indexed file');
+  remark(`no name matches ${pattern} in ${files}, as of the last scan`);
 }
 
 /** The site's shared index, for a user who has none of their own. */
