@@ -1,8 +1,10 @@
 // Which symlinks to folders are part of a tree. A view, a profile or a prefix that outgrew its disk is
 // made of them, but one may also lead to a whole scratch file system.
 import { InputError, attempt } from '../base/errors.ts';
+import { baseName } from '../base/paths.ts';
 import { unseenAt } from '../base/unseen.ts';
 import { isSystemPath, isSystemState } from '../facts/folders.ts';
+import { leftoverAt } from '../facts/leftovers.ts';
 import { isWithin, predates, type Machine } from './machine.ts';
 import { skippedAs, unseenFile, walkTree, type FoundFile, type Skipped } from './walk.ts';
 
@@ -17,6 +19,16 @@ export function isElsewhere(machine: Machine, paths: string[], real: string): bo
   const inside = `${machine.spelledInside(real)}/`;
   const isGiven = paths.some((path) => isWithin(path, real));
   return !isGiven && !isSystemPath(inside) && !isSystemState(inside);
+}
+
+/** A `bin` or `lib` that is a symlink to a place that is gone, or is not mounted on this node. */
+export function lostPartAt(machine: Machine, paths: string[], link: string) {
+  if (!CODE_FOLDER.test(`/${baseName(link)}/`)) return null;
+  const { kind, path } = machine.locate(link);
+  if (kind !== 'absent' || !isElsewhere(machine, paths, path)) return null;
+  const reason = `it is a symlink that leads nowhere, since ${path} is not there`;
+  const remedy = 'Mount or restore that folder, or remove the link.';
+  return skippedAs(link, unseenAt('unreadable', link, reason, remedy));
 }
 
 /** The paths below a real folder, shallowest first, until they are more than `MOST_ENTRIES`. */
@@ -78,8 +90,9 @@ export function* filesOfPrefix(machine: Machine, top: string): Generator<FoundFi
         yield step;
         continue;
       }
+      if (leftoverAt(step.path, (path) => machine.locate(path).kind === 'file')) continue;
       const found = machine.locate(step.path);
-      const hidden = unseenFile(step.path, found);
+      const hidden = unseenFile(step.path, found) ?? lostPartAt(machine, entered, step.path);
       if (hidden) yield hidden;
       if (found.kind === 'file') yield { ...found, foundAt: step.path };
       if (found.kind !== 'directory') continue;

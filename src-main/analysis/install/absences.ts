@@ -11,6 +11,7 @@ import { unseenPrefixMarks } from './prefixes.ts';
 import { isLoadedByName } from './record-files.ts';
 import {
   condaRecords,
+  isListed,
   ownerOf,
   pipRecords,
   recordsAround,
@@ -73,16 +74,35 @@ function isGone(machine: Machine, file: string): boolean {
   return machine.entry(`${folder.value}/${basename(file)}`).kind !== 'link';
 }
 
+/**
+ * `pip install --target --upgrade` replaces a package's files, and leaves its earlier record. Then the
+ * other record is whole, and this one lists no library of its own that is still there.
+ */
+function isSuperseded(machine: Machine, owner: InstalledPackage, all: InstalledPackage[]): boolean {
+  const isLost = (file: string) => isAbsent(machine, file);
+  return all.some(
+    (other) =>
+      other.name === owner.name &&
+      other.home === owner.home &&
+      other !== owner &&
+      other.libraries.length > 0 &&
+      !other.libraries.some(isLost) &&
+      owner.libraries.every((file) => isListed(other, file) || isLost(file)),
+  );
+}
+
 /** The recorded libraries, extensions and programs that are gone. */
 export const lostFiles = perObject((install: Survey): Loss[] => {
   const { machine, paths } = install;
-  const losses = recordsOf(install)
-    .flatMap(({ packages }) => packages)
-    .flatMap((owner) =>
-      [...owner.libraries, ...owner.programs]
-        .filter((file) => paths.some((path) => isWithin(path, file)) && isGone(machine, file))
-        .map((file) => lostAs(machine, file, owner)),
+  const all = recordsOf(install).flatMap(({ packages }) => packages);
+  const losses = all.flatMap((owner) => {
+    const gone = [...owner.libraries, ...owner.programs].filter(
+      (file) => paths.some((path) => isWithin(path, file)) && isGone(machine, file),
     );
+    const hasLostLibrary = gone.some((file) => owner.libraries.includes(file));
+    if (hasLostLibrary && isSuperseded(machine, owner, all)) return [];
+    return gone.map((file) => lostAs(machine, file, owner));
+  });
   return [...new Map(losses.map((loss) => [loss.file, loss])).values()];
 });
 

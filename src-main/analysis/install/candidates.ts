@@ -4,7 +4,8 @@ import { basename, dirname } from 'node:path';
 import { sightOf } from '../../base/errors.ts';
 import type { Unseen } from '../../base/unseen.ts';
 import { LIBC } from '../../facts/glibc.ts';
-import { choiceAtLink } from '../../machine/linked-parts.ts';
+import { leftoverAt, mayBeLeftover } from '../../facts/leftovers.ts';
+import { choiceAtLink, lostPartAt } from '../../machine/linked-parts.ts';
 import { isBoundFolder, isWithin, type Machine } from '../../machine/machine.ts';
 import type { Wanted } from '../../machine/read-ahead.ts';
 import { skippedAs, type Skipped } from '../../machine/walk.ts';
@@ -82,6 +83,8 @@ export function candidatesUnder(machine: Machine, paths: string[]): Candidates {
   }
 
   function meetLink(top: string, link: string, isInSite: boolean): void {
+    const lost = lostPartAt(machine, paths, link);
+    if (lost) return void found.unseen.push(lost.unseen);
     // Python imports through these, wherever they lead.
     if (isInSite || isSiteFolder(link)) return visitLink(top, link);
     const { kind, path: folder } = machine.locate(link);
@@ -122,7 +125,11 @@ export function candidatesUnder(machine: Machine, paths: string[]): Candidates {
     const isData = DATA_FOLDER.test(folder.slice(top.length));
     for (const { name, path, type } of listing.value) {
       const spelled = `${folder === '/' ? '' : folder}/${name}`;
-      if (type === 'directory') {
+      const leftover = mayBeLeftover(name) && leftoverAt(spelled, (each) => isFile(machine, each));
+      if (leftover) {
+        if (!RECORD_FOLDER.test(name) && mayBeLoaded(spelled, name, isData))
+          found.skipped.push({ path: spelled, reason: leftover });
+      } else if (type === 'directory') {
         if (!RECORD_FOLDER.test(name)) visit(top, spelled, path);
         if (isNamedAsLoaded(spelled, name)) found.files.push(spelled);
       } else if (mayBeLoaded(spelled, name, isData)) {
