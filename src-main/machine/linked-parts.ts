@@ -86,11 +86,11 @@ export function* filesOfPrefix(machine: Machine, top: string): Generator<FoundFi
   const list = (folder: string) => machine.children(machine.locate(folder).path);
   for (const spelling of spellings) {
     for (const step of walkTree(spelling, list)) {
+      if (leftoverAt(step.path, (path) => machine.locate(path).kind === 'file')) continue;
       if ('reason' in step) {
         yield step;
         continue;
       }
-      if (leftoverAt(step.path, (path) => machine.locate(path).kind === 'file')) continue;
       const found = machine.locate(step.path);
       const hidden = unseenFile(step.path, found) ?? lostPartAt(machine, entered, step.path);
       if (hidden) yield hidden;

@@ -10,6 +10,7 @@ import { unseenAt, type Unseen } from '../../base/unseen.ts';
 import { TEST_DATA } from '../../facts/folders.ts';
 import { isForOtherSystem } from '../../formats/elf/header.ts';
 import { FileSource } from '../../formats/file-source.ts';
+import { leftoverAt } from '../../facts/leftovers.ts';
 import { scannedRoots } from './listings.ts';
 import { EMPTY_FILE, NOT_ELF, UNFINISHED } from './schema.ts';
 import { scopeOf, scoped, withinRoots, type Roots } from './scope.ts';
@@ -38,7 +39,7 @@ function unseenFor({ path, reason }: v.InferOutput<typeof Row>): Unseen | null {
 
 export function unseenInIndex(db: Database, roots: Roots): Unseen[] {
   const sql = `SELECT path, reason FROM ${scoped('unreached')}`;
-  const unreached = selectAll(db, Row, sql, scopeOf(roots));
+  const unreached = selectAll(db, Row, sql, scopeOf(roots)).filter(({ path }) => !leftoverAt(path));
   const isInScope = withinRoots(roots);
   const unread = selectAll(db, Row, filesWithProblem('=')).filter(
     (row) => isInScope(row.path) && mayHideNames(row),
@@ -60,6 +61,7 @@ function isNamedToLoad(path: string): boolean {
 
 /** Bitcode, PTX, linker scripts and other systems' binaries are sound, and are not for a search. */
 function mayHideNames({ path, reason }: v.InferOutput<typeof Row>): boolean {
+  if (leftoverAt(path)) return false;
   return reason === EMPTY_FILE || reason === NOT_ELF
     ? isNamedToLoad(path)
     : !reason.includes(NOT_ELF);

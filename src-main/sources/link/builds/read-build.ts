@@ -1,7 +1,7 @@
 // The links that a file or a build folder describes. Nothing in it is run.
 import { basename, dirname } from 'node:path';
 import { distinct } from '../../../base/collections.ts';
-import { InputError, sightOf } from '../../../base/errors.ts';
+import { InputError, UnseenError, sightOf } from '../../../base/errors.ts';
 import { unseenAt, type Unseen } from '../../../base/unseen.ts';
 import { ninjaSteps } from '../../../formats/ninja.ts';
 import type { Machine } from '../../../machine/machine.ts';
@@ -104,6 +104,7 @@ function makefileBuildUnder(machine: Machine, folder: string): Build {
     'foundAt' in file && SCRIPT_NAMES.includes(basename(file.path)) ? file.path : [],
   );
   const unseen = files.flatMap((file) => ('reason' in file && file.unseen) || []);
+  if (scripts.length === 0 && unseen[0]) throw new UnseenError(unseen[0]);
   const build = makefileBuild(machine, folder, scripts);
   return { ...build, links: [...build.links, ...unseen.map((each) => unreadLink(each, folder))] };
 }
