@@ -38,14 +38,15 @@ const UPGRADES: Record<string, Upgrade> = {
   },
 };
 
-/** The facts that revision 1 lacks, each with the value from which a rule concludes nothing. */
-const ADDED_FACTS = new Map<string, unknown>([
-  ['cudnn-release', null],
-  ['hdf5-headers', []],
-  ['hdf5-release', null],
-  ['mpich-default-network', null],
-  ['pip-cudnn', null],
-  ['torch-cudnn-headers', null],
+/** The facts that earlier revisions lack, each with the value from which a rule concludes nothing. */
+const ADDED_FACTS = new Map<string, { since: number; value: unknown }>([
+  ['container-problem', { since: 3, value: null }],
+  ['cudnn-release', { since: 2, value: null }],
+  ['hdf5-headers', { since: 2, value: [] }],
+  ['hdf5-release', { since: 2, value: null }],
+  ['mpich-default-network', { since: 2, value: null }],
+  ['pip-cudnn', { since: 2, value: null }],
+  ['torch-cudnn-headers', { since: 2, value: null }],
 ]);
 
 const FIRST_REVISION: FileTree['predates'] = {
@@ -57,7 +58,7 @@ const FIRST_REVISION: FileTree['predates'] = {
 const SECOND_REVISION: FileTree['predates'] = {
   inputs: ['linked-folders'],
   notice:
-    'An earlier release took this snapshot. To check what lies behind its symlinks to folders, take a new one.',
+    'An earlier release took this snapshot. To check its fatbin files, and what lies behind its symlinks to folders, take a new one.',
 };
 
 export const predatedBy = (revision: number) => [FIRST_REVISION, SECOND_REVISION][revision - 1];
@@ -65,8 +66,8 @@ export const predatedBy = (revision: number) => [FIRST_REVISION, SECOND_REVISION
 export function upgradedFact(revision: number, id: string, stored: StoredFact): unknown {
   const upgrade = UPGRADES[id];
   const fact = stored(id);
-  if (fact === undefined && revision === 1 && ADDED_FACTS.has(id))
-    return { value: ADDED_FACTS.get(id) };
+  const added = ADDED_FACTS.get(id);
+  if (fact === undefined && added && revision < added.since) return { value: added.value };
   if (!upgrade || (fact !== undefined && upgrade.from !== id)) return fact;
   const earlier = stored(upgrade.from);
   return v.is(WithValue, earlier) ? { value: upgrade.value(earlier.value) } : earlier;

@@ -207,13 +207,19 @@ test('a file among tests is damaged if its record gives another size', () => {
   ]);
 });
 
-test('device code that is cut short is no program', () => {
+test('a damaged file of device code is an error, and is not called a program', () => {
   const dir = build(`echo '__global__ void fill(int *out) { *out = 1; }' > k.cu; nvcc -cubin k.cu
-    mkdir p; head -c -100 k.cubin > p/k.cubin; head -c 30 k.cubin > p/stub.cubin`);
+    nvcc -fatbin k.cu
+    mkdir p; head -c -100 k.cubin > p/k.cubin; head -c 30 k.cubin > p/stub.cubin; : > p/none.cubin
+    head -c -100 k.fatbin > p/k.fatbin; truncate -r k.fatbin p/zeros.fatbin
+    cp k.fatbin p/sound.fatbin; cp k.cubin p/sound.cubin; echo 'not downloaded yet' > p/pointer.cubin`);
   expect(spawnSync('readelf', ['-l', join(dir, 'p/k.cubin')]).stderr).not.toHaveLength(0);
   expect(checkOf(join(dir, 'p')).findings.map(({ message }) => message)).toEqual([
     'its GPU kernels will not load: k.cubin is damaged (cut short)',
-    'whatever uses it will fail: stub.cubin is damaged (cut short)',
+    'its GPU kernels will not load: k.fatbin is damaged (cut short)',
+    'its GPU kernels will not load: none.cubin is damaged (empty)',
+    'its GPU kernels will not load: stub.cubin is damaged (cut short)',
+    'its GPU kernels will not load: zeros.fatbin is damaged',
   ]);
 });
 

@@ -5,6 +5,8 @@ import { InputError, UnseenError, attempt } from '../../base/errors.ts';
 import { counted } from '../../base/text.ts';
 import { requireWholeArchive } from '../../formats/archive.ts';
 import type { Binary, Probe } from '../../formats/binary.ts';
+import { formatAt } from '../../formats/device/images/recognise.ts';
+import { spanOf } from '../../formats/device/images/span.ts';
 import { EM, machineName } from '../../formats/elf/constants.ts';
 import { isForOtherSystem, type ElfHeader } from '../../formats/elf/header.ts';
 import { whyCutShort } from '../../formats/elf/segments.ts';
@@ -31,6 +33,7 @@ type Problem = Pick<Damage, 'problem' | 'reason'>;
 /** Not `libssl.so.3.hmac`, nor the `._libz.so` that macOS leaves in archives. */
 const LIBRARY_NAME = /\/[^./][^/]*\.so(\.\d+[a-z]?)*$/;
 const ARCHIVE_NAME = /\/lib[^/]*\.a$/;
+const DEVICE_CODE_NAME = /\/[^./][^/]*\.(cubin|fatbin|hsaco)$/;
 const LIBRARY_FOLDER = /^(lib(32|64|s)?|[\w.]*\.libs|\w+-linux-gnu\w*)$/;
 const MAGICS = ['\x7fELF', '!<arch>\n'];
 const START_BYTES = 4096;
@@ -50,14 +53,31 @@ const CONTENT: Probe<v.InferOutput<typeof ContentSchema>> = {
   },
 };
 
+const ProblemSchema = v.nullable(
+  v.object({ problem: v.picklist(['cut-short', 'malformed']), reason: v.string() }),
+);
+const EMPTY: Problem = { problem: 'empty', reason: 'it is empty' };
+const ZEROED = { problem: 'malformed', reason: 'it starts with nothing but zeros' } as const;
+
 const ARCHIVE_PROBLEM: Probe<Problem | null> = {
   id: 'archive-problem',
-  schema: v.nullable(
-    v.object({ problem: v.picklist(['cut-short', 'malformed']), reason: v.string() }),
-  ),
+  schema: ProblemSchema,
   run({ source }) {
     const error = attempt(() => requireWholeArchive(source));
     return error ? problemOf(error) : null;
+  },
+};
+
+/** Of a fatbin or an offload bundle. One in a format that is not known here may well be sound. */
+const CONTAINER_PROBLEM: Probe<Problem | null> = {
+  id: 'container-problem',
+  schema: ProblemSchema,
+  run(binary) {
+    if (CONTENT.run(binary) === 'zeros') return ZEROED;
+    const file = spanOf(binary.source);
+    const read = attempt(() => formatAt(file)?.read(file));
+    const found = read instanceof InputError ? problemOf(read) : null;
+    return found?.problem === 'cut-short' ? found : null;
   },
 };
 
@@ -82,9 +102,11 @@ function kindByName(foundAt: string): MemberKind | null {
   return IN_PROGRAM_FOLDER.test(foundAt) && mayNameProgram(foundAt) ? 'program' : null;
 }
 
-/** As `kindByName`, with static archives. */
-export const intendedKind = (foundAt: string): Damage['kind'] | null =>
-  ARCHIVE_NAME.test(foundAt) ? 'archive' : kindByName(foundAt);
+/** As `kindByName`, with static archives and files of device code. */
+export function intendedKind(foundAt: string): Damage['kind'] | null {
+  if (DEVICE_CODE_NAME.test(foundAt)) return 'device-code';
+  return ARCHIVE_NAME.test(foundAt) ? 'archive' : kindByName(foundAt);
+}
 
 /** `target` is where the chain of symlinks from `link` ends. */
 export function danglingReason(machine: Machine, link: string, target: string): string {
@@ -114,6 +136,7 @@ function kindOfDamagedElf(
 ): Damage['kind'] {
   const processor = attempt(() => binary.elf.header.machine);
   if (processor === EM.CUDA || processor === EM.AMDGPU) return 'device-code';
+  if (DEVICE_CODE_NAME.test(foundAt)) return 'device-code';
   return known ?? (mayNameProgram(foundAt) ? 'program' : 'other');
 }
 
@@ -135,7 +158,7 @@ const cutInMagic = ({ source }: Binary): Problem => ({
 });
 
 function problemOfOther(binary: Binary, kind: MemberKind): Problem | null {
-  if (binary.source.size === 0) return { problem: 'empty', reason: 'it is empty' };
+  if (binary.source.size === 0) return EMPTY;
   if (binary.format === 'script') return null;
   const content = binary.probe(CONTENT);
   if (content === 'zeros')
@@ -151,9 +174,7 @@ function problemOfOther(binary: Binary, kind: MemberKind): Problem | null {
 function problemOfNonArchive(binary: Binary): Problem | null {
   const content = binary.source.size > 0 && binary.probe(CONTENT);
   if (content === 'part-of-magic') return cutInMagic(binary);
-  return content === 'zeros'
-    ? { problem: 'malformed', reason: 'it starts with nothing but zeros' }
-    : null;
+  return content === 'zeros' ? ZEROED : null;
 }
 
 /** Null for what is not loaded: data, scripts, objects, debug files and sound archives. */
@@ -167,6 +188,8 @@ export function classify(binary: Binary, foundAt: string): MemberKind | Damage |
   if (binary.format === 'archive') return damage('archive', binary.probe(ARCHIVE_PROBLEM));
   if (binary.format !== 'elf' && ARCHIVE_NAME.test(foundAt))
     return damage('archive', problemOfNonArchive(binary));
+  if (binary.format !== 'elf' && DEVICE_CODE_NAME.test(foundAt))
+    return damage('device-code', binary.source.size > 0 ? binary.probe(CONTAINER_PROBLEM) : EMPTY);
   if (binary.format !== 'elf') return named && damage(named, problemOfOther(binary, named));
   const kind = attempt(() => kindOfElf(binary, foundAt));
   if (kind instanceof InputError)
