@@ -51,6 +51,10 @@ function firstPathsUnder(machine: Machine, paths: string[], top: string): string
   return found;
 }
 
+/** Whether a link below `top` is, or lies in, one of the folders that hold an install's code. */
+export const isAmongCode = (top: string, link: string) =>
+  CODE_FOLDER.test(`${link.slice(top.lastIndexOf('/'))}/`);
+
 /**
  * What a walk of `top`, one of `paths`, does with a symlink to the real `folder`. Null if there is
  * nothing to do, since the walk gets there anyway or the folder is the system's.
@@ -70,7 +74,7 @@ export function choiceAtLink(
     return leftOut('a folder above it');
   if (predates(machine, 'linked-folders') && machine.readFolder(folder).state === 'unseen')
     return leftOut('a folder elsewhere');
-  if (CODE_FOLDER.test(`${link.slice(top.lastIndexOf('/'))}/`)) return 'enter';
+  if (isAmongCode(top, link)) return 'enter';
   const first = firstPathsUnder(machine, paths, folder);
   if (first.length <= MOST_ENTRIES) return 'enter';
   if (!first.some((path) => NAMED_AS_CODE.test(path)))

@@ -58,6 +58,22 @@ describe('an untidy tree', () => {
     expect(scanInto(db, `${dir}/tree`, opensNothing)).toEqual({ ...result, unchanged: 5 });
   });
 
+  it('has its lib on another disk, which is scanned as a part of it', () => {
+    const dir = build(`mkdir -p prefix disk/lib/plugins; defs x moved | so disk/lib/plugins/a.so
+      ln -s ../disk/lib prefix/lib; ln -s lib prefix/lib64; ln -s .. disk/lib/plugins/up`);
+    const [db, prefix] = [newIndexPath(), `${dir}/prefix`];
+    const result = scanInto(db, prefix);
+    expect(result).toMatchObject({ files: 1, skipped: [] });
+    expect(searchIn(db, 'moved').map(({ path }) => path)).toEqual([
+      fs.realpathSync(`${prefix}/lib/plugins/a.so`),
+    ]);
+    expect(scanInto(db, prefix)).toEqual({ ...result, unchanged: 1 });
+
+    fs.rmSync(`${prefix}/lib`);
+    scanInto(db, prefix);
+    expect(searchIn(db, 'moved')).toEqual([]);
+  });
+
   it('lists what may not be read, and reads it once it may', () => {
     const dir = build('defs x one | so shut/a.so; defs x two | so b.so; chmod 0 shut b.so');
     const db = newIndexPath();

@@ -22,14 +22,14 @@ const EVERYTHING = { offset: 0, limit: -1 };
 function walkOf(request: ScanRequest, { packed }: ScanControls): Walk {
   const machine = packed ?? liveMachine(request.sysroot);
   const roots = outermost(request.roots.map((root) => machine.require(root).path));
-  if (!packed && !isDefaultIndex(request.indexPath)) {
-    refuseInsideRoots(request.indexPath, machine.locate(request.indexPath).path, roots);
-  }
+  const isGuarded = !packed && !isDefaultIndex(request.indexPath);
+  const index = isGuarded ? machine.locate(request.indexPath).path : null;
+  if (index !== null) refuseInsideRoots(request.indexPath, index, roots);
   const cache = defaultIndexIfAny();
   return {
     machine,
     roots,
-    isInside: withinRoots(roots),
+    index,
     excluded: cache && liveMachine().locate(dirname(cache)).path,
     mayRead: withinRoots(request.confined ? [...roots, ...(request.served ?? [])] : null),
   };

@@ -3,7 +3,8 @@ import { reasonOf } from '../../base/errors.ts';
 import { onDisk } from '../../base/file-names.ts';
 import { stampOf } from '../../formats/file-source.ts';
 import { folderOnDisk } from '../../machine/disk-tree.ts';
-import { isBoundFolder, isPacked, type Machine } from '../../machine/machine.ts';
+import { choiceAtLink, isAmongCode } from '../../machine/linked-parts.ts';
+import { isBoundFolder, isPacked, isWithin, type Machine } from '../../machine/machine.ts';
 import { walkTree, type Skipped } from '../../machine/walk.ts';
 import type { Alias } from '../store/writer.ts';
 
@@ -19,10 +20,11 @@ export interface Walk {
   machine: Machine;
   /** Real paths, none inside another. */
   roots: string[];
-  isInside(path: string): boolean;
   /** A folder that is passed over. */
   excluded: string | null;
-  /** Whether a link to this file is followed. */
+  /** The real path of an index that the user named. No scanned folder may hold it. */
+  index: string | null;
+  /** Whether a link to this file or folder may be followed. */
   mayRead(path: string): boolean;
 }
 
@@ -62,38 +64,52 @@ function fileAt({ machine }: Walk, path: string, realPath: string): WalkEntry {
   }
 }
 
-function linkAt(path: string, walk: Walk): WalkEntry | null {
-  const found = walk.machine.locate(path);
-  if (found.kind === 'denied') return { path, reason: 'permission denied' };
-  if (found.kind === 'unseen') return { path, reason: found.unseen.reason };
-  const { kind, path: target } = found;
-  if (kind !== 'file' && kind !== 'directory') return { path, reason: BROKEN_LINKS[kind] };
-  if (kind === 'file' && walk.mayRead(target)) return fileAt(walk, path, target);
-  if (walk.isInside(target)) return null;
-  return { path, reason: `link to ${target}, outside the scanned folders; add it to index it` };
+/** The walk of one root. `entered` has the real folders that any root's walk has gone into. */
+type RootWalk = Walk & { top: string; entered: string[] };
+
+/** As in a check, a `bin` or `lib` that lies on another disk is still part of its prefix. */
+function isLinkedPart(walk: RootWalk, link: string, folder: string): boolean {
+  const { machine, top, entered, index } = walk;
+  if (!isAmongCode(top, link) || !walk.mayRead(folder)) return false;
+  if (index !== null && isWithin(folder, index)) return false;
+  return choiceAtLink(machine, entered, { top, link, folder }) === 'enter';
 }
 
-function* folderAt(root: string, walk: Walk): Generator<WalkEntry> {
-  const { machine, excluded } = walk;
+function* linkAt(path: string, walk: RootWalk): Generator<WalkEntry> {
+  const found = walk.machine.locate(path);
+  if (found.kind === 'denied') return yield { path, reason: 'permission denied' };
+  if (found.kind === 'unseen') return yield { path, reason: found.unseen.reason };
+  const { kind, path: target } = found;
+  if (kind !== 'file' && kind !== 'directory') return yield { path, reason: BROKEN_LINKS[kind] };
+  if (kind === 'file' && walk.mayRead(target)) return yield fileAt(walk, path, target);
+  if (walk.entered.some((folder) => isWithin(folder, target))) return;
+  if (kind === 'directory' && isLinkedPart(walk, path, target)) {
+    walk.entered.push(target);
+    return yield* folderAt(path, target, walk);
+  }
+  yield { path, reason: `link to ${target}, outside the scanned folders; add it to index it` };
+}
+
+/** The two paths differ for a folder that a symlink leads to. */
+function* folderAt(spelled: string, real: string, walk: RootWalk): Generator<WalkEntry> {
+  const { machine, excluded, top } = walk;
   const list = (folder: string) => {
-    if (folder !== root && (folder === excluded || isBoundFolder(machine, folder))) return [];
+    if (folder !== top && (folder === excluded || isBoundFolder(machine, folder))) return [];
     return isPacked(machine) ? machine.children(folder) : folderOnDisk(folder);
   };
-  for (const step of walkTree(root, list)) {
-    if ('reason' in step) {
-      yield step;
-      continue;
-    }
-    const { path, entry } = step;
-    const found = entry.type === 'link' ? linkAt(path, walk) : fileAt(walk, path, path);
-    if (found) yield found;
+  for (const step of walkTree(real, list)) {
+    const path = spelled === real ? step.path : spelled + step.path.slice(real.length);
+    if ('reason' in step) yield { ...step, path };
+    else if (step.entry.type === 'link') yield* linkAt(path, walk);
+    else yield fileAt(walk, path, step.path);
   }
 }
 
 /** Every file under the roots, and every place that could not be reached. Opens no file. */
 export function* walkRoots(walk: Walk): Generator<WalkEntry> {
-  for (const root of walk.roots) {
-    if (walk.machine.locate(root).kind === 'directory') yield* folderAt(root, walk);
-    else yield fileAt(walk, root, root);
+  const entered = [...walk.roots];
+  for (const top of walk.roots) {
+    if (walk.machine.locate(top).kind !== 'directory') yield fileAt(walk, top, top);
+    else yield* folderAt(top, top, { ...walk, top, entered });
   }
 }
