@@ -14,7 +14,7 @@ if (args[0] === 'check') process.env.UV_THREADPOOL_SIZE ??= '16';
 if (args[0] !== 'record') {
   process.stdout.on('error', (error) => {
     // A reader that has seen enough, such as `head`, is no failure.
-    if (errorCode(error) === 'EPIPE') process.exit();
+    if (errorCode(error) === 'EPIPE') return;
     remark(`standard output: ${reasonOf(error)}`);
     process.exit(EXIT_CODES.badInput);
   });

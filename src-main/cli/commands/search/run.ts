@@ -38,8 +38,9 @@ function lineOf({ symbol, readable, path, defined, version, member, table }: Sea
   return `${role}  ${place}  ${readable === symbol ? name : `${readable}  [${name}]`}`;
 }
 
-/** Waits until the text is taken, so that a closed pipe ends the search and nothing piles up. */
-const write = (text: string) => new Promise((done) => process.stdout.write(text, done));
+/** Waits until the text is taken, so that nothing piles up. False if the reader has gone. */
+const write = (text: string) =>
+  new Promise<boolean>((done) => process.stdout.write(text, (failure) => done(!failure)));
 
 /** Prints as it finds: a short pattern can match more than fits in memory. */
 class MatchPrinter {
@@ -63,7 +64,7 @@ class MatchPrinter {
       truncated = this.count + batch.length >= limit;
       if (truncated) break;
       if (batch.push(match) < MATCHES_PER_WRITE) continue;
-      await this.#flush(bestFirst(batch, pattern));
+      if (!(await this.#flush(bestFirst(batch, pattern)))) return;
       batch = [];
     }
     if (batch.length > 0 || this.count === 0) await this.#flush(bestFirst(batch, pattern));
@@ -72,12 +73,12 @@ class MatchPrinter {
     incompleteLines(gaps).forEach(remark);
   }
 
-  async #flush(batch: SearchMatch[]): Promise<void> {
+  async #flush(batch: SearchMatch[]): Promise<boolean> {
     const lead = this.count === 0 ? '{"schema":1,"matches":[' : ',';
     this.count += batch.length;
     stopWaiting();
     if (!this.#options.json) printLines(batch.map(lineOf));
-    await write(this.#options.json ? lead + jsonText(batch).slice(1, -1) : '');
+    return write(this.#options.json ? lead + jsonText(batch).slice(1, -1) : '');
   }
 }
 
