@@ -2,12 +2,12 @@
 // drivers write them; the fault cases named default-* run the commands under such a /proc.
 import fs from 'node:fs';
 import { dirname, join } from 'node:path';
-import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { chooseTarget } from '../../src-main/analysis/device/launch/default-target.ts';
 import { gpusHere } from '../../src-main/machine/gpus.ts';
 import { NO_TARGET } from '../../src-main/model/environment.ts';
 import { scratch } from '../support/workbench.js';
-import { workspaceWith } from '../support/workspace.js';
+import { useOwnHome, workspaceWith } from '../support/workspace.js';
 
 const DRIVER = '550.54.15';
 const A100 = 'NVIDIA A100-SXM4-80GB';
@@ -97,9 +97,7 @@ describe('the window', () => {
   const here = { inherited: { libraryPath: ['/opt/module'], preload: [] }, detected };
 
   function windowsOn(folder) {
-    vi.stubEnv('XDG_CONFIG_HOME', scratch());
-    vi.stubEnv('XDG_CACHE_HOME', scratch());
-    onTestFinished(() => vi.unstubAllEnvs());
+    useOwnHome();
     return (startup) => {
       const { ask } = workspaceWith({ paths: [folder], ...startup });
       const edit = async (edits) => {

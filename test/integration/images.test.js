@@ -8,7 +8,7 @@ import { walkTree } from '../../src-main/machine/walk.ts';
 import { openPacked } from '../../src-main/sources/packed.ts';
 import { withImageTools } from '../support/images.js';
 import { REPOSITORY, build } from '../support/workbench.js';
-import { openWorkspace, workspaceWith } from '../support/workspace.js';
+import { openWorkspace, useOwnHome, workspaceWith } from '../support/workspace.js';
 
 const COMPRESSIONS = ['gzip', 'lzo', 'lz4', 'xz', 'zstd'];
 
@@ -145,6 +145,7 @@ describe('the window', () => {
 
   test('indexes an image apart from the disks', async () => {
     const image = join(withLibrary(), 'served/a.sqsh');
+    useOwnHome();
     const { ask } = openWorkspace(image);
     await expect
       .poll(async () => (await ask('workspace.get')).scan.state, { timeout: 60_000 })
@@ -161,6 +162,7 @@ describe('the window', () => {
 
   test('opens no image outside the served folders', async () => {
     const folder = withLibrary();
+    useOwnHome();
     const { ask } = workspaceWith({ paths: [join(folder, 'served')], confined: true });
     const opened = { roots: ['/'], snapshot: null, image: join(folder, 'other.sqsh') };
     expect(fs.existsSync(opened.image)).toBe(true);

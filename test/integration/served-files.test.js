@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
-import { afterAll, beforeEach, describe, expect, test, vi } from 'vitest';
+import { afterAll, beforeEach, describe, expect, test } from 'vitest';
 import { Confinement } from '../../src-main/app/workspace/confinement.ts';
 import { servedMachine } from '../../src-main/app/workspace/served-tree.ts';
 import { liveMachine } from '../../src-main/machine/machine.ts';
@@ -11,8 +11,8 @@ import { AS_LINKED, NO_TARGET } from '../../src-main/model/environment.ts';
 import { readScript } from '../../src-main/sources/shell/files.ts';
 import { expectSameEverywhere } from '../properties/properties.js';
 import { PYTHON_HELPERS, SITE, SOLVER_VENV } from '../support/installs.js';
-import { REPOSITORY, build, isolatedEnv, linkscope, scratch } from '../support/workbench.js';
-import { workspaceWith } from '../support/workspace.js';
+import { REPOSITORY, build, linkscope, scratch } from '../support/workbench.js';
+import { useOwnHome, workspaceWith } from '../support/workspace.js';
 
 const shared = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'linkscope-shared-')));
 afterAll(() => fs.rmSync(shared, { recursive: true }));
@@ -45,10 +45,7 @@ const home = build(`${PYTHON_HELPERS}
   mkdir build runs; echo 'void pick(void); int main(void) { pick(); }' | gcc -xc -c - -o main.o
   echo "gcc $PWD/main.o -o app -L$PWD/own -lpick -Wl,-rpath,$PWD/own" > build/link.txt`);
 
-beforeEach(() => {
-  const { XDG_CACHE_HOME, XDG_CONFIG_HOME } = isolatedEnv(scratch());
-  vi.stubEnv('XDG_CACHE_HOME', XDG_CACHE_HOME).stubEnv('XDG_CONFIG_HOME', XDG_CONFIG_HOME);
-});
+beforeEach(useOwnHome);
 
 const serving = (path, more) =>
   workspaceWith({ paths: [join(home, path)], confined: true, ...more }).ask;

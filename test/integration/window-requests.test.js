@@ -1,10 +1,10 @@
 // What the page's controls ask of the workspace: reports, typed paths, settings and changed files.
 import fs from 'node:fs';
 import { join } from 'node:path';
-import { beforeEach, expect, test, vi } from 'vitest';
+import { beforeEach, expect, test } from 'vitest';
 import { AS_LINKED, NO_TARGET } from '../../src-main/model/environment.ts';
 import { build, linkscope, scratch } from '../support/workbench.js';
-import { openWorkspace } from '../support/workspace.js';
+import { openWorkspace, useOwnHome } from '../support/workspace.js';
 
 const TREE = build(`
   defs new solve | so lib/libsolve.so
@@ -14,10 +14,7 @@ const TREE = build(`
 const copyOfTree = () => build(`cp -r '${TREE}'/* .`);
 const specOf = (program) => ({ program, environment: AS_LINKED, target: NO_TARGET });
 
-beforeEach(() => {
-  vi.stubEnv('XDG_CACHE_HOME', scratch());
-  vi.stubEnv('XDG_CONFIG_HOME', scratch());
-});
+beforeEach(useOwnHome);
 
 test('a report includes the open comparison, and says when it is out of date', async () => {
   const dir = copyOfTree();

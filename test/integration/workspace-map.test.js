@@ -1,18 +1,14 @@
 // What the window's back end knows before its scan has ended, and what it takes from the site.
 import fs from 'node:fs';
 import { join } from 'node:path';
-import { beforeEach, expect, onTestFinished, test, vi } from 'vitest';
+import { beforeEach, expect, test } from 'vitest';
 import { targetAmong } from '../../src-main/app/startup.ts';
 import { runScan } from '../../src-main/index/scan/run-scan.ts';
 import { AS_LINKED, NO_TARGET } from '../../src-main/model/environment.ts';
 import { build, scratch } from '../support/workbench.js';
-import { workspaceWith } from '../support/workspace.js';
+import { useOwnHome, workspaceWith } from '../support/workspace.js';
 
-beforeEach(() => {
-  vi.stubEnv('XDG_CONFIG_HOME', scratch());
-  vi.stubEnv('XDG_CACHE_HOME', scratch());
-  onTestFinished(() => vi.unstubAllEnvs());
-});
+beforeEach(useOwnHome);
 
 test('the map needs no scan, and shows each file once, as what it is', async () => {
   const dir = build(`

@@ -1,6 +1,13 @@
-import { onTestFinished } from 'vitest';
+import { onTestFinished, vi } from 'vitest';
 import { Workspace } from '../../src-main/app/workspace/workspace.ts';
 import { NO_TARGET } from '../../src-main/model/environment.ts';
+import { scratch } from './workbench.js';
+
+/** Gives this test an empty index and settings, in place of the user's own. */
+export function useOwnHome() {
+  vi.stubEnv('XDG_CACHE_HOME', scratch()).stubEnv('XDG_CONFIG_HOME', scratch());
+  onTestFinished(() => vi.unstubAllEnvs());
+}
 
 /** The window's back end in this process. `ask` gives a request's value, or its failure. */
 export function workspaceWith(overrides) {
