@@ -1,4 +1,5 @@
 import { availableParallelism } from 'node:os';
+import { join } from 'node:path';
 import { svelte } from '@sveltejs/vite-plugin-svelte';
 import { defineConfig } from 'vitest/config';
 
@@ -12,6 +13,8 @@ const EVERYDAY = {
   // One more than there are cores, since a window test spends much of its time waiting.
   maxWorkers: Math.min(availableParallelism() + 1, 8),
   maxConcurrency: 2,
+  // The tests start the built command thousands of times, and Node would compile it for each.
+  env: { NODE_COMPILE_CACHE: join(import.meta.dirname, 'node_modules/.cache/compiled') },
 };
 
 const UNIT = { ...EVERYDAY, include: ['test/unit/**/*.test.js'] };
