@@ -5,7 +5,13 @@ import { reasonOf } from '../../base/errors.ts';
 
 /** One thread writes the index, and more readers than this would only wait for it. */
 const MOST_WORKERS = 4;
-const HEAP_MB = 2048;
+const WORKER_LIMITS = {
+  maxOldGenerationSizeMb: 2048,
+  // A reader keeps nothing from one file to the next. Left to V8, this grows by 150 MB in a long scan.
+  maxYoungGenerationSizeMb: 24,
+  // By default each worker reserves 512 MB for code, which a login node's ulimit counts.
+  codeRangeSizeMb: 32,
+};
 
 /** The worker's side: answers each batch of paths with a result for each. */
 export function serveJobs(job: (path: string) => unknown): void {
@@ -29,9 +35,7 @@ export interface Work<Item, Result> {
 
 /** Feeds one worker until the queue is empty, the work is ended, or the worker dies. */
 function runWorker<Item, Result>(work: Work<Item, Result>, queue: Item[][], end: AbortSignal) {
-  // By default each worker reserves 512 MB for code, which a login node's ulimit counts.
-  const resourceLimits = { maxOldGenerationSizeMb: HEAP_MB, codeRangeSizeMb: 32 };
-  const worker = new Worker(new URL(work.script), { resourceLimits });
+  const worker = new Worker(new URL(work.script), { resourceLimits: WORKER_LIMITS });
   const given: Item[][] = [];
   const stop = () => void worker.terminate();
   const give = () => {
