@@ -22,8 +22,12 @@ function savedEnvironment(file: string, inherits: boolean, programs: string[]): 
   const { LIBRARY_PATH = '', LD_RUN_PATH = '' } = process.env;
   const inherited = { LIBRARY_PATH, LD_RUN_PATH, ...(inherits && process.env) };
   const text = readText(file, MOST_SAVED_BYTES);
-  const { variables, linkPaths, unseen } = parseSavedVariables(text, name, { inherited, programs });
-  if (Object.keys(variables).length + linkPaths.length === 0)
+  const { variables, linkPaths, unseen } = parseSavedVariables(text, name, {
+    inherited,
+    programs,
+    isFile: true,
+  });
+  if (Object.keys(variables).length + linkPaths.length + unseen.length === 0)
     remark(`${name} sets neither ${LOADER_VARIABLES.join(' nor ')}`);
   const settings = environmentFromVariables({ ...inherited, ...variables });
   return { settings: unseen.length > 0 ? { ...settings, unseen } : settings, linkPaths };

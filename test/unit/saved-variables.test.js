@@ -67,6 +67,16 @@ test('a space stays in a path when only a few lines of `env` are kept', () => {
 
 test('csh lines are read', () => {
   expect(parse('setenv LD_LIBRARY_PATH "/a:/b";')).toEqual({ LD_LIBRARY_PATH: '/a:/b' });
+  const file = `set path = ( /bin $path )
+    set root = /opt
+    if ($?LD_LIBRARY_PATH) then
+      setenv LD_LIBRARY_PATH \${root}/lib:\${LD_LIBRARY_PATH}
+    else
+      setenv LD_LIBRARY_PATH $root/lib
+    endif
+    if ( -d /x ) set path = (/x $path)`;
+  expect(parse(file)).toEqual({ LD_LIBRARY_PATH: '/opt/lib' });
+  expect(unseenIn('if ( -d /x ) setenv LD_LIBRARY_PATH /x')).toHaveLength(1);
 });
 
 test.each([
@@ -241,4 +251,35 @@ test.each([
   ['\x7fELF\x02\x01\x01\0\0a=b\0', 'is a binary or compressed file'],
 ])('%j is refused, with the cause', (text, cause) => {
   expect(() => parseSavedVariables(text, 'saved')).toThrow(cause);
+});
+
+describe('a file that may be cut short', () => {
+  const inFile = (text) => unseenIn(text, { isFile: true });
+  const env = { HOME: '/home/u', LD_LIBRARY_PATH: '/opt/apps/lib', LD_PRELOAD: 'libm.so.6' };
+
+  test.each(['env', 'env -0', 'env | sed "s/^/0: /"'])(
+    '%s is whole only with its end',
+    (command) => {
+      const saved = bash(command, env);
+      expect(inFile(saved)).toEqual([]);
+      for (const end of [saved.indexOf('/apps'), saved.indexOf('_LIBRARY')]) {
+        const start = `SHLVL=1${saved.at(-1)}`.replace(/^/, /^0: /.exec(saved)?.[0] ?? '');
+        expect(inFile(start + saved.slice(0, end))).toEqual([expect.stringContaining('cut short')]);
+      }
+    },
+  );
+
+  test.each([
+    ['', 'job: it is empty'],
+    ['declare -x HOME="/h"\ndeclare -x LD_LIB', expect.stringContaining('cut short')],
+    ['LD_LIBRARY_PATH=/opt/a/lib:/opt/...\n', expect.stringContaining('ellipsis')],
+  ])('%j is unseen', (text, reason) => expect(inFile(text)).toEqual([reason]));
+
+  test.each([
+    'LD_LIBRARY_PATH=/a',
+    'LD_PRELOAD=a.so\nLD_LIBRARY_PATH=/a/..',
+    'export A=1\nexport LD_LIBRARY_PATH=/a',
+    'SHLVL=1\nLD_LIBRARY_PATH=/a\n_=/usr/bin/env',
+    '$ env\nSHLVL=1\nLD_LIBRARY_PATH=/a\n$ ',
+  ])('%j is read as it is', (text) => expect(inFile(text)).toEqual([]));
 });

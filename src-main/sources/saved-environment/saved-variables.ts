@@ -12,6 +12,8 @@ import { knownVariables, unseenVariables } from '../shell/environment.ts';
 import { follow, lineFinder } from '../shell/follow-script.ts';
 import { newState } from '../shell/state.ts';
 import { Variables } from '../shell/variables.ts';
+import { withCshAsSh } from './csh.ts';
+import { shortenedValues, unseenEndOfFile } from './cut-short.ts';
 import { isListing, readListing, readNulSeparated } from './listing.ts';
 import { isModuleShow, readModuleShow } from './module-show.ts';
 import { byRank, linesOf, passagesOf, unwrapped, type Line, type Passage } from './pasted.ts';
@@ -33,6 +35,8 @@ export interface ReadingOptions {
   inherited?: Record<string, string | undefined>;
   /** File names. If a script runs one of these, what comes after that does not count. */
   programs?: string[];
+  /** It is all of a file or a pipe, and not a paste. */
+  isFile?: boolean;
 }
 
 export interface SavedVariables {
@@ -65,7 +69,7 @@ class SavedText {
   readLines(lines: Line[]): void {
     if (isListing(lines)) readListing(lines, this.variables);
     else if (isModuleShow(lines)) readModuleShow(lines, this.variables);
-    else this.#readScript(lines, this.#programs);
+    else this.#readScript(withCshAsSh(lines), this.#programs);
   }
 
   #readScript(lines: Line[], programs: string[]): void {
@@ -149,7 +153,8 @@ export function parseSavedVariables(
   if (variables.assigned.size === 0 && text.trim() !== '' && !text.startsWith('#!')) {
     throw new InputError(origin, 'holds no NAME=value line; save the output of `env` as UTF-8');
   }
-  unseen.push(...unseenVariables(variables, origin));
+  unseen.push(...unseenVariables(variables, origin), ...shortenedValues(variables, origin));
+  if (options.isFile) unseen.push(...unseenEndOfFile(text, origin));
   const linkPaths = LINK_PATHS.filter((name) => variables.assigned.has(name)).map(
     (name): [string, ShellValue] => [name, variables.get(name) ?? ''],
   );
