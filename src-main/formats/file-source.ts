@@ -30,6 +30,12 @@ export function stampOf(stats: fs.Stats): string {
   return `${stats.ino}:${stats.size}:${stats.mtimeMs}:${stats.ctimeMs}`;
 }
 
+/** The parts of a stamp that a faithful copy of the file shares. Null for text that is no stamp. */
+export function contentsInStamp(stamp: string): Pick<fs.Stats, 'size' | 'mtimeMs'> | null {
+  const [, size, mtimeMs] = stamp.split(':');
+  return size && mtimeMs ? { size: Number(size), mtimeMs: Number(mtimeMs) } : null;
+}
+
 function closeAll(): void {
   for (const source of openFiles) source.close();
   for (const { descriptor } of openedAhead.values()) fs.closeSync(descriptor);

@@ -72,3 +72,20 @@ it('says what to do when there is no index', () => {
   const run = linkscope(['search', 'x', '--db', newIndexPath()]);
   expect([run.status, run.stderr]).toEqual([2, expect.stringContaining('linkscope scan DIR')]);
 });
+
+it('marks the matches in files that were removed or rebuilt, and not those in a faithful copy', () => {
+  const tree = build('for name in copied gone kept rebuilt; do defs x step | so $name.so; done');
+  const index = newIndexPath();
+  scanInto(index, tree);
+  build('cp -p copied.so new; mv new copied.so; rm gone.so; defs x other | so rebuilt.so', tree);
+  const { matches } = linkscopeJson(['search', 'step', '--db', index]);
+  expect(matches.map(({ path, sinceScan }) => `${basename(path)} ${sinceScan}`).sort()).toEqual([
+    'copied.so same',
+    'gone.so absent',
+    'kept.so same',
+    'rebuilt.so changed',
+  ]);
+  const { status, stdout, stderr } = linkscope(['search', 'step', '--db', index]);
+  expect(stdout).toContain('rebuilt.so  step  (changed since the scan)');
+  expect([status, stderr]).toEqual([0, expect.stringContaining('2 of 4 listed files')]);
+});

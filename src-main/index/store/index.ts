@@ -25,6 +25,7 @@ import {
 import type { Roots } from './scope.ts';
 import { allMatches, searchPage, type SearchQuery } from './search.ts';
 import { namesSharedBy, sharedNames } from './shared-names.ts';
+import { sinceScan, type SinceScan } from './since-scan.ts';
 import { damagedInIndex, isForeignOnDisk, unseenInIndex, type MayBeForeign } from './unseen.ts';
 
 export { DamagedIndexError, IndexError } from './index-error.ts';
@@ -132,6 +133,11 @@ export class Index {
     } catch (error) {
       throw asIndexError(db.name, error);
     }
+  }
+
+  /** How these files stand on this machine's disks now. */
+  sinceScan(paths: string[]): [path: string, SinceScan][] {
+    return this.#query((db) => sinceScan(db, paths));
   }
 
   sharedNames(request: NameQuery, roots: Roots): Page<SharedNames> {

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { siteSettings } from '../../../app/site-settings.ts';
+import { distinct } from '../../../base/collections.ts';
 import { InputError } from '../../../base/errors.ts';
 import { counted } from '../../../base/text.ts';
 import { incompleteness, unseenAt, type Unseen } from '../../../base/unseen.ts';
@@ -12,6 +13,7 @@ import {
   type Index,
 } from '../../../index/store/index.ts';
 import { bestFirst } from '../../../index/store/search.ts';
+import type { SinceScan } from '../../../index/store/since-scan.ts';
 import { SnapshotReader, isSnapshot } from '../../../index/store/snapshot-file.ts';
 import type { Skipped } from '../../../machine/walk.ts';
 import type { SearchMatch } from '../../../model/index-rows.ts';
@@ -31,11 +33,22 @@ interface Options {
   json?: boolean;
 }
 
-function lineOf({ symbol, readable, path, defined, version, member, table }: SearchMatch): string {
+/** The files of a snapshot or an image are not on the disks, and have no `sinceScan`. */
+type ListedMatch = SearchMatch & { sinceScan?: SinceScan };
+
+const MARKS: Record<SinceScan, string> = {
+  same: '',
+  changed: '  (changed since the scan)',
+  absent: '  (not here now)',
+  unknown: '',
+};
+
+function lineOf(match: ListedMatch): string {
+  const { symbol, readable, path, defined, version, member, table, sinceScan = 'unknown' } = match;
   const role = table === 'kernel' ? 'kernel ' : defined ? 'defines' : 'needs  ';
   const name = version === null ? symbol : `${symbol}@${version}`;
   const place = member === null ? path : `${path}(${member})`;
-  return `${role}  ${place}  ${readable === symbol ? name : `${readable}  [${name}]`}`;
+  return `${role}  ${place}  ${readable === symbol ? name : `${readable}  [${name}]`}${MARKS[sinceScan]}`;
 }
 
 /** Waits until the text is taken, so that nothing piles up. False if the reader has gone. */
@@ -48,9 +61,13 @@ class MatchPrinter {
   /** The kernels that could not be read for this search. */
   readonly unseen: Unseen[] = [];
   readonly #options: Options;
+  /** The index, if its files are meant to be on this machine's disks. */
+  readonly #ofDisks: Index | undefined;
+  readonly #listedFiles = new Map<string, SinceScan>();
 
-  constructor(options: Options) {
+  constructor(options: Options, ofDisks?: Index) {
     this.#options = options;
+    this.#ofDisks = ofDisks;
   }
 
   async print(index: Index, pattern: string): Promise<void> {
@@ -71,9 +88,28 @@ class MatchPrinter {
     if (json) await write(`],${jsonText({ truncated, unfinished, ...gaps }).slice(1)}\n`);
     else if (truncated) remark(`there are more than these ${limit}`);
     incompleteLines(gaps).forEach(remark);
+    if (!json) this.#remarkOnStaleFiles();
   }
 
-  async #flush(batch: SearchMatch[]): Promise<boolean> {
+  #remarkOnStaleFiles(): void {
+    const stale = [...this.#listedFiles.values()].filter((state) => MARKS[state]).length;
+    if (stale === 0) return;
+    const files = `${stale} of ${counted(this.#listedFiles.size, 'listed file')}`;
+    remark(
+      `the index is out of date for ${files}, or is another machine's; \`linkscope scan\` renews it`,
+    );
+  }
+
+  #withStates(matches: SearchMatch[]): ListedMatch[] {
+    if (!this.#ofDisks) return matches;
+    const files = this.#listedFiles;
+    const unasked = distinct(matches.map(({ path }) => path)).filter((path) => !files.has(path));
+    for (const [path, state] of this.#ofDisks.sinceScan(unasked)) files.set(path, state);
+    return matches.map((match) => ({ ...match, sinceScan: files.get(match.path) }));
+  }
+
+  async #flush(matches: SearchMatch[]): Promise<boolean> {
+    const batch = this.#withStates(matches);
     const lead = this.count === 0 ? '{"schema":1,"matches":[' : ',';
     this.count += batch.length;
     stopWaiting();
@@ -142,7 +178,7 @@ export async function run(pattern: string, options: Options): Promise<void> {
   const advice = `run \`linkscope scan DIR\`${options.db ? ' with the same --db' : ''}`;
   if (!fs.existsSync(indexPath)) throw new InputError(indexPath, `no index here; ${advice} first`);
   const index = openIndex(indexPath);
-  const printer = new MatchPrinter(options);
+  const printer = new MatchPrinter(options, index);
   const search = async () => {
     if (index.hasUnreadKernels()) printer.unseen.push(...(await readKernelNames(indexPath)));
     await printMatches(index, pattern, printer);
