@@ -52,7 +52,17 @@ export interface Requirements extends Record<BoundKind, string | null>, Incomple
   files: string[];
   /** Libraries that the other machine must have itself, glibc's aside. */
   systemLibraries: string[];
+  /** Those of them that were not found here. They may be the files' own, and then ask for more. */
+  notFound: string[];
   skipped: Skipped[];
+}
+
+/** The libraries that the other machine must have, by what is known of them. */
+export function expectedLibraries({ systemLibraries, notFound }: Requirements) {
+  return [
+    { label: 'From the system', names: systemLibraries.filter((name) => !notFound.includes(name)) },
+    { label: 'Not found here, so their own needs are not counted', names: notFound },
+  ].filter(({ names }) => names.length > 0);
 }
 
 /** The worst file's reason, and how many fare alike or could not be judged. */

@@ -17,6 +17,7 @@ beforeAll(() => {
     echo 'int puts(const char *); static int x; int *p = &x; void f(void) { puts(""); }' |
       so librelr.so -Wl,-z,pack-relative-relocs
     echo | so libcudart.so.13; calls main | exe gpu libcudart.so.13
+    echo | so libown.so.1; calls main | exe lost libown.so.1
     echo 'int main(void) {}' | exe static -static`);
 });
 
@@ -53,6 +54,14 @@ test('packed relocations need glibc 2.36, and a static program none', () => {
 
 test('the CUDA runtime that a file needs sets the driver, though it is not here', () => {
   expect(requires('gpu')).toMatchObject({ driver: '580', systemLibraries: ['libcudart.so.13'] });
+});
+
+test("a library that is found nowhere is not called the system's", () => {
+  expect(output('ldd', at('lost'))).toContain('libown.so.1 => not found');
+  expect([requires('lost').notFound, requires('p').notFound]).toEqual([['libown.so.1'], []]);
+  const { stdout } = linkscope(['requires', at('lost')]);
+  expect(stdout).toMatch(/^Not found here.*: libown\.so\.1$/m);
+  expect(stdout).not.toContain('From the system');
 });
 
 test('the text names each bound and its file', () => {

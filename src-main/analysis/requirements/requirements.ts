@@ -59,6 +59,7 @@ function deniedTo({ machine, program, objects, missing }: Process): Unseen[] {
 class ShippedFiles {
   readonly binaries = new Map<string, Binary>();
   readonly expected = new Set<string>();
+  readonly notFound = new Set<string>();
   readonly unseen: Unseen[] = [];
 
   /** Whatever a run path or the library path leads to, outside the system's own folders. */
@@ -83,6 +84,8 @@ class ShippedFiles {
       for (const { name, object } of needs) {
         if (object && isCopied(object)) copied.add(object);
         else this.expected.add(name);
+        // The driver's libraries are the system's wherever they are.
+        if (!object && modelled && !isDriverLibrary(name)) this.notFound.add(name);
       }
     }
   }
@@ -128,7 +131,7 @@ function onGpu(gpu: string, files: GpuRequirement['files']): GpuRequirement {
 }
 
 function* requirementsOf(
-  { binaries: byPath, expected, unseen }: ShippedFiles,
+  { binaries: byPath, expected, notFound, unseen }: ShippedFiles,
   { gpus, driver }: RequirementsQuery,
   skipped: Skipped[],
 ): Steps<Requirements> {
@@ -150,6 +153,9 @@ function* requirementsOf(
   }
   const bounds = boundsOf(demands, binaries);
   const names = new Set(binaries.flatMap(({ path, elf }) => [basename(path), elf.dynamic?.soname]));
+  const systemLibraries = [...expected]
+    .filter((name) => !isGlibcPart(name) && !names.has(name))
+    .sort();
   return {
     glibc: bounds.glibc?.value ?? null,
     glibcxx: bounds.glibcxx?.value ?? null,
@@ -160,7 +166,8 @@ function* requirementsOf(
     gpus: [...verdicts].map(([gpu, files]) => onGpu(gpu, files)),
     architectures: distinct(binaries.map(({ elf }) => machineName(elf.header))),
     files: [...byPath.keys()],
-    systemLibraries: [...expected].filter((name) => !isGlibcPart(name) && !names.has(name)).sort(),
+    systemLibraries,
+    notFound: systemLibraries.filter((name) => notFound.has(name)),
     skipped,
     ...incompleteness([
       ...unseen,

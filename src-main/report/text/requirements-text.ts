@@ -3,6 +3,7 @@ import {
   BOUND_KINDS,
   BOUND_NAMES,
   NO_BOUND,
+  expectedLibraries,
   gpuSentence,
   type BoundKind,
   type Requirements,
@@ -23,7 +24,7 @@ function boundRows(kind: BoundKind, { bounds }: Requirements): string[][] {
 }
 
 export function requirementLines(requirements: Requirements): string[] {
-  const { gpus, architectures, files, systemLibraries, skipped } = requirements;
+  const { gpus, architectures, files, skipped } = requirements;
   const gpuRows = gpus.map((each) => [each.gpu, each.label, gpuSentence(each)]);
   return [
     ...columns([
@@ -32,7 +33,7 @@ export function requirementLines(requirements: Requirements): string[] {
     ]),
     ...(gpus.length > 0 ? ['', ...columns([['GPU', 'KERNELS', 'WHY'], ...gpuRows])] : []),
     '',
-    ...(systemLibraries.length > 0 ? [`From the system: ${systemLibraries.join(' ')}`] : []),
+    ...expectedLibraries(requirements).map(({ label, names }) => `${label}: ${names.join(' ')}`),
     ...skippedLines('Not read', skipped),
     ...incompleteLines(requirements),
     `Read ${counted(files.length, 'file')}, built for ${listed(architectures)}.`,

@@ -5,6 +5,7 @@
     BOUND_KINDS,
     BOUND_NAMES,
     NO_BOUND,
+    expectedLibraries,
     gpuSentence,
   } from '../../../src-main/model/requirements.ts';
   import { inspection } from '../../state/inspection.svelte.ts';
@@ -86,9 +87,9 @@
       </table>
     {/if}
     <div class="hint stack">
-      {#if result.systemLibraries.length > 0}
-        <p>From the system: <span class="mono">{result.systemLibraries.join(', ')}</span></p>
-      {/if}
+      {#each expectedLibraries(result) as { label, names } (label)}
+        <p>{label}: <span class="mono">{names.join(', ')}</span></p>
+      {/each}
       <SkippedPaths skipped={result.skipped} />
       <p>Read {counted(result.files.length, 'file')}, built for {listed(result.architectures)}.</p>
     </div>
