@@ -208,6 +208,7 @@ describe('without them', () => {
   test('unknown text is not recognised, and a crash is called no more than a symptom', () => {
     const { stdout, status } = linkscope(['explain', 'The queue is slow today']);
     expect([status, stdout]).toEqual([0, expect.stringMatching(/^Not recognised/)]);
+    expect(linkscope(['explain', '/dev/null']).stdout).toMatch(/^The text is empty/);
     const crash = explain('Segmentation fault (core dumped)');
     expect(crash).toMatchObject({ matches: [], symptoms: [{ kind: 'crash' }] });
   });

@@ -5,7 +5,12 @@ import type { Recognised } from '../../rules/explain/recognise.ts';
 import type { CheckSubject } from '../answers.ts';
 import { sidesOf } from './places.ts';
 
-export function withoutFiles({ matches, symptoms }: Recognised): string[] {
+export function withoutFiles({ matches, symptoms, isEmpty }: Recognised): string[] {
+  if (isEmpty) {
+    return [
+      "The text is empty, so there is nothing to explain. A job's errors may be in another file, such as its `.err`.",
+    ];
+  }
   if (matches.length > 0 && matches.every(({ isWarning }) => isWarning)) {
     return ['A program goes on after these messages. If the job failed, they may not be why.'];
   }

@@ -39,6 +39,8 @@ export interface Recognised {
   target: Target;
   /** It has so many messages that not all of their lines were read. */
   isSkimmed: boolean;
+  /** It has nothing but white space. */
+  isEmpty: boolean;
 }
 
 const COLLECTORS: Collector[] = [...READERS, FRAMES, ...Object.values(SYMPTOMS)];
@@ -131,6 +133,7 @@ export function recognise(pieces: Iterable<string>): Recognised {
     symptoms,
     words,
     isSkimmed: gathered.isSkimmed,
+    isEmpty: start.length < LONGEST_PROSE && start.trim() === '',
     blamed: blamedIn(messages, gathered.linesFor(FRAMES)),
     target: { gpu: matches.flatMap(({ gpus }) => gpus)[0] ?? gpu, driver },
   };
