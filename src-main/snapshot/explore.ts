@@ -86,9 +86,9 @@ export class Explorer {
     for (const { path } of process.objects) {
       this.reached.add(path);
       // A what-if may raise a finding that depends on who published the file.
-      originOf(this.#machine, path);
+      attempt(() => originOf(this.#machine, path));
     }
-    checkProcess({ process, target: this.#target, catalog: EMPTY_CATALOG });
+    attempt(() => checkProcess({ process, target: this.#target, catalog: EMPTY_CATALOG }));
     this.#listSearchPaths(process);
   }
 

@@ -3,6 +3,7 @@ import { dirname, join } from 'node:path';
 import { imagesOf } from '../analysis/device/summary.ts';
 import { InputError } from '../base/errors.ts';
 import { prepareOutput } from '../base/output-file.ts';
+import { incompleteness } from '../base/unseen.ts';
 import { indexKernels } from '../index/scan/kernels.ts';
 import { refuseInsideRoots } from '../index/scan/output-guard.ts';
 import { runScan } from '../index/scan/run-scan.ts';
@@ -75,13 +76,19 @@ export async function takeSnapshot(request: SnapshotRequest, given: ScanControls
     const indexPath = join(folder, 'snapshot');
     // A live process may hold a library that is no longer on disk.
     const onDisk = [...roots, ...explorer.reached].filter((path) => packed ?? fs.existsSync(path));
-    const scanned = await runScan({ roots: onDisk, indexPath, sysroot }, controls);
+    const scanned = await runScan(
+      { roots: onDisk, rootsMayVanish: true, indexPath, sysroot },
+      controls,
+    );
     const unread = await indexKernels(indexPath, null, controls);
     const setting = { roots, sysroot, cwd, environment, target, recording: run?.recording };
     const header = { ...setting, revision: REVISION, cpu: cpu(), kernel: tree.kernel };
-    await storeCapture({ tree, loadable: explorer.reached, header }, indexPath);
+    const changed = await storeCapture({ tree, loadable: explorer.reached, header }, indexPath);
     output.write({ copyOf: indexPath });
-    const { files, symbols, unseen } = scanned;
+    const { files, symbols } = scanned;
+    const isChanged = (path: string) => changed.some(({ what }) => what === path);
+    const unscanned = scanned.unseen.filter(({ what }) => !isChanged(what));
+    const { unseen } = incompleteness([...unscanned, ...changed]);
     return {
       files,
       symbols,

@@ -4,6 +4,9 @@ import { join } from 'node:path';
 import { inflateRawSync } from 'node:zlib';
 import Sqlite from 'better-sqlite3';
 import { beforeAll, describe, expect, test } from 'vitest';
+import { liveMachine } from '../../src-main/machine/machine.ts';
+import { AS_LINKED, NO_TARGET } from '../../src-main/model/environment.ts';
+import { takeSnapshot } from '../../src-main/snapshot/take.ts';
 import { SITE, SOLVER_VENV } from '../support/installs.js';
 import { startProgram } from '../support/running.js';
 import {
@@ -211,4 +214,19 @@ test('Ctrl-C leaves neither a snapshot nor a temporary folder', async () => {
   watcher.close();
   expect(await running.stop('SIGINT')).toEqual({ code: null, signal: 'SIGINT' });
   expect([fs.readdirSync(temporary), fs.readdirSync(place)]).toEqual([[], []]);
+});
+
+test('a file that vanishes while the snapshot is taken is stored as unseen', async () => {
+  const dir = build(`defs a pick | so lib/libpick.so; mkdir p
+    calls main pick | exe p/app lib/libpick.so "$RUNPATH$PWD/lib"; cp p/app p/temporary`);
+  const vanishing = [join(dir, 'lib/libpick.so'), join(dir, 'p/temporary')];
+  const file = join(scratch(), 'p.snapshot');
+  const request = { paths: [join(dir, 'p')], output: file, machine: liveMachine() };
+  // By its first pause it has read the files once, and has yet to index and store them.
+  const taking = takeSnapshot({ ...request, environment: AS_LINKED, target: NO_TARGET }, {});
+  for (const path of vanishing) fs.rmSync(path);
+  const placesOf = ({ unseen }) => unseen.map(({ what }) => what).sort();
+  expect(placesOf(await taking)).toEqual(vanishing);
+  const report = answer(['check', join(dir, 'p'), '--snapshot', file]);
+  expect([report.status, placesOf(report)]).toEqual([3, vanishing]);
 });

@@ -1,6 +1,6 @@
 // Finds the files of an install that ld.so may load, tells what kind each is, and lists the ones
 // that are damaged and the places that could not be seen.
-import { basename, dirname } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { cached, distinct } from '../../base/collections.ts';
 import { InputError, UnseenError, sightOf } from '../../base/errors.ts';
 import { listed } from '../../base/text.ts';
@@ -97,6 +97,13 @@ class Surveyor {
   }
 }
 
+/** For a name that its folder has just listed. A dangling symlink is still there itself. */
+function hasVanished(machine: Machine, foundAt: string): boolean {
+  if (machine.locate(foundAt).kind !== 'absent') return false;
+  const folder = machine.locate(dirname(foundAt)).path;
+  return machine.entry(join(folder, basename(foundAt))).kind === 'absent';
+}
+
 export function surveyInstall(scope: Scope): Survey {
   const { machine, paths } = scope;
   const found = candidatesUnder(machine, paths);
@@ -121,7 +128,10 @@ export function surveyInstall(scope: Scope): Survey {
   const importables = found.sites.map((site) => importablesOf(machine, site));
 
   const surveyor = new Surveyor(scope);
-  for (const foundAt of found.files) surveyor.add({ foundAt });
+  for (const foundAt of found.files) {
+    if (hasVanished(machine, foundAt)) surveyor.unseen.push(unseenAt('changed', foundAt));
+    else surveyor.add({ foundAt });
+  }
   for (const file of importables.flatMap(({ files }) => files)) surveyor.add(file);
   const members = [...surveyor.members.values()].filter((member) => member !== null);
   const unseenFiles = [...found.unseen, ...surveyor.unseen];

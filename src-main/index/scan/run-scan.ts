@@ -21,7 +21,8 @@ const EVERYTHING = { offset: 0, limit: -1 };
 
 function walkOf(request: ScanRequest, { packed }: ScanControls): Walk {
   const machine = packed ?? liveMachine(request.sysroot);
-  const roots = outermost(request.roots.map((root) => machine.require(root).path));
+  const realPath = (root: string) => (request.rootsMayVanish ? root : machine.require(root).path);
+  const roots = outermost(request.roots.map(realPath));
   const isGuarded = !packed && !isDefaultIndex(request.indexPath);
   const index = isGuarded ? machine.locate(request.indexPath).path : null;
   if (index !== null) refuseInsideRoots(request.indexPath, index, roots);

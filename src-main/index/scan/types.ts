@@ -8,6 +8,8 @@ import type { InstalledSdk } from '../../model/toolchain.ts';
 export interface ScanRequest {
   /** Folders or files. */
   roots: string[];
+  /** The roots are real paths that were there a moment ago. One that is gone is only skipped. */
+  rootsMayVanish?: boolean;
   indexPath: string;
   /** Real paths of files to index before the others. */
   first?: string[];
