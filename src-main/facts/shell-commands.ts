@@ -33,3 +33,7 @@ export const STARTS_OTHERS = words(
 );
 
 export const BOURNE_SHELL = /^(ba|da|k|z)?sh$/;
+
+/** The line with which a version manager's stand-in for a program hands over to the manager. */
+export const VERSION_MANAGER_SHIM =
+  /^exec "?(?:\S*\/)?(pyenv|rbenv|asdf)"? exec "(?:\$program|[\w.-]+)" "\$@"/m;

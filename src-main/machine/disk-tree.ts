@@ -5,10 +5,7 @@ import { nameFromBytes, onDisk } from '../base/file-names.ts';
 import { unseenAt } from '../base/unseen.ts';
 import { Binary } from '../formats/binary.ts';
 import { FileSource } from '../formats/file-source.ts';
-import type { EntryType, PathEntry, FileTree } from './file-tree.ts';
-
-const SET_ID_BITS = 0o6000;
-const EXECUTE_BITS = 0o111;
+import { fileEntry, type EntryType, type PathEntry, type FileTree } from './file-tree.ts';
 
 /** In an argument or an ELF string, Node has replaced the bytes that it could not decode. */
 function notFound(path: string): PathEntry {
@@ -18,9 +15,7 @@ function notFound(path: string): PathEntry {
 }
 
 export function fileEntryOf({ dev, ino, mode }: fs.Stats | fs.BigIntStats): PathEntry {
-  const setId = (Number(mode) & SET_ID_BITS) !== 0;
-  const isExecutable = (Number(mode) & EXECUTE_BITS) !== 0;
-  return { kind: 'file', identity: `${dev}:${ino}`, setId, isExecutable };
+  return fileEntry(`${dev}:${ino}`, Number(mode));
 }
 
 function entryOnDisk(path: string): PathEntry {

@@ -12,6 +12,14 @@ export type PathEntry =
   | { kind: 'denied' }
   | { kind: 'unseen'; unseen: Unseen };
 
+const SET_ID_BITS = 0o6000;
+const EXECUTE_BITS = 0o111;
+
+export function fileEntry(identity: string, mode: number): PathEntry {
+  const setId = (mode & SET_ID_BITS) !== 0;
+  return { kind: 'file', identity, setId, isExecutable: (mode & EXECUTE_BITS) !== 0 };
+}
+
 export type EntryType = 'directory' | 'link' | 'other';
 
 /** A wheel or a conda package. In its tree it is a folder, at its own real path. */

@@ -27,6 +27,8 @@ export interface RuleInput {
   except?: string[];
   /** Set if the process is one of an install's. */
   install?: InstallContext;
+  /** Set for a job's program. Whether it can be started was settled as the script was followed. */
+  isJobStep?: boolean;
   /** Set where there is a module command, which is then asked for fixes. */
   modules?: SiteModules;
   /** What could overturn every finding of a rule, such as the `if` around a job's line. */

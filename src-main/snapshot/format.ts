@@ -29,7 +29,12 @@ export const HeaderSchema = v.object({
 export type SnapshotHeader = v.InferOutput<typeof HeaderSchema>;
 
 export const EntrySchema = v.variant('kind', [
-  v.object({ kind: v.literal('file'), identity: v.string(), setId: v.boolean() }),
+  v.object({
+    kind: v.literal('file'),
+    identity: v.string(),
+    setId: v.boolean(),
+    isExecutable: v.optional(v.boolean()),
+  }),
   v.object({ kind: v.literal('link'), target: v.pipe(v.string(), v.maxLength(4096)) }),
   v.object({ kind: v.picklist(['directory', 'special', 'absent', 'denied']) }),
   v.object({ kind: v.literal('unseen'), unseen: UnseenSchema }),

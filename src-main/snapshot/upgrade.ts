@@ -44,6 +44,7 @@ const ADDED_FACTS = new Map<string, { since: number; value: unknown }>([
   ['cudnn-release', { since: 2, value: null }],
   ['hdf5-headers', { since: 2, value: [] }],
   ['hdf5-release', { since: 2, value: null }],
+  ['lfs-pointer', { since: 3, value: false }],
   ['mpich-default-network', { since: 2, value: null }],
   ['pip-cudnn', { since: 2, value: null }],
   ['torch-cudnn-headers', { since: 2, value: null }],
@@ -58,7 +59,7 @@ const FIRST_REVISION: FileTree['predates'] = {
 const SECOND_REVISION: FileTree['predates'] = {
   inputs: ['linked-folders'],
   notice:
-    'An earlier release took this snapshot. To check its fatbin files, and what lies behind its symlinks to folders, take a new one.',
+    'An earlier release took this snapshot. To check its fatbin files, execute permissions, and what lies behind its symlinks to folders, take a new one.',
 };
 
 export const predatedBy = (revision: number) => [FIRST_REVISION, SECOND_REVISION][revision - 1];

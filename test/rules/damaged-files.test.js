@@ -4,6 +4,7 @@ import { basename, join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { liveMachine } from '../../src-main/machine/machine.ts';
 import { EMPTY_CATALOG } from '../../src-main/model/catalog.ts';
+import { AS_LINKED, NO_TARGET } from '../../src-main/model/environment.ts';
 import { checkProcess } from '../../src-main/rules/check.ts';
 import { loadProcess } from '../../src-main/sources/ld-so/load-process.ts';
 import { SITE, SOLVER_VENV, checkOf, importError, variantOf } from '../support/installs.js';
@@ -27,12 +28,14 @@ describe('a prefix', () => {
       cp p/lib/libio.so.1 p/lib/libunused.so.1
       defs parts part | compile gcc c parts.o -c && ar rc p/lib/libparts.a parts.o`);
   });
+  const LFS_POINTER = String.raw`printf 'version https://git-lfs.github.com/spec/v1\noid sha256:%064d\nsize 9\n' 1 > FILE`;
   const DAMAGES = [
     ['empty', ': > FILE'],
     ['zeroed', 'head -c 9000 /dev/zero > FILE'],
     ['cut in its tables', 'truncate -s 700 FILE'],
     ['cut in its data', 'truncate -s 100000 FILE'],
     ['a dangling link', 'ln -sf gone/away FILE'],
+    ['a Git LFS pointer', LFS_POINTER],
     ['an empty folder', 'rm FILE; mkdir FILE'],
   ];
 
@@ -53,6 +56,8 @@ describe('a prefix', () => {
   test.each([
     ...DAMAGES.map(([damage, script]) => ['lib/libunused.so.1', damage, script]),
     ['bin/two', 'cut short', 'truncate -s 5000 FILE'],
+    ['bin/two', 'a Git LFS pointer', LFS_POINTER],
+    ['lib/libparts.a', 'a Git LFS pointer', LFS_POINTER],
     ['bin/two', 'cut to three bytes', 'truncate -s 3 FILE'],
     ['lib/libunused.so.1', 'a FIFO', 'rm FILE; mkfifo FILE'],
     ['lib/libparts.a', 'cut short', 'truncate -s 100 FILE'],
@@ -63,6 +68,33 @@ describe('a prefix', () => {
     const report = checkOf(join(dir, 'p'));
     expect(errorsOf(report).map(({ objects }) => objects[0])).toEqual([join(dir, 'p', file)]);
     expect(report.unseen).toEqual([]);
+  });
+
+  test('has one error for the programs that lost their execute bit, and its fix works', () => {
+    const dir = variantOf(
+      base,
+      `mkdir p/lib/tool; echo 'int main() {}' | exe p/bin/static -static; cp p/bin/static p/lib/tool/real
+      ln -s ../lib/tool/real p/bin/linked; chmod 644 p/bin/* `,
+    );
+    const programs = ['one', 'static', 'two'].map((name) => join(dir, 'p/bin', name));
+    const linked = join(dir, 'p/lib/tool/real');
+    for (const program of [...programs, linked])
+      expect(spawnSync(program).error.code).toBe('EACCES');
+    const errors = errorsOf(checkOf(join(dir, 'p')));
+    expect(errors.map(({ objects }) => objects).sort()).toEqual([programs, [linked]]);
+    const alone = { process: { program: programs[0], environment: AS_LINKED, target: NO_TARGET } };
+    expect(errors.map(({ id }) => id)).toContain(errorsAlone(alone)[0].id);
+    for (const { commands } of errors) output('sh', '-c', commands[0]);
+    expect(spawnSync(programs[0]).status).toBe(0);
+    expect(checkOf(join(dir, 'p')).findings).toEqual([]);
+  });
+
+  test('may have files without the execute bit that are no commands of its own', () => {
+    const script = `mkdir -p p/libexec p/share/tool/bin p/wheel/a-1.dist-info p/wheel/a/bin p/wheel/a/lib
+      echo 'int main() {}' | exe p/libexec/helper; chmod 710 p/libexec/helper
+      for copy in bin/one.old share/tool/bin/x wheel/a/bin/x; do install -m 644 p/libexec/helper p/$copy; done
+      printf '#!/bin/sh\\nA=1\\n' > p/bin/setup; chmod 644 p/lib/libio.so.1`;
+    expect(checkOf(join(variantOf(base, script), 'p')).findings).toEqual([]);
   });
 
   test('may have a folder of symbols that is named after a library, and folders in libexec', () => {

@@ -10,6 +10,7 @@ import { spanOf } from '../../formats/device/images/span.ts';
 import { EM, machineName } from '../../formats/elf/constants.ts';
 import { isForOtherSystem, type ElfHeader } from '../../formats/elf/header.ts';
 import { whyCutShort } from '../../formats/elf/segments.ts';
+import { isLfsPointer } from '../../formats/lfs-pointer.ts';
 import { parseLibraryScript } from '../../formats/linkable/scripts.ts';
 import { PastEndError } from '../../formats/source.ts';
 import { type Location, type Machine } from '../../machine/machine.ts';
@@ -24,7 +25,15 @@ export interface Damage {
   foundAt: string;
   /** `other`: too little of an ELF file is left to tell what it was. */
   kind: MemberKind | 'archive' | 'device-code' | 'other';
-  problem: 'empty' | 'not-elf' | 'cut-short' | 'dangling' | 'not-a-file' | 'malformed' | 'foreign';
+  problem:
+    | 'empty'
+    | 'not-elf'
+    | 'cut-short'
+    | 'dangling'
+    | 'not-a-file'
+    | 'malformed'
+    | 'foreign'
+    | 'lfs-pointer';
   reason: string;
 }
 
@@ -57,6 +66,10 @@ const ProblemSchema = v.nullable(
   v.object({ problem: v.picklist(['cut-short', 'malformed']), reason: v.string() }),
 );
 const EMPTY: Problem = { problem: 'empty', reason: 'it is empty' };
+const LFS_POINTER: Problem = {
+  problem: 'lfs-pointer',
+  reason: 'it is a Git LFS pointer, and not the file itself',
+};
 const ZEROED = { problem: 'malformed', reason: 'it starts with nothing but zeros' } as const;
 
 const ARCHIVE_PROBLEM: Probe<Problem | null> = {
@@ -91,7 +104,7 @@ function sharedKind(foundAt: string): MemberKind {
   return basename(foundAt).startsWith('lib') && !isSetApart ? 'library' : 'plug-in';
 }
 
-const mayNameProgram = (path: string) =>
+export const mayNameProgram = (path: string) =>
   !/\.[a-z]\w*$/i.test(path) || /\.(x|exe|out|bin)$/.test(path);
 
 /** What a file is meant to be, where only its name and place are left to tell. */
@@ -160,6 +173,7 @@ const cutInMagic = ({ source }: Binary): Problem => ({
 function problemOfOther(binary: Binary, kind: MemberKind): Problem | null {
   if (binary.source.size === 0) return EMPTY;
   if (binary.format === 'script') return null;
+  if (isLfsPointer(binary)) return LFS_POINTER;
   const content = binary.probe(CONTENT);
   if (content === 'zeros')
     return { problem: 'not-elf', reason: 'it starts with nothing but zeros' };
@@ -172,9 +186,15 @@ function problemOfOther(binary: Binary, kind: MemberKind): Problem | null {
 
 /** Other content may be a linker script, or another system's archive. */
 function problemOfNonArchive(binary: Binary): Problem | null {
+  if (isLfsPointer(binary)) return LFS_POINTER;
   const content = binary.source.size > 0 && binary.probe(CONTENT);
   if (content === 'part-of-magic') return cutInMagic(binary);
   return content === 'zeros' ? ZEROED : null;
+}
+
+function problemOfContainer(binary: Binary): Problem | null {
+  if (binary.source.size === 0) return EMPTY;
+  return isLfsPointer(binary) ? LFS_POINTER : binary.probe(CONTAINER_PROBLEM);
 }
 
 /** Null for what is not loaded: data, scripts, objects, debug files and sound archives. */
@@ -189,7 +209,7 @@ export function classify(binary: Binary, foundAt: string): MemberKind | Damage |
   if (binary.format !== 'elf' && ARCHIVE_NAME.test(foundAt))
     return damage('archive', problemOfNonArchive(binary));
   if (binary.format !== 'elf' && DEVICE_CODE_NAME.test(foundAt))
-    return damage('device-code', binary.source.size > 0 ? binary.probe(CONTAINER_PROBLEM) : EMPTY);
+    return damage('device-code', problemOfContainer(binary));
   if (binary.format !== 'elf') return named && damage(named, problemOfOther(binary, named));
   const kind = attempt(() => kindOfElf(binary, foundAt));
   if (kind instanceof InputError)

@@ -5,9 +5,7 @@ import { unseenAt, type Unseen } from '../../base/unseen.ts';
 import { Binary } from '../../formats/binary.ts';
 import type { PackedFile, PackedFolder, PackedNode } from '../../formats/packed/node.ts';
 import type { ByteSource } from '../../formats/source.ts';
-import type { FileTree, PathEntry } from '../file-tree.ts';
-
-const SET_ID_BITS = 0o6000;
+import { fileEntry, type FileTree, type PathEntry } from '../file-tree.ts';
 
 /** Damage to the archive says nothing about the file inside it, which is then unseen. */
 function readingInside<T>(path: string, read: () => T): T {
@@ -56,7 +54,7 @@ function nodeAt(root: PackedFolder, path: string): PackedNode | undefined {
 function entryOf(node: PackedNode | undefined): PathEntry {
   if (node?.kind === 'link') return { kind: 'link', target: node.target() };
   if (node?.kind !== 'file') return { kind: node?.kind ?? 'absent' };
-  return { kind: 'file', identity: node.identity, setId: (node.mode() & SET_ID_BITS) !== 0 };
+  return fileEntry(node.identity, node.mode());
 }
 
 export function nodeTree(root: PackedFolder): FileTree {

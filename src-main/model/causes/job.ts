@@ -16,6 +16,8 @@ export type JobFault =
   /** `launcher` starts the script, and cannot without a `#!` in its first two bytes. */
   | { kind: 'byte-order-mark'; name: string; launcher?: string }
   | { kind: 'no-interpreter-line'; name: string; launcher: string }
+  /** The `activate` of `venv` sets up the folder `activated`. `isCopy`: that one is still there. */
+  | { kind: 'venv-moved'; name: string; venv: string; activated: string; isCopy: boolean }
   /** `said` is the module command's message. */
   | { kind: 'module-refused'; name: string; said: string }
   | { kind: 'python-module-missing'; name: string; importer: string; python: string };

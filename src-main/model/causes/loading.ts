@@ -1,13 +1,10 @@
 // The causes of the rules about which files are loaded.
 import type { Refusal } from '../process.ts';
 
-/** `names` are what the refused files were asked for by, and `file` is the first of them. */
-export type LoadRefusedCause = {
-  kind: 'refused';
-  refusal: Refusal['kind'];
-  file: string;
-  names: string[];
-};
+export type LoadRefusedCause =
+  /** `names` are what the refused files were asked for by, and `file` is the first of them. */
+  | { kind: 'refused'; refusal: Refusal['kind']; file: string; names: string[] }
+  | { kind: 'not-executable'; file: string };
 
 export type MissingVersionCause =
   /** `name` is what the library was asked for by. */

@@ -78,6 +78,15 @@ function wordsFor(cause: JobLineCause, ending: string): Words {
         symptom: `The shell says "No such file or directory", and ${ending}.`,
         fix: 'Correct the path, or remove the line.',
       };
+    case 'venv-moved':
+      return {
+        message: `${name} points at the venv's old place, ${cause.activated}`,
+        symptom: cause.isCopy
+          ? 'No message. The job runs the Python and the packages of the venv that is there.'
+          : 'No message. That folder is gone, so `python` is whichever comes next on PATH, without the packages of the venv.',
+        evidence: [`the venv is now in ${cause.venv}, and a venv cannot be moved or copied`],
+        fix: `Make the venv again where it is now${cause.isCopy ? '' : ', or move it back'}. Until then, start ${cause.venv}/bin/python by its path.`,
+      };
     case 'folder-missing':
       return {
         message: `the folder ${name} is not there`,

@@ -140,6 +140,7 @@ class JobLoader {
         target,
         catalog,
         modules,
+        isJobStep: true,
         doubtsFor: () => [...doubts, ...rewritten],
       };
       return { input, origin: { file: spec.program, spec, line } };

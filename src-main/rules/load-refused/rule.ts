@@ -3,6 +3,8 @@
 //
 // ld.so finds the file and every symbol in it, and still refuses it. The file asks for something
 // that this process, this processor or this glibc cannot give.
+import { dirname } from 'node:path';
+import { programsWithoutPermission } from '../../analysis/install/execute-permission.ts';
 import { loadChain, namesOf, pathsOf } from '../../analysis/objects.ts';
 import { groupBy } from '../../base/collections.ts';
 import type { LoadRefusedCause } from '../../model/causes/loading.ts';
@@ -11,6 +13,7 @@ import type { Draft, Rule, RuleInput } from '../rule.ts';
 import { PRESENCE_CHANGES, noLens } from '../shared/declarations.ts';
 import { failure } from '../shared/wording.ts';
 import { explanationOf } from './explanations.ts';
+import { notExecutable, notExecutableDraft } from './not-executable.ts';
 
 const UNNOTICED: Partial<Record<Refusal['kind'], string>> = {
   'cpu-level':
@@ -55,13 +58,24 @@ export const loadRefused = {
   id: 'load-refused',
   side: 'host',
   subject: 'symbols',
-  key: ({ refusal, file }) => [refusal, { file }],
+  needsNoLoader: true,
+  key: (cause) =>
+    cause.kind === 'refused'
+      ? [cause.refusal, { file: cause.file }]
+      : [cause.kind, { affected: cause.file }, { group: dirname(cause.file) }],
   explainedBy: [...PRESENCE_CHANGES, 'order'],
   lens: noLens,
   check(input) {
     const refusals = input.process.refusals.filter(({ object }) => isRequired(object.dlopen));
-    return [...groupBy(refusals, ({ kind }) => kind).values()].flatMap((all) =>
+    const refused = [...groupBy(refusals, ({ kind }) => kind).values()].flatMap((all) =>
       all[0] ? [describe(input, all[0], all)] : [],
     );
+    return [...notExecutable(input), ...refused];
+  },
+  checkInstall: (survey) =>
+    programsWithoutPermission(survey).map((file) => notExecutableDraft(survey.machine, [file])),
+  describeTogether(causes, machine) {
+    const files = causes.flatMap(({ kind, file }) => (kind === 'not-executable' ? file : []));
+    return files.length > 0 ? notExecutableDraft(machine, files) : undefined;
   },
 } as const satisfies Rule<LoadRefusedCause>;

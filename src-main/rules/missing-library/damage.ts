@@ -29,6 +29,7 @@ const LOADER_ERRORS: Record<Damage['problem'], string> = {
   'not-a-file': 'or hangs if it is a FIFO',
   malformed: 'or crashes',
   foreign: 'with "cannot open shared object file"',
+  'lfs-pointer': 'with "invalid ELF header"',
 };
 
 /** What a headline says of the file. */
@@ -40,6 +41,7 @@ export const STATES: Record<Damage['problem'], string> = {
   'not-a-file': 'is damaged (not a regular file)',
   malformed: 'is damaged',
   foreign: 'is built for another processor',
+  'lfs-pointer': 'is only a Git LFS pointer',
 };
 
 type Search = Pick<MissingLibrary, 'tried' | 'neededBy'> & { name?: string };
@@ -86,14 +88,17 @@ export function damageBehind(input: RuleInput, missing: MissingLibrary): Damage 
 export const damagedFile = ({ problem, foundAt, path }: Damage) =>
   problem === 'dangling' ? foundAt : path;
 
-/** Null if the file is no package's. */
+/** Null if the file is no package's, or the package was most likely built with the fault. */
 export function reinstallFor(machine: Machine, damage: Damage): Advice | null {
+  if (damage.problem === 'lfs-pointer') return null;
   const owner = ownerOf(machine, damagedFile(damage));
   return owner ? damageAdvice(machine, owner, damage.path) : rPackageAdvice(machine, damage.path);
 }
 
 export function repairOf({ problem, path }: Damage): string {
   if (problem === 'foreign') return 'Install or build it again, on a node of this architecture.';
+  if (problem === 'lfs-pointer')
+    return 'Run `git lfs pull` in the clone that it comes from. If it was copied or installed from there, do that again.';
   if (problem === 'not-a-file') return `Move ${path} away, and install or build the file again.`;
   return problem === 'dangling'
     ? `Put ${path} back, or point the link at the file's new place.`

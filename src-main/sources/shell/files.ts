@@ -94,8 +94,19 @@ export class ScriptFiles {
     return !(found instanceof UnknownValue) && found.kind === kind;
   }
 
-  /** Finds a command as a shell does. `alsoIn` are searched after PATH. */
-  lookUp(name: ShellValue, variables: Variables, alsoIn: string[] = []): Lookup {
+  /** As `lookUp`. A shell takes a file that may not be executed only if PATH has no other. */
+  lookUpCommand(name: ShellValue, variables: Variables, alsoIn: string[]): Lookup {
+    const executable = this.lookUp(name, variables, alsoIn, true);
+    return executable.state === 'missing' ? this.lookUp(name, variables, alsoIn) : executable;
+  }
+
+  /** Finds a file as a shell does. `alsoIn` are searched after PATH. */
+  lookUp(
+    name: ShellValue,
+    variables: Variables,
+    alsoIn: string[] = [],
+    onlyExecutable = false,
+  ): Lookup {
     if (typeof name !== 'string')
       return { state: 'unknown', subject: 'the word that names it', why: name };
     const folders = name.includes('/')
@@ -112,7 +123,8 @@ export class ScriptFiles {
       const found = this.locate(path, variables);
       if (found instanceof UnknownValue)
         return { state: 'unknown', subject: 'its file', why: found };
-      if (found.kind === 'file') return { state: 'found', path, real: found.path };
+      if (found.kind !== 'file' || (onlyExecutable && found.isExecutable === false)) continue;
+      return { state: 'found', path, real: found.path };
     }
     return { state: 'missing' };
   }

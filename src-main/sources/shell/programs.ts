@@ -4,8 +4,15 @@ import { attempt } from '../../base/errors.ts';
 import { isSystemCommand } from '../../facts/folders.ts';
 import { launcherNamed, type Launcher } from '../../facts/launchers.ts';
 import { PYTHON } from '../../facts/library-names.ts';
-import { BOURNE_SHELL, STARTS_OTHERS, isUtility } from '../../facts/shell-commands.ts';
+import {
+  BOURNE_SHELL,
+  STARTS_OTHERS,
+  VERSION_MANAGER_SHIM,
+  isUtility,
+} from '../../facts/shell-commands.ts';
+import { startsAsLfsPointer } from '../../formats/lfs-pointer.ts';
 import { knownStart, partsOf, type ShellValue } from '../../formats/shell/words.ts';
+import type { JobFault } from '../../model/causes/job.ts';
 import { reportIfRefused, reportMark, scriptAsMeant } from './as-saved.ts';
 import { runConda } from './conda.ts';
 import { readScript } from './files.ts';
@@ -77,6 +84,11 @@ function runShell(shell: Shell, args: ShellValue[], input?: ShellValue): Status 
   return 'likely';
 }
 
+function failToStart({ trace, line, state }: Shell, fault: JobFault): false {
+  trace.failures.push({ line, fault, isFatal: true, state: copyOf(state) });
+  return false;
+}
+
 /** Null for a binary. */
 function runIfScript(
   shell: Shell,
@@ -94,6 +106,18 @@ function runIfScript(
   if (start?.state === 'present' && start.value.startsWith('#!/usr/bin/env run-singularity\n'))
     return startProgram(shell, ['apptainer', 'run', path, ...args], input);
   if (start?.state !== 'present' || start.value === '' || start.value.includes('\0')) return null;
+  if (startsAsLfsPointer(start.value)) {
+    const reason = 'it is only a Git LFS pointer, which `git lfs pull` replaces with the file';
+    return failToStart(shell, { kind: 'program-unusable', name: posix.normalize(path), reason });
+  }
+  const manager = VERSION_MANAGER_SHIM.exec(shell.files.text(path, shell.variables) ?? '')?.[1];
+  if (manager) {
+    const reason = `${path} is a shim of ${manager}, and which program it picks is not known`;
+    return shell.leaveOut(
+      reason,
+      `Activate an environment, or use the path that \`${manager} which\` gives.`,
+    );
+  }
   const named = interpreterIn(start.value);
   if (by) reportIfRefused(shell, path, named !== null, by);
   const interpreter = named ?? ['sh'];
@@ -141,20 +165,25 @@ function startIfWrapped(shell: Shell, name: string, args: ShellValue[]): void {
   startProgram(shell, args.slice(at));
 }
 
+const hasChmod = ({ trace }: Shell) =>
+  trace.starts.some(({ words }) => commandName(words[0] ?? '') === 'chmod');
+
 /** A scheduler reads the job's own script, which so needs no permission to be executed. */
-function isDenied({ world, file, trace }: Shell, program: Lookup): boolean {
+function isDenied(shell: Shell, program: Lookup): boolean {
+  const { world, file } = shell;
   if (program.state !== 'found' || (file.lineAt && program.real === file.path)) return false;
   const entry = world.machine?.entry(program.real);
-  const hasChmod = trace.starts.some(({ words }) => commandName(words[0] ?? '') === 'chmod');
-  return entry?.kind === 'file' && entry.isExecutable === false && !hasChmod;
+  return entry?.kind === 'file' && entry.isExecutable === false && !hasChmod(shell);
 }
 
 function start(shell: Shell, words: ShellValue[], input?: ShellValue, by?: Launcher): Status {
   const [typed = '', ...args] = words;
   const name = commandName(typed);
   // `srun` and `mpirun` also look in the current folder.
-  const searchesHere = by !== undefined && by.kind !== 'wrapper';
-  const program = shell.files.lookUp(typed, shell.variables, searchesHere ? ['.'] : []);
+  const alsoIn = by !== undefined && by.kind !== 'wrapper' ? ['.'] : [];
+  const program = hasChmod(shell)
+    ? shell.files.lookUp(typed, shell.variables, alsoIn)
+    : shell.files.lookUpCommand(typed, shell.variables, alsoIn);
   // A user's own `./test` or `./time` is not the system's command.
   const isSystems = typeof typed === 'string' && /^(\/usr)?(\/bin\/)?[^/]+$/.test(typed);
   const launcher = launcherNamed(name);
@@ -182,15 +211,9 @@ function start(shell: Shell, words: ShellValue[], input?: ShellValue, by?: Launc
     noteStart(shell, words, program, { isUtility: isSystems || program.state !== 'missing' });
     return runUtility(shell, name, args);
   }
-  if (String(typed).includes('/') && isDenied(shell, program)) {
-    const fault = { kind: 'program-not-executable', name: String(typed) } as const;
-    shell.trace.failures.push({
-      line: shell.line,
-      fault,
-      isFatal: true,
-      state: copyOf(shell.state),
-    });
-    return false;
+  if (program.state === 'found' && isDenied(shell, program)) {
+    const file = String(typed).includes('/') ? String(typed) : program.path;
+    return failToStart(shell, { kind: 'program-not-executable', name: file });
   }
   const status =
     program.state === 'found' ? runIfScript(shell, program.path, args, input, by) : null;

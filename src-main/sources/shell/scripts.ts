@@ -3,6 +3,7 @@ import { parse, type SyntaxNode } from 'unbash';
 import { UnknownValue, type ShellValue } from '../../formats/shell/words.ts';
 import { scriptAsMeant } from './as-saved.ts';
 import { runTraps } from './deferred.ts';
+import { reportIfMovedVenv } from './moved-venv.ts';
 import type { Frame, Shell } from './shell.ts';
 import { newState, type ScriptFile, type Status } from './state.ts';
 import { changedBy } from './variables.ts';
@@ -60,8 +61,11 @@ export function source(shell: Shell, [name = '', ...args]: ShellValue[], command
   }
   const stops = shell.state.exitsOnError && !shell.isTested;
   const script = syntaxOf(scriptAsMeant(shell, found.path, stops));
-  if (script)
-    return inFrame(shell, script, { path: found.path }, args.length > 0 ? args : undefined);
+  if (script) {
+    const status = inFrame(shell, script, { path: found.path }, args.length > 0 ? args : undefined);
+    reportIfMovedVenv(shell, String(name), found.real);
+    return status;
+  }
   shell.leaveOut(`${found.path} cannot be read as sh or bash`);
   return shell.giveUp(changedBy(command));
 }

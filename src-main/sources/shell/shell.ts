@@ -95,6 +95,9 @@ export class Shell implements ShellVariables {
     if (name === 'BASH_SOURCE') return this.file.lineAt ? this.state.name : this.file.path;
     const value = this.variables.get(name) ?? SET_BY_BASH.get(name);
     if (value !== undefined || this.variables.assigned.has(name)) return value;
+    // Scripts tell bash from other shells by whether this is empty.
+    if (name === 'BASH_VERSION')
+      return joined([new UnknownValue("uses bash's version, which is not known"), '-release']);
     if (CHANGES_EVERY_RUN.test(name) || this.world.setByTheRun?.test(name)) {
       return new UnknownValue(`uses $${name}, which only the real run knows`);
     }
