@@ -75,13 +75,14 @@ async function withPacked(command: Command, options: ProcessOptions): Promise<un
     return [...args, options];
   const found = (await import('./packed.ts')).packedOf(options, paths);
   if (takesPaths) return [...args.slice(0, -1), found.paths, { ...options, packed: found.packed }];
-  if (found.packed && found.paths !== paths) {
+  if (found.packed && 'image' in found.packed && found.paths !== paths) {
     throw new InputError(
       paths[0] ?? '',
       'it is an image; name a program in it, and the image with --image',
     );
   }
-  return [...args, { ...options, packed: found.packed }];
+  const named = args.map((arg) => found.paths[paths.findIndex((path) => path === arg)] ?? arg);
+  return [...named, { ...options, packed: found.packed }];
 }
 
 /**

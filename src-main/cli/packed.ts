@@ -33,5 +33,6 @@ export function packedOf(
     return { packed: { ...named, binds, nv, hostFolders: [] }, paths: ['/'] };
   if (binds.length > 0 || nv)
     throw new InputError(nv ? '--nv' : '--bind', 'needs an image; name one with --image');
-  return named ? { packed: named, paths: typed } : { paths: typed };
+  // Around a package there are none of the folders and symlinks that a typed path goes through.
+  return named ? { packed: named, paths: named.packages } : { paths: typed };
 }
