@@ -441,6 +441,8 @@ describe('a log made by hand', () => {
   test.each([
     ['within a line', /file=libtwo\.so \[0\]; +gene/],
     ['within a search', /find library=libtwo\.so.*\n/],
+    ['after the first request', /needed by.*\n/],
+    ['before a search', /file=libtwo\.so \[0\]; +dynamically.*\n/],
     ['during start-up', /file=libc\.so\.6 \[0\]; +generating.*\n/],
   ])('one that is cut %s is incomplete, and shows no error', (_, last) => {
     const path = logOf('files,libs', command());

@@ -6,18 +6,24 @@ import { counted } from '../../base/text.ts';
 import { isUnloaded, type Process } from '../../model/process.ts';
 import type { ObservedCall, ObservedProcess } from '../../model/recording.ts';
 import type { Disagreement } from '../../model/run.ts';
-import { pathHere } from './replay.ts';
+import { isDenied, pathHere } from './replay.ts';
 
-function otherFiles({ machine, environment, missing }: Process): Disagreement[] {
+function fateOf(process: Process, path: string): string {
+  if (isDenied(process, path)) return ', which you may not read';
+  const { kind } = process.machine.locate(path);
+  return kind === 'file' || kind === 'unseen' ? '' : ', which is no longer there';
+}
+
+function otherFiles(process: Process): Disagreement[] {
+  const { machine, environment, missing } = process;
   // A file that is cut short stops the search too, but the real loader names it before it dies.
   const damaged = missing.flatMap(({ culprit }) => (culprit ? machine.locate(culprit).path : []));
   const corrections = (environment.corrections ?? []).filter(
     ({ predicted, observed }) => predicted !== null || !damaged.includes(observed ?? ''),
   );
   return corrections.map(({ name, predicted, observed }) => {
-    const isGone = observed !== null && machine.locate(observed).kind !== 'file';
     const real = observed
-      ? `the real loader took ${observed}${isGone ? ', which is no longer there' : ''}`
+      ? `the real loader took ${observed}${fateOf(process, observed)}`
       : 'the real loader found none';
     const model = predicted ? `the files now lead to ${predicted}` : 'a search now finds none';
     return { name, predicted, observed, sentence: `For ${name}, ${real}, but ${model}.` };
@@ -45,7 +51,9 @@ function otherMembers(process: Process, observed: ObservedProcess): Disagreement
   const predicted = new Set(objects.map(({ path }) => path));
   const explained = new Set(environment.corrections?.map(({ observed }) => observed));
 
-  const unpredicted = seen.filter((path) => !predicted.has(path) && !explained.has(path));
+  const unpredicted = seen.filter(
+    (path) => !predicted.has(path) && !explained.has(path) && !isDenied(process, path),
+  );
   const isSeen = new Set(seen);
   const unseen = objects.filter(
     (object) =>

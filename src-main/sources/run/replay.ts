@@ -1,7 +1,7 @@
 // Makes the model of ld.so load what a real process did. The model is run with the process's
 // variables and dlopens, compared with what was seen, corrected and run again. It then gives every
 // binding, also those that the real run never got to, and it can answer a what-if.
-import { dirname } from 'node:path';
+import { basename, dirname } from 'node:path';
 import { distinct, groupBy } from '../../base/collections.ts';
 import { unseenAt, type Unseen } from '../../base/unseen.ts';
 import type { Machine } from '../../machine/machine.ts';
@@ -15,6 +15,7 @@ import {
 } from '../../model/process.ts';
 import type { ObservedCall, ObservedProcess } from '../../model/recording.ts';
 import { firstMatch } from '../ld-so/binder.ts';
+import { examine } from '../ld-so/candidate.ts';
 import { loadProcess } from '../ld-so/load-process.ts';
 import { firstGuess, replayedCalls } from './first-guess.ts';
 
@@ -25,6 +26,11 @@ const MOST_ROUNDS = 24;
 export function pathHere(machine: Machine, path: string): string {
   const found = machine.locate(path.startsWith('/') ? machine.root + path : path);
   return found.kind === 'file' ? found.path : machine.root + path;
+}
+
+export function isDenied({ machine, program }: Process, path: string): boolean {
+  const candidate = examine(machine, path, program.binary.elf.header);
+  return candidate.verdict === 'passed' && candidate.outcome === 'denied';
 }
 
 /** Each search that the model made, and the file that it took. */
@@ -186,16 +192,29 @@ class Replay {
     const calls = this.#failingOnlyHere();
     const change = this.#withFlag(new Set(calls.map(({ request }) => request)), { optional: true });
     if (!change) return;
-    this.unseen.push(...calls.map(({ request }) => notRepeatable(request.name, 'loaded')));
+    this.unseen.push(...calls.flatMap((call) => this.#whyNotRepeatable(call)));
     this.process = this.#loadedWith(change);
   }
 
   /** All else in the process depends on start-up, so no finding is certain then. */
   #excuseStartup(): void {
     if (!this.#observed.started || !failsToStart(this.process)) return;
-    this.process = this.#loadedWith({
-      unseen: [notRepeatable(this.process.program.path, 'started')],
-    });
+    this.process = this.#loadedWith({ unseen: this.#whyNotRepeatable(null) });
+  }
+
+  /** For a dlopen or for start-up. A file that this user may not read has not changed or gone. */
+  #whyNotRepeatable(call: DlopenCall | null): Unseen[] {
+    const { machine, missing, program } = this.process;
+    const lacking = missing.filter(({ dlopen }) => (dlopen ?? null) === call);
+    const names = new Set(lacking.map(({ name }) => basename(name)));
+    const denied = this.#observed.files
+      .flatMap(({ name, path }) => (path && names.has(basename(name)) ? path : []))
+      .map((path) => pathHere(machine, path))
+      .filter((path) => isDenied(this.process, path));
+    if (denied.length > 0) return denied.map((path) => unseenAt('denied', path));
+    return [
+      call ? notRepeatable(call.request.name, 'loaded') : notRepeatable(program.path, 'started'),
+    ];
   }
 
   /** An unknown LD_LIBRARY_PATH is a likelier cause of other files than a fault of the model. */

@@ -2,6 +2,7 @@
 import { basename } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { distinct } from '../../base/collections.ts';
+import { InputError } from '../../base/errors.ts';
 import { counted, listed, shellWord } from '../../base/text.ts';
 import { unseenAt, type Unseen } from '../../base/unseen.ts';
 import type { FileTree } from '../../machine/file-tree.ts';
@@ -115,6 +116,15 @@ function otherFailures(recording: Recording, choices: RunChoice[], chosen: strin
   return [`In this run, ${listed(ids)} failed to load something. Choose one with --process.`];
 }
 
+/** A recording holds no files, and may have been sent from another machine. */
+function requireProgram(machine: Machine, source: RunSource, program: string): void {
+  if (source.kind !== 'recording' || machine.locate(program).kind !== 'absent') return;
+  throw new InputError(
+    source.path,
+    `its program, ${program}, is not on this machine; check it where it ran, or send a snapshot from there (\`linkscope snapshot --recording FILE\`)`,
+  );
+}
+
 /** `base` gives the files; the run has a working folder of its own. */
 export function runOf(base: Machine, source: RunSource, recording: Recording): Run {
   const { choices, chosen, ...found } = chooseProcess(base, source, recording);
@@ -123,6 +133,7 @@ export function runOf(base: Machine, source: RunSource, recording: Recording): R
   const cwd = observed.cwd === null ? base.cwd : base.root + observed.cwd;
   const machine = cwd === base.cwd ? base : new Machine(base.tree, base.root, cwd, base.cpu);
   const program = pathHere(machine, found.program);
+  requireProgram(machine, source, program);
   const fatal = fatalCall(observed, recording.ending);
   const { process: real, assumed, unseen: unexplained } = replay(machine, program, observed, fatal);
   const { environment } = real;

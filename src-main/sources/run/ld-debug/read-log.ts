@@ -69,6 +69,7 @@ class Log {
   }
 
   read({ text, offset, isUnfinished }: Line): void {
+    if (text.trim() === '') return;
     this.#unfinished = undefined;
     const match = LOG_LINES[0]?.exec(text) ?? LOG_LINES[1]?.exec(text);
     if (!match) return this.#readOutput(text, offset);
@@ -82,6 +83,17 @@ class Log {
     if (process?.isReplacedAt(line)) process = this.#add(process.replaced(offset));
     process?.read(line);
     this.#latest = process ?? this.#latest;
+    if (process && this.#mustGoOn(process, line)) this.#unfinished = process;
+  }
+
+  /**
+   * With `libs` a search follows each request by name. On stderr, which is any log that is not named
+   * for its process, a library that start-up lacks is followed by the loader's message.
+   */
+  #mustGoOn({ topics, started }: LoggedProcess, line: string): boolean {
+    const name = REQUEST.exec(line)?.[1];
+    if (name === undefined) return false;
+    return (topics.has('libs') && !name.includes('/')) || (!started && Number.isNaN(this.#owner));
   }
 
   finish(): void {
