@@ -1,5 +1,5 @@
 import type { Finding, Severity } from '../../src-main/model/finding.ts';
-import type { InstallFinding } from '../../src-main/model/install.ts';
+import type { InstallFinding, InstallReport } from '../../src-main/model/install.ts';
 import type { Selection } from './place.ts';
 
 /** A finding of any subject. One of an install also says where it showed. */
@@ -16,6 +16,12 @@ export function standingOf({ severity, unsettledBy }: Finding): Standing {
 export function worstOf<F extends Finding>(findings: F[]): F | null {
   const worst = findings.find(({ severity }) => severity !== 'note');
   return worst ?? findings.find((finding) => standingOf(finding) === 'not-known') ?? null;
+}
+
+/** Whether this program's own check would leave out no error, warning or unseen thing of its install. */
+export function isAllAbout({ findings, unseen }: InstallReport, program: string): boolean {
+  const faults = findings.filter((finding) => standingOf(finding) !== 'note');
+  return unseen.length === 0 && faults.every(({ programs }) => programs.includes(program));
 }
 
 export function selectedAmong<F extends Finding>(

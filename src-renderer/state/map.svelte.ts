@@ -1,6 +1,7 @@
 // The map of the open folders, and the programs in them that are worth opening.
 import { defaultColouring, type MapScene } from '../../src-main/report/svg/map/scene.ts';
 import { rankedPrograms, standsOut } from '../../src-main/report/svg/map/summary.ts';
+import { isAllAbout } from './findings.ts';
 import { install, installSetting } from './install.svelte.ts';
 import { layout } from './layout.svelte.ts';
 import { place } from './place.svelte.ts';
@@ -76,10 +77,12 @@ class InstallMapState {
     const isKnown = !workspace.scanning && install.check.result !== null && this.query.isSettled;
     if (isUntouched && !isKnown) return;
     const [only, another] = this.programs.filter(standsOut);
+    const report = install.check.result;
+    const hidesNothing = only && report && isAllAbout(report, only.path);
     // Navigating while Svelte is still rendering can leave some panes showing the old place.
     queueMicrotask(() => {
       place.go({ isNew: false }, 'replace');
-      if (isUntouched && only?.isOwn && !another) openProgram(only.path);
+      if (isUntouched && hidesNothing && only.isOwn && !another) openProgram(only.path);
     });
   }
 }

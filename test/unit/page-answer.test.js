@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { incompleteness, unseenAt } from '../../src-main/base/unseen.ts';
 import { AS_LINKED } from '../../src-main/model/environment.ts';
 import { bannerOf } from '../../src-renderer/state/banner.ts';
-import { selectedAmong } from '../../src-renderer/state/findings.ts';
+import { isAllAbout, selectedAmong } from '../../src-renderer/state/findings.ts';
 import { findingChanges } from '../../src-renderer/state/format.ts';
 import { trialOf, underTrial } from '../../src-renderer/state/trial.ts';
 
@@ -79,3 +79,15 @@ test('a trial lasts through an edit of another field, and ends with an edit of i
   expect(underTrial({ ...yours, preload: ['p'] }, trial).libraryPath).toEqual(['/new']);
   expect(underTrial({ ...yours, libraryPath: ['/mine'] }, trial).libraryPath).toEqual(['/mine']);
 });
+
+test.each([
+  [[{ ...error, programs: ['/app'] }], [], true],
+  [[{ ...note, programs: [] }], [], true],
+  [[{ ...error, programs: ['/libother.so'] }], [], false],
+  [[], [denied], false],
+])(
+  "a folder's only program is opened for it only if that hides nothing: %#",
+  (findings, unseen, is) => {
+    expect(isAllAbout({ findings, unseen }, '/app')).toBe(is);
+  },
+);

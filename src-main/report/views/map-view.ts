@@ -6,6 +6,7 @@ import { sdkAt } from '../../analysis/toolchains/sdk-paths.ts';
 import { cached, distinct, groupBy } from '../../base/collections.ts';
 import { compareVersions } from '../../base/versions.ts';
 import { cudartRelease } from '../../facts/cuda.ts';
+import { leftoverAt } from '../../facts/leftovers.ts';
 import { libraryStem } from '../../facts/library-names.ts';
 import { isWithin, type Machine } from '../../machine/machine.ts';
 import type { Target } from '../../model/environment.ts';
@@ -78,7 +79,9 @@ export function installMap(
     kind === 'own' ? undefined : fieldOfPackage(byOrigin.get(at) ?? []),
   );
   const traitsOf = traitsAmong(machine, sorted);
-  const programs = sorted.filter(({ kind }) => kind === 'program' || kind === 'static-program');
+  const programs = sorted.filter(
+    ({ kind, path }) => (kind === 'program' || kind === 'static-program') && !leftoverAt(path),
+  );
   return {
     roots,
     origins,

@@ -88,6 +88,10 @@
     height: 31px;
   }
 
+  .bar :global([role='tab']) {
+    padding: 0 8px;
+  }
+
   .layouts {
     gap: 0;
   }
