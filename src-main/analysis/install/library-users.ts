@@ -1,6 +1,6 @@
 // Who needs a library, before it is retired. Each file of an install is loaded as in real use, and
 // each user once more on a machine from which the library has been taken away.
-import { basename } from 'node:path';
+import { basename, dirname } from 'node:path';
 import { cached, distinct, lazy } from '../../base/collections.ts';
 import { InputError, UnseenError } from '../../base/errors.ts';
 import { counted, listed } from '../../base/text.ts';
@@ -84,6 +84,13 @@ class UserSearch {
     return prefix !== null && isWithin(prefix, path);
   }
 
+  /** The library itself is no user, also if its folder is reached through a symlink. */
+  isAskedAbout({ path, foundAt }: Member): boolean {
+    if (this.isInside(foundAt)) return true;
+    if (path !== this.#query.library.path) return false;
+    return this.#install.machine.locate(dirname(foundAt)).path === dirname(path);
+  }
+
   /**
    * A program that is run with a module loaded has no run path to its libraries. What its search
    * misses is taken from the prefix that is asked about, or else from the folders being searched.
@@ -132,7 +139,7 @@ class UserSearch {
   userOf(load: Load, assumed: Correction[]): LibraryUser | null {
     const { member, process } = load;
     const { library, target } = this.#query;
-    const isOwn = this.isInside(member.foundAt);
+    const isOwn = this.isAskedAbout(member);
     const fits = needTest(isOwn ? { ...library, path: null } : library);
     const root = process.objects.find(({ path }) => path === member.path);
     const chain = root && chainTo(root, fits);
@@ -221,9 +228,7 @@ export function* libraryUsers(scope: Scope, query: UsersQuery): Steps<LibraryUse
   const { name, path } = query.library;
   const users: LibraryUser[] = [];
   const skipped = unreadIn(install);
-  const members = install.members.filter(
-    ({ foundAt }) => name !== null || !search.isInside(foundAt),
-  );
+  const members = install.members.filter((member) => name !== null || !search.isAskedAbout(member));
   const searched = new Set<string>();
   let count = 0;
   for (const [filesDone, member] of members.entries()) {

@@ -48,6 +48,7 @@ async function advance<Result>(
 }
 
 function advanceCheck(files: OpenedFiles, { environment, target }: Request<'install.check'>) {
+  files.isInstallRead = true;
   return advance(files, { environment, target }, ({ paths }) =>
     check(files.session, { kind: 'install', paths, environment, target }, files.session.ignore),
   );
@@ -95,6 +96,7 @@ export const INSTALL_HANDLERS: Handlers<keyof InstallReplies> = {
     const { libraryUsers } = await import('../../analysis/install/library-users.ts');
     const { libraryQuery } = await import('../../analysis/install/library-query.ts');
     const request = { environment, target, typed };
+    files.isInstallRead = true;
     return advance(files, request, (scope) => {
       // The page shows paths from an open folder, or from its parent.
       const bases = [...scope.paths, ...scope.paths.map(dirname)];

@@ -4,6 +4,7 @@ import { platformOf } from '../../analysis/device/launch/target.ts';
 import { distinct } from '../../base/collections.ts';
 import { InputError, attempt } from '../../base/errors.ts';
 import { KNOWN_GPUS } from '../../facts/gpu-names.ts';
+import { leftoverAt } from '../../facts/leftovers.ts';
 import type { Binary } from '../../formats/binary.ts';
 import { discardIndex } from '../../index/store/index.ts';
 import type { Machine } from '../../machine/machine.ts';
@@ -54,6 +55,8 @@ export class OpenedFiles {
   indexed: string[];
   /** Whether a scan has stored every file, so that the index can stand for the folders. */
   isIndexed: boolean;
+  /** Whether this reading has an answer about all the files, which any new binary outdates. */
+  isInstallRead = false;
   readonly #startup: Startup;
   readonly #emit: (event: WorkspaceEvent) => void;
   readonly #scan = new BackgroundScan(() => this.#onScanChange());
@@ -66,6 +69,7 @@ export class OpenedFiles {
   #findingsQuoteIndex = false;
   #wantsAnotherScan = false;
   #filesScanned = 0;
+  #binariesBeforeScan: Set<string> | null = null;
   #isClosed = false;
 
   constructor(opened: Opened, startup: Startup, emit: (event: WorkspaceEvent) => void) {
@@ -164,6 +168,8 @@ export class OpenedFiles {
     this.#watcher = this.#newWatcher();
     this.#reading = randomUUID();
     this.#firstLook = null;
+    this.isInstallRead = false;
+    this.#binariesBeforeScan = null;
     this.session = this.#newSession();
     this.#startScan();
     this.announce();
@@ -267,7 +273,8 @@ export class OpenedFiles {
       .flatMap((program) => this.#filesLoadedBy(program));
     this.indexed = distinct([...present, ...first]);
     this.#wantsAnotherScan = false;
-    if (!packed) void this.#tree.follow(roots.filter((root) => !programs.includes(root)));
+    const folders = roots.filter((root) => !programs.includes(root));
+    if (!packed) void this.#tree.follow(machine, folders, confinement !== null);
     this.#scan.start({
       roots: this.indexed,
       first,
@@ -289,11 +296,35 @@ export class OpenedFiles {
     return process instanceof InputError ? [] : process.objects.map(({ path }) => path);
   }
 
+  /** The programs and libraries in the index, and the files that are too damaged to tell. */
+  #indexedBinaries(): string[] | null {
+    const paths = attempt(() => {
+      const index = this.opened.site.index();
+      const loadable = index.sizedFiles(this.indexed).filter(({ kind }) => kind !== 'object');
+      const damaged = index.unseen(this.indexed);
+      return [...loadable.map(({ path }) => path), ...damaged.map(({ what }) => what)];
+    });
+    return paths instanceof InputError ? null : paths.filter((path) => !leftoverAt(path));
+  }
+
+  #scanChanges(): void {
+    const before = this.isInstallRead ? this.#indexedBinaries() : null;
+    this.#binariesBeforeScan = before && new Set(before);
+    this.#startScan();
+  }
+
+  #noteAddedBinaries(): void {
+    const before = this.#binariesBeforeScan;
+    this.#binariesBeforeScan = null;
+    const added = before && this.#indexedBinaries()?.filter((path) => !before.has(path));
+    this.#watcher.noteAdded(added ?? []);
+  }
+
   /** A scan that the user cancelled stays cancelled. */
   #onTreeChange(): void {
     this.#wantsAnotherScan = true;
     if (this.#scan.state.state !== 'idle') return;
-    this.#startScan();
+    this.#scanChanges();
     this.announce();
   }
 
@@ -308,7 +339,8 @@ export class OpenedFiles {
       this.session.catalog = this.#newCatalog(this.session.machine);
       this.#revisions.findings++;
     }
-    if (state === 'idle' && this.#wantsAnotherScan) this.#startScan();
+    if (state === 'idle') this.#noteAddedBinaries();
+    if (state === 'idle' && this.#wantsAnotherScan) this.#scanChanges();
     this.announce();
   }
 }

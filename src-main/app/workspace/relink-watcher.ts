@@ -27,11 +27,13 @@ export class RelinkWatcher {
 
   /** The same machine, with every file that is opened through it followed. */
   watching({ tree, root, cwd, cpu }: Machine): Machine {
-    // A file that a package has lost may be copied back.
+    // A file that a package has lost may be copied back, and a symlink's disk mounted again.
     const entry = (path: string) => {
       const found = tree.entry(path);
       const isInOpenFolder = () => this.#roots.some((folder) => path.startsWith(`${folder}/`));
       if (found.kind === 'absent' && isInOpenFolder()) this.#note(path, null);
+      if (found.kind === 'link' && !root && isInOpenFolder() && stampAt(path) === null)
+        this.#note(path, null);
       return found;
     };
     const open = (path: string) => {
@@ -44,6 +46,12 @@ export class RelinkWatcher {
   /** For a file that is not read through the machine, such as a recording. */
   followFile(path: string): void {
     this.#note(path, stampAt(path));
+  }
+
+  /** Files that were not there when their folders were read. */
+  noteAdded(paths: string[]): void {
+    for (const path of paths) this.#note(path, null);
+    if (paths.length > 0) this.look();
   }
 
   /** A program that is absent, as after `make clean`, may come back. */

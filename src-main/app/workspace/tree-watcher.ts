@@ -1,7 +1,10 @@
 import fs from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
+import { SHARED_OBJECT_NAME } from '../../analysis/install/record-files.ts';
 import { attempt } from '../../base/errors.ts';
 import { diskTree } from '../../machine/disk-tree.ts';
+import { choiceAtLink, isAmongCode } from '../../machine/linked-parts.ts';
+import type { Machine } from '../../machine/machine.ts';
 import { FolderWatches, stampAt } from './folder-watches.ts';
 
 /** inotify watches are limited for each user, so only this many folders are watched, shallowest first. */
@@ -9,9 +12,16 @@ const MOST_FOLDERS = 1000;
 
 /** Only files that may be binaries start a scan; logs and sources do not. */
 function mayChangeIndex(path: string): boolean {
-  if (diskTree.entry(path).kind !== 'file') return true;
+  if (diskTree.entry(path).kind !== 'file' || SHARED_OBJECT_NAME.test(basename(path))) return true;
   const format = attempt(() => diskTree.open(path).format);
   return format === 'elf' || format === 'archive';
+}
+
+/** Whether a scan would go through this symlink, as it does to a `lib` on another disk. */
+function isLinkedPart(machine: Machine, roots: string[], top: string, link: string): boolean {
+  if (SHARED_OBJECT_NAME.test(basename(link)) || !isAmongCode(top, link)) return false;
+  const { kind, path: folder } = machine.locate(link);
+  return kind === 'directory' && choiceAtLink(machine, roots, { top, link, folder }) === 'enter';
 }
 
 /** Notices programs and libraries that come, go or change under the open folders. */
@@ -27,16 +37,23 @@ export class TreeWatcher {
   }
 
   /** Starts watching, and compares later states of the tree with the present one. */
-  async follow(roots: string[]): Promise<void> {
+  async follow(machine: Machine, roots: string[], isConfined: boolean): Promise<void> {
     this.close();
     const walk = this.#walk;
-    const folders = [...roots];
-    for (const folder of folders) {
+    const folders = roots.map((top) => ({ top, folder: top }));
+    const entered = [...roots];
+    for (const { top, folder } of folders) {
       if (walk !== this.#walk || this.#stamps.size >= MOST_FOLDERS) return;
       this.#stamps.set(folder, stampAt(folder));
       this.#watches.add(folder);
       const entries = await fs.promises.readdir(folder, { withFileTypes: true }).catch(() => []);
-      for (const entry of entries) if (entry.isDirectory()) folders.push(join(folder, entry.name));
+      for (const entry of entries) {
+        const path = join(folder, entry.name);
+        const isLinked =
+          !isConfined && entry.isSymbolicLink() && isLinkedPart(machine, entered, top, path);
+        if (isLinked) entered.push(machine.locate(path).path);
+        if (isLinked || entry.isDirectory()) folders.push({ top, folder: path });
+      }
     }
   }
 

@@ -1,11 +1,14 @@
 import fs from 'node:fs';
+import { SHARED_OBJECT_NAME } from '../../analysis/install/record-files.ts';
 import { reasonOf } from '../../base/errors.ts';
 import { onDisk } from '../../base/file-names.ts';
+import { baseName } from '../../base/paths.ts';
 import { stampOf } from '../../formats/file-source.ts';
 import { folderOnDisk } from '../../machine/disk-tree.ts';
-import { choiceAtLink, isAmongCode } from '../../machine/linked-parts.ts';
+import { choiceAtLink, isAmongCode, lostPartAt } from '../../machine/linked-parts.ts';
 import { isBoundFolder, isPacked, isWithin, type Machine } from '../../machine/machine.ts';
 import { walkTree, type Skipped } from '../../machine/walk.ts';
+import { LOST_PART, NOT_SERVED } from '../store/schema.ts';
 import type { Alias } from '../store/writer.ts';
 
 export interface FoundFile extends Alias {
@@ -70,7 +73,7 @@ type RootWalk = Walk & { top: string; entered: string[] };
 /** As in a check, a `bin` or `lib` that lies on another disk is still part of its prefix. */
 function isLinkedPart(walk: RootWalk, link: string, folder: string): boolean {
   const { machine, top, entered, index } = walk;
-  if (!isAmongCode(top, link) || !walk.mayRead(folder)) return false;
+  if (!isAmongCode(top, link)) return false;
   if (index !== null && isWithin(folder, index)) return false;
   return choiceAtLink(machine, entered, { top, link, folder }) === 'enter';
 }
@@ -79,11 +82,15 @@ function* linkAt(path: string, walk: RootWalk): Generator<WalkEntry> {
   const found = walk.machine.locate(path);
   if (found.kind === 'denied') return yield { path, reason: 'permission denied' };
   if (found.kind === 'unseen') return yield { path, reason: found.unseen.reason };
+  if (lostPartAt(walk.machine, walk.entered, path)) return yield { path, reason: LOST_PART };
   const { kind, path: target } = found;
   if (kind !== 'file' && kind !== 'directory') return yield { path, reason: BROKEN_LINKS[kind] };
   if (kind === 'file' && walk.mayRead(target)) return yield fileAt(walk, path, target);
   if (walk.entered.some((folder) => isWithin(folder, target))) return;
+  if (kind === 'file' && SHARED_OBJECT_NAME.test(baseName(path)))
+    return yield { path, reason: NOT_SERVED };
   if (kind === 'directory' && isLinkedPart(walk, path, target)) {
+    if (!walk.mayRead(target)) return yield { path, reason: NOT_SERVED };
     walk.entered.push(target);
     return yield* folderAt(path, target, walk);
   }

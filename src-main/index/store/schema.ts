@@ -132,3 +132,7 @@ export function migrate(db: Database): void {
     db.pragma(`user_version = ${SCHEMA_VERSION}`);
   }).immediate();
 }
+
+/** The reasons for a symlink that is part of an install, and whose files the index lacks. */
+export const LOST_PART = 'a symlink to a folder that is gone or not mounted';
+export const NOT_SERVED = 'a symlink that leads outside the folders being served';

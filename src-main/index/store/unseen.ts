@@ -1,5 +1,5 @@
-// What a scan could not read, or found damaged, so that a search may miss names in it. A link that
-// leads nowhere, and a file that is no binary and is not meant to be one, hold no names.
+// What a scan could not read, or found damaged, so that a search may miss names in it. A file that
+// is no binary and is not meant to be one holds no names, nor does a dangling link to a file.
 import { getSystemErrorMap } from 'node:util';
 import type { Database } from 'better-sqlite3';
 import * as v from 'valibot';
@@ -12,16 +12,24 @@ import { isForOtherSystem } from '../../formats/elf/header.ts';
 import { FileSource } from '../../formats/file-source.ts';
 import { leftoverAt } from '../../facts/leftovers.ts';
 import { scannedRoots } from './listings.ts';
-import { EMPTY_FILE, NOT_ELF, UNFINISHED } from './schema.ts';
+import { EMPTY_FILE, LOST_PART, NOT_ELF, NOT_SERVED, UNFINISHED } from './schema.ts';
 import { scopeOf, scoped, withinRoots, type Roots } from './scope.ts';
-import { selectAll } from './stored.ts';
+import { json, selectAll } from './stored.ts';
 
 const Row = v.object({ path: v.string(), reason: v.string() });
 
-/** A content has no stamp if a read of it failed. */
-const filesWithProblem = (stamp: '=' | '!=') => `SELECT min(real_path) AS path, problem AS reason
-  FROM contents INDEXED BY contents_with_problem CROSS JOIN paths ON id = content
-  WHERE problem NOT NULL AND stamp ${stamp} '' GROUP BY content`;
+const FileRow = v.object({ ...Row.entries, names: json(v.array(v.string())) });
+
+/** A content has no stamp if a read of it failed. A file is in scope also through a symlink. */
+function filesWithProblem(db: Database, roots: Roots, stamp: '=' | '!=') {
+  const sql = `SELECT min(real_path) AS path, problem AS reason, json_group_array(paths.path) AS names
+    FROM contents INDEXED BY contents_with_problem CROSS JOIN paths ON id = content
+    WHERE problem NOT NULL AND stamp ${stamp} '' GROUP BY content`;
+  const isInScope = withinRoots(roots);
+  return selectAll(db, FileRow, sql).filter(
+    (row) => [row.path, ...row.names].some(isInScope) && mayHideNames(row),
+  );
+}
 
 const SCAN_AGAIN = 'Scan it again once it can be read.';
 
@@ -32,6 +40,8 @@ const systemCodes = lazy(
 
 function unseenFor({ path, reason }: v.InferOutput<typeof Row>): Unseen | null {
   if (reason === UNFINISHED) return unseenAt('unreadable', path, reason, 'Scan it again.');
+  if (reason === LOST_PART) return unseenAt('unreadable', path, reason, SCAN_AGAIN);
+  if (reason === NOT_SERVED) return unseenAt('not-served', path, reason);
   const code = systemCodes().get(reason);
   const cause = code === undefined ? null : causeOfCode(code);
   return cause && unseenAt(cause, path, reason, SCAN_AGAIN);
@@ -40,10 +50,7 @@ function unseenFor({ path, reason }: v.InferOutput<typeof Row>): Unseen | null {
 export function unseenInIndex(db: Database, roots: Roots): Unseen[] {
   const sql = `SELECT path, reason FROM ${scoped('unreached')}`;
   const unreached = selectAll(db, Row, sql, scopeOf(roots)).filter(({ path }) => !leftoverAt(path));
-  const isInScope = withinRoots(roots);
-  const unread = selectAll(db, Row, filesWithProblem('=')).filter(
-    (row) => isInScope(row.path) && mayHideNames(row),
-  );
+  const unread = filesWithProblem(db, roots, '=');
   return [
     ...unreached.flatMap((row) => unseenFor(row) ?? []),
     ...unread.map(
@@ -81,9 +88,7 @@ export const isForeignOnDisk: MayBeForeign = (path) =>
 
 /** The damaged files, less test data. A scan has seen them, but a search cannot see all their names. */
 export function damagedInIndex(db: Database, roots: Roots, mayBeForeign: MayBeForeign): Unseen[] {
-  const isInScope = withinRoots(roots);
-  const rows = selectAll(db, Row, filesWithProblem('!='));
-  const damaged = rows.filter((row) => isInScope(row.path) && mayHideNames(row));
+  const damaged = filesWithProblem(db, roots, '!=');
   const tops = damaged.length > 0 ? (roots ?? scannedRoots(db)) : [];
   const isAskedFor = (path: string) =>
     tops.some((top) => withinRoots([top])(path) && !TEST_DATA.test(path.slice(top.length)));

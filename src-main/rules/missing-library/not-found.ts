@@ -27,6 +27,7 @@ import {
 import { goneFolders, type FailureGroup } from './groups.ts';
 import { forOtherSystem } from './other-system.ts';
 import { rPackageAdvice, reinstallAdvice } from './install-command.ts';
+import { lostLinksAmong, type LostLink } from './lost-link.ts';
 import { notFound } from './package-drafts.ts';
 import { fixesFor, hintsFor, suggestionFor, type Hints } from './remedies.ts';
 
@@ -44,11 +45,13 @@ const PASSED_OVER: Partial<Record<Attempt['outcome'], string>> = {
 
 const librariesOf = ({ failures }: FailureGroup) => distinct(failures.map(({ name }) => name));
 
-function placesTried({ failures }: FailureGroup, gone: string[]): string[] {
+function placesTried({ failures }: FailureGroup, gone: string[], lost: LostLink[]): string[] {
   const lines = failures.flatMap(({ tried }) =>
     tried.map(({ place, path, outcome }) => {
       const reason = PASSED_OVER[outcome];
       if (reason) return `passed over ${path}: ${reason}`;
+      const link = lost.find(({ folder }) => folder === place.directory);
+      if (link) return `${describePlace(place)} is a symlink to ${link.target}, which is not there`;
       if (gone.includes(place.directory)) return `${describePlace(place)} does not exist`;
       return place.rule === 'path' ? `no file at ${path}` : `not in ${describePlace(place)}`;
     }),
@@ -168,7 +171,10 @@ export function notFoundDraft(input: RuleInput, group: FailureGroup): OwnDraft {
   const { name, culprit, neededBy, state } = first;
   const libraries = librariesOf(group);
   const gone = failures.flatMap((each) => goneFolders(process, each));
+  const lost = lostLinksAmong(process.machine, gone);
   const hints = hintsFor(input, first);
+  const suggestion = suggestionFor(process, group, hints, gone);
+  const mount = lost[0] ? `Mount or restore ${lost[0].target}. If it is gone for good: ` : '';
   const damage = damageBehind(input, first);
   // Do not offer another copy: it would only hide the damage to the package.
   const reinstall = damage ? reinstallFor(process.machine, damage) : reinstallOfLost(process, name);
@@ -187,9 +193,9 @@ export function notFoundDraft(input: RuleInput, group: FailureGroup): OwnDraft {
       ...uninheritedRunpath(process, first),
       ...(reinstall ? [] : hintLines(hints)),
       ...(neededBy.loadedBy ? [`needed through ${loadChain(neededBy)}`] : []),
-      ...placesTried(group, gone),
+      ...placesTried(group, gone, lost),
     ],
-    fix: damage ? repairOf(damage) : suggestionFor(process, group, hints, gone),
+    fix: damage ? repairOf(damage) : mount + suggestion,
     commands: [],
     symbols: [],
     libraries,
