@@ -89,6 +89,19 @@ describe('a prefix', () => {
     expect(checkOf(join(dir, 'p')).findings).toEqual([]);
   });
 
+  test('has an error if its own ld.so lost the execute bit', () => {
+    const dir = variantOf(
+      base,
+      `install -m 644 /lib64/ld-linux-x86-64.so.2 p/lib
+      echo 'int main() {}' | exe p/bin/own -Wl,--dynamic-linker=$PWD/p/lib/ld-linux-x86-64.so.2`,
+    );
+    expect(spawnSync(join(dir, 'p/bin/own')).error.code).toBe('EACCES');
+    const errors = errorsOf(checkOf(join(dir, 'p')));
+    expect(errors).toMatchObject([{ cause: { kind: 'loader-not-executable' } }]);
+    output('sh', '-c', errors[0].commands[0]);
+    expect(spawnSync(join(dir, 'p/bin/own')).status).toBe(0);
+  });
+
   test('may have files without the execute bit that are no commands of its own', () => {
     const script = `mkdir -p p/libexec p/share/tool/bin p/wheel/a-1.dist-info p/wheel/a/bin p/wheel/a/lib
       echo 'int main() {}' | exe p/libexec/helper; chmod 710 p/libexec/helper

@@ -12,11 +12,15 @@ import { siteFolderOf } from './python.ts';
 import { IN_PROGRAM_FOLDER } from './record-files.ts';
 import type { Survey } from './survey.ts';
 
-/** `path` is real. Firmware and device code have a program's ELF type too, for other processors. */
-export function lacksExecutePermission(machine: Machine, path: string): boolean {
+/** `path` is real. A package's installer decides the permissions of its files. */
+export function hasNoExecuteBit(machine: Machine, path: string): boolean {
   const entry = machine.entry(path);
-  // A package's installer decides the permissions of its files.
-  if (entry.kind !== 'file' || entry.isExecutable !== false || machine.tree.packages) return false;
+  return entry.kind === 'file' && entry.isExecutable === false && !machine.tree.packages;
+}
+
+/** Firmware and device code have a program's ELF type too, for other processors. */
+export function lacksExecutePermission(machine: Machine, path: string): boolean {
+  if (!hasNoExecuteBit(machine, path)) return false;
   const isProgram = attempt(() => {
     const { elf } = machine.open(path);
     return ['program', 'static-program'].includes(elf.kind) && Boolean(architectureOf(elf.header));

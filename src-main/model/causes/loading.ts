@@ -4,7 +4,7 @@ import type { Refusal } from '../process.ts';
 export type LoadRefusedCause =
   /** `names` are what the refused files were asked for by, and `file` is the first of them. */
   | { kind: 'refused'; refusal: Refusal['kind']; file: string; names: string[] }
-  | { kind: 'not-executable'; file: string };
+  | { kind: 'not-executable' | 'loader-not-executable'; file: string };
 
 export type MissingVersionCause =
   /** `name` is what the library was asked for by. */

@@ -1,9 +1,13 @@
 // "Permission denied": the kernel refuses the program before ld.so sees it.
 import { basename } from 'node:path';
-import { lacksExecutePermission } from '../../analysis/install/execute-permission.ts';
+import {
+  hasNoExecuteBit,
+  lacksExecutePermission,
+} from '../../analysis/install/execute-permission.ts';
 import { counted, listed, shellWord } from '../../base/text.ts';
 import type { Machine } from '../../machine/machine.ts';
 import type { LoadRefusedCause } from '../../model/causes/loading.ts';
+import type { Process } from '../../model/process.ts';
 import type { Draft, RuleInput } from '../rule.ts';
 
 /** `files` are real paths in one folder. */
@@ -28,12 +32,26 @@ export function notExecutableDraft(machine: Machine, files: string[]): Draft<Loa
   };
 }
 
-/** A real run has started, and a link's output is yet to be made. An install and a job answer for their own programs. */
+/** The kernel asks for the permission on ld.so too, though on no library. */
+function ofLoader({ machine, program, objects }: Process): Draft<LoadRefusedCause>[] {
+  const loader = objects.find(({ role }) => role === 'interpreter');
+  if (!loader || program.binary.elf.kind !== 'program' || !hasNoExecuteBit(machine, loader.path))
+    return [];
+  return [
+    {
+      ...notExecutableDraft(machine, [loader.path]),
+      cause: { kind: 'loader-not-executable', file: loader.path },
+      message: `${program.name} will not start: nobody has permission to execute its loader, ${loader.name}`,
+    },
+  ];
+}
+
 export function notExecutable(input: RuleInput): Draft<LoadRefusedCause>[] {
   const { process, install, undefinedInLink, isJobStep } = input;
-  if (process.run || undefinedInLink || install || isJobStep) return [];
+  // A real run has started, and a link's output is yet to be made.
+  if (process.run || undefinedInLink) return [];
   const { machine, program } = process;
-  return lacksExecutePermission(machine, program.path)
-    ? [notExecutableDraft(machine, [program.path])]
-    : [];
+  // An install and a job answer for their own programs.
+  const lacksIt = !install && !isJobStep && lacksExecutePermission(machine, program.path);
+  return [...(lacksIt ? [notExecutableDraft(machine, [program.path])] : []), ...ofLoader(process)];
 }
