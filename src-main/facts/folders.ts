@@ -9,6 +9,9 @@ export const isSystemState = (path: string) => /^\/(etc|proc|sys)\//.test(path);
 
 export const isSystemCommand = (path: string) => /^(\/usr)?\/s?bin\//.test(path);
 
+/** Where software is installed by hand, often with a `bin` and nothing else. */
+export const isUsualPrefix = (path: string) => /^\/(usr|usr\/local|opt\/[^/]+)$/.test(path);
+
 /** What build systems leave at the top of a build tree. */
 export const BUILD_TREE_MARKS = [
   'CMakeCache.txt',

@@ -2,7 +2,7 @@
 import { dirname } from 'node:path';
 import { distinct } from '../../base/collections.ts';
 import { attempt } from '../../base/errors.ts';
-import { TEST_DATA } from '../../facts/folders.ts';
+import { TEST_DATA, isUsualPrefix } from '../../facts/folders.ts';
 import { isWithin, type Machine } from '../../machine/machine.ts';
 import { architectureOf } from '../../sources/ld-so/architectures.ts';
 import { mayNameProgram } from './file-kinds.ts';
@@ -41,6 +41,7 @@ function isCommandOfPrefix({ machine, paths }: Survey, foundAt: string): boolean
   if (siteFolderOf(machine, foundAt) || isFile(machine, `${parent}/__init__.py`)) return false;
   const top = paths.find((each) => isWithin(each, parent));
   if (top === undefined || top === parent) return true;
+  if (isUsualPrefix(machine.spelledInside(parent))) return true;
   if (TEST_DATA.test(foundAt.slice(top.length))) return false;
   // Below the folder that was named, `lib` tells a prefix from some tool's own files.
   return ['lib', 'lib64'].some((lib) => isFolder(machine, `${parent}/${lib}`));
