@@ -8,6 +8,7 @@ import { AS_LINKED, NO_TARGET } from '../../src-main/model/environment.ts';
 import { checkProcess } from '../../src-main/rules/check.ts';
 import { loadProcess } from '../../src-main/sources/ld-so/load-process.ts';
 import { SITE, SOLVER_VENV, checkOf, importError, variantOf } from '../support/installs.js';
+import { RECORD_HELPERS } from '../support/published-installs.js';
 import { build, output } from '../support/workbench.js';
 
 const errorsOf = ({ findings }) => findings.filter(({ severity }) => severity === 'error');
@@ -87,6 +88,19 @@ describe('a prefix', () => {
     for (const { commands } of errors) output('sh', '-c', commands[0]);
     expect(spawnSync(programs[0]).status).toBe(0);
     expect(checkOf(join(dir, 'p')).findings).toEqual([]);
+  });
+
+  test("may hold a program that its package ships disabled, but not all of a package's", () => {
+    const dir = variantOf(
+      base,
+      `${RECORD_HELPERS}
+      mv p env; conda tools bin/one bin/two; chmod 644 env/bin/two`,
+    );
+    expect(checkOf(join(dir, 'env')).findings).toEqual([]);
+    output('chmod', '644', join(dir, 'env/bin/one'));
+    expect(errorsOf(checkOf(join(dir, 'env')))).toMatchObject([
+      { cause: { kind: 'not-executable' }, objects: { length: 2 } },
+    ]);
   });
 
   test('has an error if its own ld.so lost the execute bit', () => {

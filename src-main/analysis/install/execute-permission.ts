@@ -5,11 +5,13 @@ import { attempt } from '../../base/errors.ts';
 import { TEST_DATA, isUsualPrefix } from '../../facts/folders.ts';
 import { isWithin, type Machine } from '../../machine/machine.ts';
 import { architectureOf } from '../../sources/ld-so/architectures.ts';
+import { isPublished } from '../origin.ts';
 import { mayNameProgram } from './file-kinds.ts';
 import { isFile, isFolder } from './folders.ts';
 import { prefixOf } from './prefixes.ts';
 import { siteFolderOf } from './python.ts';
 import { IN_PROGRAM_FOLDER } from './record-files.ts';
+import { ownerOf } from './records.ts';
 import type { Survey } from './survey.ts';
 
 /** `path` is real. A package's installer decides the permissions of its files. */
@@ -47,6 +49,18 @@ function isCommandOfPrefix({ machine, paths }: Survey, foundAt: string): boolean
   return ['lib', 'lib64'].some((lib) => isFolder(machine, `${parent}/${lib}`));
 }
 
+/**
+ * A copy drops the bit from all of a package's programs. If only some lack it, the package was shipped
+ * so: conda-forge's krb5 disables `ksu`, which would need to be setuid.
+ */
+function isDisabledByPublisher(machine: Machine, path: string, programs: Set<string>): boolean {
+  if (!isPublished(machine, path)) return false;
+  const others =
+    ownerOf(machine, path)?.programs.filter((each) => programs.has(each)) ??
+    [...programs].filter((each) => dirname(each) === dirname(path));
+  return others.some((each) => !hasNoExecuteBit(machine, each));
+}
+
 /** The real paths of such programs that were named, or that are commands of a prefix. */
 export function programsWithoutPermission(survey: Survey): string[] {
   const { machine, paths, members, files } = survey;
@@ -58,7 +72,9 @@ export function programsWithoutPermission(survey: Survey): string[] {
     if (!isNamed && !IN_PROGRAM_FOLDER.test(foundAt)) return [];
     const { path } = machine.locate(foundAt);
     if (!programs.has(path) || !lacksExecutePermission(machine, path)) return [];
-    return isNamed || isCommandOfPrefix(survey, foundAt) ? path : [];
+    if (isNamed) return path;
+    const isCommand = isCommandOfPrefix(survey, foundAt);
+    return isCommand && !isDisabledByPublisher(machine, path, programs) ? path : [];
   });
   return distinct(lacking);
 }
