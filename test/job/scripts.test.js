@@ -265,11 +265,17 @@ describe("a site's settings", () => {
     expect(finding.tryFix.libraryPath).toEqual([join(site.dir, 'new')]);
   });
 
+  test('an index that is gone is remarked on, and stops no check', () => {
+    const { status, stdout, stderr } = check('{"index": "gone.db"}');
+    const usual = check('{}');
+    expect([status, stdout]).toEqual([usual.status, usual.stdout]);
+    expect(stderr).toMatch(/gone.db gives no hints: it is not there/);
+  });
+
   test.each([
     ['{"partitions": ', /not valid JSON/],
     ['{"partition": {}}', /"partition" is no setting/],
     ['{"partitions": {"a": {"gpu": "toaster"}}}', /partition a: toaster: not a GPU/],
-    ['{"index": "gone.db"}', /"index" names .*gone.db/],
     ['{"ignore": ["typo"]}', /ignore typo: no such rule/],
   ])('a bad file is refused by name: %s', (text, pattern) => {
     const { status, stderr } = check(text);
