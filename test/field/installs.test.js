@@ -10,14 +10,19 @@ const check = (prefix) => linkscopeJson(['check', prefix]);
 const withSeverity = ({ findings }, wanted) =>
   findings.filter(({ severity }) => severity === wanted);
 
-/** The extensions that Python's own dlopen refuses, each tried in a fresh copy of the process. */
+/**
+ * The extensions that Python's own dlopen refuses, or that load only by falling back on the system's
+ * BLAS. Each is tried in a fresh copy of the process.
+ */
 function refusedByLoader(prefix, extensions) {
   const script = `
-import os, sys, _ctypes
+import os, re, sys, _ctypes
 for path in sys.argv[1:]:
     if os.fork() == 0:
         try: _ctypes.dlopen(path, os.RTLD_NOW)
         except OSError: print(path, flush=True)
+        else:
+            if re.search(' /usr/lib/.*(blas|lapack)', open('/proc/self/maps').read()): print(path, flush=True)
         os._exit(0)
     os.wait()`;
   const run = spawnSync(join(prefix, 'bin/python'), ['-BI', '-c', script, ...extensions], {
@@ -31,8 +36,10 @@ const saidNotToLoad = (report) =>
   report.extensions
     .filter((path) =>
       report.findings.some(
-        ({ severity, rule, programs }) =>
-          severity !== 'note' && rule === 'missing-library' && programs.includes(path),
+        ({ severity, rule, cause, programs }) =>
+          rule === 'missing-library' &&
+          (severity !== 'note' || cause.kind === 'optional-libraries') &&
+          programs.includes(path),
       ),
     )
     .sort();
@@ -40,12 +47,12 @@ const saidNotToLoad = (report) =>
 test('a healthy conda environment is quiet, and right about each extension', () => {
   const report = check(stack('sci'));
   expect(withSeverity(report, 'error')).toEqual([]);
-  expect(withSeverity(report, 'warning').length).toBeLessThanOrEqual(4);
+  expect(withSeverity(report, 'warning')).toEqual([]);
   expect(report.extensions.length).toBeGreaterThan(300);
   expect(saidNotToLoad(report)).toEqual(refusedByLoader(stack('sci'), report.extensions));
 });
 
-test("without OpenBLAS it has one error, which names NumPy's module", () => {
+test('without OpenBLAS it has one error, which names NumPy', () => {
   // Beside the original, since hard links cannot leave a file system.
   const copy = fs.mkdtempSync(join(dirname(stack('sci')), 'copy-'));
   onTestFinished(() => fs.rmSync(copy, { recursive: true }));
@@ -56,8 +63,7 @@ test("without OpenBLAS it has one error, which names NumPy's module", () => {
   const report = check(copy);
   const errors = withSeverity(report, 'error');
   expect(errors).toHaveLength(1);
-  expect(errors[0].message).toMatch(/openblas.*numpy\._core\._multiarray_umath/);
-  expect(errors[0].objects[0]).toContain('/numpy/');
+  expect(errors[0].message).toMatch(/^`import numpy` will fail: libopenblas/);
   expect(saidNotToLoad(report)).toEqual(refusedByLoader(copy, report.extensions));
 });
 

@@ -1,5 +1,6 @@
 // The window on the glibc of RHEL 8. conda-forge builds GTK for such systems, so its copy stands in
 // for the distribution's, and a copy of Electron is pointed at that and at the old loader.
+import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
@@ -33,7 +34,9 @@ test('on glibc 2.28 the window opens, indexes a folder and finds a name in it', 
   const ui = panesOf(window.page);
   await ui.scanned();
   await ui.openProgram('app');
-  await textOf(ui.banner).toMatch(/No findings/);
+  // The window answers for its own library path, with which the system's ld.so cannot start `app`.
+  expect(spawnSync(join(dir, 'app'), { env: { LD_LIBRARY_PATH: libraryPath } }).status).not.toBe(0);
+  await textOf(ui.banner).toMatch(/libc\.so\.6 comes from another glibc/);
 
   const request = { pattern: 'answer', offset: 0, limit: 1 };
   const found = await window.page.evaluate(
