@@ -222,7 +222,7 @@ test('a search of the index says that a damaged file may hold the name', async (
   await ui.search.fill('sound');
   await textOf(ui.drawer).toMatch(/in the index 1 path not searched in full/);
   await ui.search.fill('hidden');
-  await textOf(ui.drawer).toContain('The name may be in a file that is damaged');
+  await textOf(ui.drawer).toMatch(/It may be in \S+libcut\.so: truncated/);
   await ui.button('1 path not searched in full').click();
   await textOf(ui.page.getByRole('dialog')).toContain('libcut.so');
 });

@@ -3,6 +3,7 @@ import { parse, type SyntaxNode } from 'unbash';
 import { UnknownValue, type ShellValue } from '../../formats/shell/words.ts';
 import { scriptAsMeant } from './as-saved.ts';
 import { runTraps } from './deferred.ts';
+import { readScript } from './files.ts';
 import { reportIfMovedVenv } from './moved-venv.ts';
 import type { Frame, Shell } from './shell.ts';
 import { newState, type ScriptFile, type Status } from './state.ts';
@@ -66,7 +67,9 @@ export function source(shell: Shell, [name = '', ...args]: ShellValue[], command
     reportIfMovedVenv(shell, String(name), found.real);
     return status;
   }
-  shell.leaveOut(`${found.path} cannot be read as sh or bash`);
+  const sight = shell.world.machine && readScript(shell.world.machine, found.real);
+  const how = sight?.state === 'unseen' ? `: ${sight.unseen.reason}` : ' as sh or bash';
+  shell.leaveOut(`${found.path} cannot be read${how}`);
   return shell.giveUp(changedBy(command));
 }
 

@@ -1,5 +1,6 @@
 <script lang="ts">
-  import { counted } from '../../../src-main/base/text.ts';
+  import { counted, printable } from '../../../src-main/base/text.ts';
+  import { unseenSentence } from '../../../src-main/base/unseen.ts';
   import type { SearchMatch } from '../../../src-main/model/index-rows.ts';
   import { inspection } from '../../state/inspection.svelte.ts';
   import { layout } from '../../state/layout.svelte.ts';
@@ -19,6 +20,7 @@
   // While a scan runs, the page says so instead.
   const unseen = new Query('index.unseen', () => (workspace.unread ? null : {}));
   const unsearched = $derived(unseen.value?.length ?? 0);
+  const whyUnsearched = $derived(unseen.value?.map(unseenSentence)[0]);
   let chosen = $state.raw<SearchMatch | null>(null);
 
   function open(match: SearchMatch, history: HistoryStep): void {
@@ -95,8 +97,8 @@
           ? 'No match so far for'
           : 'Nothing in the index matches'} “{pattern}”"
         detail={workspace.unread ??
-          (unsearched > 0
-            ? 'The name may be in a file that is damaged or could not be read.'
+          (whyUnsearched
+            ? `It may be in ${printable(whyUnsearched)}`
             : 'A search is a substring, or a glob such as acc_*.')}
       >
         <button class="button" onclick={() => search.clear()}>Clear search</button>

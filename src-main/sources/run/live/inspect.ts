@@ -3,7 +3,7 @@
 import fs from 'node:fs';
 import { basename } from 'node:path';
 import { distinct, groupBy } from '../../../base/collections.ts';
-import { InputError, attempt } from '../../../base/errors.ts';
+import { InputError, UnseenError, attempt } from '../../../base/errors.ts';
 import { listed } from '../../../base/text.ts';
 import { unseenAt } from '../../../base/unseen.ts';
 import { ElfFile } from '../../../formats/elf/elf-file.ts';
@@ -45,16 +45,25 @@ function pathsInLoadOrder(pid: number, mappings: Mapping[], program: Mapping | u
 }
 
 /** Names each library as the file that needs it does, or by its path if none needs it. */
-function namedFiles(tree: FileTree, paths: string[], isOrdered: boolean): ObservedFile[] {
+function namedFiles(
+  tree: FileTree,
+  paths: string[],
+  isOrdered: boolean,
+  withCode: Set<string>,
+): ObservedFile[] {
   const libraries = paths.flatMap((path) => {
     const dynamic = attempt(() => tree.open(path).elf.dynamic);
-    return dynamic && !(dynamic instanceof InputError) ? { path, dynamic } : [];
+    // A library that may not be read is loaded all the same. A mapped device or data file is none.
+    if (dynamic instanceof UnseenError && withCode.has(path))
+      return { path, dependencies: [], soname: null };
+    if (!dynamic || dynamic instanceof InputError) return [];
+    return { path, dependencies: dynamic.dependencies, soname: dynamic.soname };
   });
-  const needs = libraries.map(({ dynamic }) => dynamic.dependencies.map(({ name }) => name));
-  return libraries.map(({ path, dynamic }, at) => {
+  const needs = libraries.map(({ dependencies }) => dependencies.map(({ name }) => name));
+  return libraries.map(({ path, soname }, at) => {
     const asked = (isOrdered ? needs.slice(0, at) : needs).flat();
     const isOwn = (name: string) =>
-      name === dynamic.soname || `${basename(path)}.`.startsWith(`${basename(name)}.`);
+      name === soname || `${basename(path)}.`.startsWith(`${basename(name)}.`);
     return { name: asked.find(isOwn) ?? path, found: true, path, atStartup: null };
   });
 }
@@ -125,6 +134,8 @@ export function inspectLiveProcess(pid: number): { tree: FileTree; recording: Re
     .filter(({ isDeleted, path }) => isDeleted && paths.includes(path))
     .map((first) => recover(pid, first, first.path === executable));
   const tree = processTree(pid, recovered);
+  const code = mappings.filter(({ isCode, isDeleted }) => isCode && !isDeleted);
+  const files = namedFiles(tree, paths, ordered !== null, new Set(code.map(({ path }) => path)));
   const process = {
     pids: [pid],
     invokedAs: program,
@@ -134,7 +145,7 @@ export function inspectLiveProcess(pid: number): { tree: FileTree; recording: Re
       program === executable ? variables : withLoaderOptions(variables, argumentsOf(pid)),
     ),
     started: true,
-    files: namedFiles(tree, paths, ordered !== null).filter(({ path }) => path !== program),
+    files: files.filter(({ path }) => path !== program),
     calls: [],
     bindings: [],
     shows: { program: true, order: ordered !== null, calls: false, flags: false, laziness: false },
