@@ -12,14 +12,22 @@ const MOST_CONTROLS = 0.02;
 const MOST_BYTES = 16e9;
 const ET_CORE = 4;
 
-const unpack = (tool: string) => `; pipe it in: ${tool} FILE | linkscope explain -`;
+const COMPRESSIONS = [
+  { start: '\x1f\x8b', name: 'gzip', reader: 'zcat' },
+  { start: '\xfd7zXZ', name: 'xz', reader: 'xzcat' },
+  { start: '\x28\xb5\x2f\xfd', name: 'zstd', reader: 'zstdcat' },
+  { start: 'BZh9', name: 'bzip2', reader: 'bzcat' },
+];
+
+export const compressionOf = (bytes: Buffer) =>
+  COMPRESSIONS.find(({ start }) => bytes.toString('latin1', 0, start.length) === start)?.name;
 
 /** By their first bytes, read as Latin-1. */
 const KINDS: [start: string, what: string][] = [
-  ['\x1f\x8b', `is compressed with gzip${unpack('zcat')}`],
-  ['\xfd7zXZ', `is compressed with xz${unpack('xzcat')}`],
-  ['\x28\xb5\x2f\xfd', `is compressed with zstd${unpack('zstdcat')}`],
-  ['BZh9', `is compressed with bzip2${unpack('bzcat')}`],
+  ...COMPRESSIONS.map(({ start, name, reader }): [string, string] => [
+    start,
+    `is compressed with ${name}; pipe it in: ${reader} FILE | linkscope explain -`,
+  ]),
   ['PK\x03\x04', 'is a zip archive or a wheel, and no text'],
   ['!<arch>\ndebian-binary', 'is a Debian package, and no text'],
   ['!<arch>\n', 'is a static archive, and no text'],

@@ -4,6 +4,7 @@ import { basename, dirname, join, resolve } from 'node:path';
 import * as v from 'valibot';
 import { InputError, atPath, attempt } from '../../base/errors.ts';
 import type { OutputKind } from '../../base/output-file.ts';
+import { compressionOf } from '../../base/read-log.ts';
 import { readText } from '../../base/read-text.ts';
 import { unseenAt } from '../../base/unseen.ts';
 import type { Machine } from '../../machine/machine.ts';
@@ -91,6 +92,9 @@ function readLogs(machine: Machine, name: string, paths: string[]): Recording {
       : readLog(path),
   );
   if (logged.length === 0) {
+    const compression = compressionOf(firstBytes(paths[0] ?? name));
+    if (compression)
+      throw new InputError(name, `is compressed with ${compression}; unpack it first`);
     const remedy = 'make one with `linkscope record`, or with LD_DEBUG=files,libs,scopes';
     throw new InputError(name, `neither a recording nor a log of the files loaded; ${remedy}`);
   }

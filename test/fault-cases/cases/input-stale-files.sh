@@ -6,6 +6,7 @@ t 0 'no hints: permission denied' check ./ok
 L record -o run.rec -- ./app 2>/dev/null; /usr/bin/python3 -m json.tool --sort-keys run.rec >sorted.rec
 mv lib later; ./app || off "it does not run"
 t 1 'Run it again' check sorted.rec
+gzip -k run.rec; t 2 'compressed with gzip' check --recording run.rec.gz
 truncate -s 3000 later/libfoo.so; { ./app; } 2>log && off "it runs"
 t 0 'fix: .*build it again' explain log --in ./app
 [ -z "$miss" ] && ok said; bad "not said:${miss#,}"
