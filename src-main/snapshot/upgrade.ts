@@ -48,6 +48,7 @@ const ADDED_FACTS = new Map<string, { since: number; value: unknown }>([
   ['mpich-default-network', { since: 2, value: null }],
   ['pip-cudnn', { since: 2, value: null }],
   ['torch-cudnn-headers', { since: 2, value: null }],
+  ['venv-place', { since: 3, value: null }],
 ]);
 
 const FIRST_REVISION: FileTree['predates'] = {
@@ -59,7 +60,7 @@ const FIRST_REVISION: FileTree['predates'] = {
 const SECOND_REVISION: FileTree['predates'] = {
   inputs: ['linked-folders'],
   notice:
-    'An earlier release took this snapshot. To check its fatbin files, execute permissions, and what lies behind its symlinks to folders, take a new one.',
+    'An earlier release took this snapshot. Checks that were added since, such as of execute permissions and of what lies behind symlinks to folders, need a new one.',
 };
 
 export const predatedBy = (revision: number) => [FIRST_REVISION, SECOND_REVISION][revision - 1];

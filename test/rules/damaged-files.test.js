@@ -130,6 +130,22 @@ describe('a prefix', () => {
   });
 });
 
+test('a venv that was moved has one error for its scripts, and a copy has none', () => {
+  const dir = build(`/usr/bin/python3 -m venv --without-pip 'first place'
+    printf '#!/bin/sh\n%s "%s" "$0" "$@"\n%s\n' "'''exec'" "$PWD/first place/bin/python" "' '''" > tool
+    printf '#!/opt/other/bin/python\n' > unrelated; install tool unrelated 'first place/bin'
+    cp -a 'first place' copy`);
+  const [copy, tool] = [join(dir, 'copy'), join(dir, 'copy/bin/tool')];
+  expect(spawnSync(tool).status).toBe(0);
+  expect(checkOf(copy).findings).toEqual([]);
+
+  output('rm', '-r', join(dir, 'first place'));
+  expect(spawnSync(tool).status).toBe(127);
+  expect(checkOf(copy).findings).toMatchObject([
+    { severity: 'error', cause: { madeAt: join(dir, 'first place') }, objects: [tool] },
+  ]);
+});
+
 describe('a venv', () => {
   let base;
   beforeAll(() => {

@@ -18,6 +18,7 @@ import { FactReader } from './folders.ts';
 import { foreignAmong } from './foreign.ts';
 import { lostConfigOf, lostPythonOf, type LostPython } from './lost-python.ts';
 import type { InstallModules } from './module-trees.ts';
+import { movedVenvOf, type MovedVenv } from './moved-venv.ts';
 import { damageOfNonFile } from './non-files.ts';
 import { prefixOf } from './prefixes.ts';
 import { siteFolderOf } from './python.ts';
@@ -44,6 +45,7 @@ export interface Survey extends Scope {
   condaPrefixes: string[];
   damaged: Damage[];
   lostPythons: LostPython[];
+  movedVenvs: MovedVenv[];
   /** What was left out because nothing loads it. */
   skipped: Skipped[];
   /** Files and folders that may be loaded, and could not be read. */
@@ -123,6 +125,7 @@ export function surveyInstall(scope: Scope): Survey {
     ...prefixes('venv', found.venvs).flatMap((venv) => lostPythonOf(ofPythons, venv) ?? []),
     ...sites.flatMap((site) => lostConfigOf(machine, site) ?? []),
   ];
+  const movedVenvs = found.venvs.flatMap((venv) => movedVenvOf(ofPythons, venv) ?? []);
   const isLostPython = (path: string) =>
     lostPythons.some(({ prefix }) => path.startsWith(`${prefix}/bin/python`));
   const importables = found.sites.map((site) => importablesOf(machine, site));
@@ -145,6 +148,7 @@ export function surveyInstall(scope: Scope): Survey {
     condaPrefixes: prefixes('conda', found.condaPrefixes),
     damaged: [...surveyor.damaged.values()].filter(({ foundAt }) => !isLostPython(foundAt)),
     lostPythons,
+    movedVenvs,
     skipped: [...found.skipped, ...surveyor.skipped],
     unseen: incompleteness(readers.flatMap((each) => each?.unseen ?? [])).unseen,
   };

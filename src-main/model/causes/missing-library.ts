@@ -57,6 +57,8 @@ export type MissingLibraryCause =
   /** `file` is for another processor. All such files of the package with this `record` are one cause. */
   | { kind: 'file-foreign'; name: string; file: string; record: string | null }
   | { kind: 'python-lost'; prefix: string }
+  /** The venv `prefix` is no longer at `madeAt`, where its scripts look for its Python. */
+  | { kind: 'venv-away'; prefix: string; madeAt: string }
   | { kind: 'libraries-off-path'; libraries: OffPathLibrary[] }
   | { kind: 'library-found-by-reuse'; library: string; user: string }
   | { kind: 'dlopen-barred'; library: string };

@@ -22,6 +22,7 @@ import { runPathFlag } from '../shared/wording.ts';
 import { objectionTo } from '../trial/guards.ts';
 import { damageDraft } from './damage.ts';
 import { lostPythonDraft } from './lost-python.ts';
+import { movedVenvDraft } from './moved-venv.ts';
 import { failuresIn, groupsOf, type FailureGroup } from './groups.ts';
 import { notFoundDraft } from './not-found.ts';
 import { offPathDrafts } from './off-path.ts';
@@ -132,9 +133,10 @@ function draftOfDamage(machine: Machine, damage: Damage): OwnDraft {
 
 /** Lost and damaged files count whether or not a process needs them. */
 function checkInstall(survey: Survey): OwnDraft[] {
-  const { machine, damaged, lostPythons } = survey;
+  const { machine, damaged, lostPythons, movedVenvs } = survey;
   return [
     ...lostPythons.map(lostPythonDraft),
+    ...movedVenvs.map(movedVenvDraft),
     ...lostFiles(survey).map(({ owner, file }) => packageDraft(machine, lossOf(owner, file, []))),
     ...damaged.map((damage) => draftOfDamage(machine, damage)),
   ];
@@ -159,6 +161,8 @@ function keyOf(cause: MissingLibraryCause): KeyPart[] {
       return [{ affected: cause.name }, { group: cause.record ?? cause.file }];
     case 'python-lost':
       return ['python', { group: cause.prefix }];
+    case 'venv-away':
+      return [cause.kind, { group: cause.prefix }];
     case 'libraries-off-path':
       // The word is part of a released id.
       return ['held'];
