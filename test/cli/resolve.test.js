@@ -137,6 +137,7 @@ describe('what is not modelled is said plainly', () => {
   beforeAll(() => {
     dir = build(`
       calls main | exe static -static; calls main | compile musl-gcc c musl
+      calls plugin puts | compile musl-gcc c musl.so -shared -fPIC -Wl,--no-as-needed
       printf '#!/bin/sh\\ntrue\\n' > script; calls main | exe app
       head -c 700 app > cut; mkfifo fifo; objcopy --only-keep-debug app app.debug`);
   });
@@ -144,6 +145,7 @@ describe('what is not modelled is said plainly', () => {
   test.each([
     ['static', /statically linked/],
     ['musl', /musl's loader, which is not modelled/],
+    ['musl.so', /musl's or Android's loader, which is not modelled/],
   ])('%s', (name, notice) => {
     expect(linkscopeJson(['resolve', join(dir, name)])).toMatchObject({
       modelled: false,

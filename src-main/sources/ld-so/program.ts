@@ -1,5 +1,5 @@
 import { InputError } from '../../base/errors.ts';
-import { isMuslPart } from '../../facts/musl.ts';
+import { isMuslNeed, isMuslPart } from '../../facts/musl.ts';
 import type { Binary } from '../../formats/binary.ts';
 import { machineName } from '../../formats/elf/constants.ts';
 import { whyCutShort } from '../../formats/elf/segments.ts';
@@ -43,6 +43,9 @@ export function whyNotModelled({ elf }: Binary): string | null {
   const needs = elf.dynamic.dependencies.map(({ name }) => name);
   const usesMusl = [elf.interpreter ?? '', ...needs].some(isMuslPart);
   if (usesMusl) return otherLoader(`musl's loader`, needs);
+  // A library names no loader. Android's C library has the name that musl's has outside Alpine.
+  if (!elf.interpreter && needs.some(isMuslNeed))
+    return otherLoader(`musl's or Android's loader`, needs);
   return architectureOf(elf.header)
     ? null
     : otherLoader(`${machineName(elf.header)}'s ld.so`, needs);
