@@ -24,6 +24,13 @@ function byFile(found: FoundFile[]): Names[] {
   return [...files.values()];
 }
 
+/** Most scans find every path as it was, and need not group the paths by file. */
+function nothingToDo(rows: Iterable<KnownPath>): Plan {
+  const binaries = new Set<number>();
+  for (const { isBinary, content } of rows) if (isBinary) binaries.add(content);
+  return { toRead: [], added: [], gone: [], unchanged: binaries.size };
+}
+
 /** Compares a walk of `roots` with the index. */
 export function planScan(writer: IndexWriter, roots: string[], found: FoundFile[]): Plan {
   const known = new Map(writer.knownPaths(roots).map((row) => [row.path, row]));
@@ -32,8 +39,10 @@ export function planScan(writer: IndexWriter, roots: string[], found: FoundFile[
     return row?.stamp === stamp && row.realPath === realPath ? row : undefined;
   };
 
-  // A file may have been indexed under another of its names, from another folder.
   const unknown = found.filter((name) => !currentRow(name));
+  if (unknown.length === 0 && found.length === known.size) return nothingToDo(known.values());
+
+  // A file may have been indexed under another of its names, from another folder.
   const byStamp = new Map<string, KnownPath[]>();
   for (const row of writer.knownStamps(unknown.map(({ stamp }) => stamp))) {
     cached(byStamp, row.stamp, () => []).push(row);
