@@ -1,5 +1,4 @@
 import fs from 'node:fs';
-import { siteSettings } from '../../../app/site-settings.ts';
 import { distinct } from '../../../base/collections.ts';
 import { InputError } from '../../../base/errors.ts';
 import { counted } from '../../../base/text.ts';
@@ -157,9 +156,11 @@ async function printMatches(index: Index, pattern: string, printer: MatchPrinter
 }
 
 /** The site's shared index, for a user who has none of their own. */
-function usualIndex(): string {
+async function usualIndex(): Promise<string> {
   const own = defaultIndexPath();
-  return fs.existsSync(own) ? own : (siteSettings().index ?? own);
+  if (fs.existsSync(own)) return own;
+  const { siteSettings } = await import('../../../app/site-settings.ts');
+  return siteSettings().index ?? own;
 }
 
 export async function run(pattern: string, options: Options): Promise<void> {
@@ -171,7 +172,7 @@ export async function run(pattern: string, options: Options): Promise<void> {
       return printMatches(index, pattern, printer);
     });
   }
-  const indexPath = options.snapshot ?? options.db ?? usualIndex();
+  const indexPath = options.snapshot ?? options.db ?? (await usualIndex());
   if (options.snapshot !== undefined || isSnapshot(indexPath)) {
     return printMatches(new SnapshotReader(indexPath).index, pattern, new MatchPrinter(options));
   }
