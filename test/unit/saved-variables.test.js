@@ -280,6 +280,7 @@ describe('a file that may be cut short', () => {
     'LD_PRELOAD=a.so\nLD_LIBRARY_PATH=/a/..',
     'export A=1\nexport LD_LIBRARY_PATH=/a',
     'SHLVL=1\nLD_LIBRARY_PATH=/a\n_=/usr/bin/env',
+    'SHLVL=1\nLD_LIBRARY_PATH=/a\nPATH=/bin',
     '$ env\nSHLVL=1\nLD_LIBRARY_PATH=/a\n$ ',
   ])('%j is read as it is', (text) => expect(inFile(text)).toEqual([]));
 });

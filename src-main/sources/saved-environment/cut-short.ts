@@ -9,6 +9,8 @@ import { byRank, linesOf, passagesOf } from './pasted.ts';
 const LAST_ENTRY = /(^|\s)_=\S*\b(print)?env$/;
 /** `export -p` and `set`. */
 const PRINTED_BY_BASH = /^(declare -\w*x\w* \w|BASH_VERSINFO=)/;
+const LIBRARY_PATH_ENTRY = /^(declare -x )?LD_LIBRARY_PATH=/;
+const OTHER_ENTRY = /^(declare -x )?(?!LD_)\w+=/;
 const ELLIPSIS = /(\.\.\.|…)\]?(:|$)/;
 
 const SAVE_AGAIN = 'Save the output of `env` again.';
@@ -20,6 +22,9 @@ function endsInMidListing(text: string): boolean {
   const last = lines.at(-1)?.text.trim();
   if (!last || LAST_ENTRY.test(last) || text.startsWith('#!')) return false;
   const [whole = []] = byRank(lines.slice(0, -1));
+  // Many editors save a paste with no last newline. Past the library path that hardly matters.
+  const hasPath = whole.some((line) => LIBRARY_PATH_ENTRY.test(line.text));
+  if (hasPath && OTHER_ENTRY.test(last)) return false;
   return isListing(whole) || whole.some((line) => PRINTED_BY_BASH.test(line.text));
 }
 
