@@ -6,7 +6,7 @@ import { libraryStem } from '../../facts/library-names.ts';
 import { isWithin, type Machine } from '../../machine/machine.ts';
 import type { LoadedObject, MissingLibrary } from '../../model/process.ts';
 import type { Damage } from './file-kinds.ts';
-import { isAbsent } from './folders.ts';
+import { isAbsent, ownEntry } from './folders.ts';
 import { unseenPrefixMarks } from './prefixes.ts';
 import { isLoadedByName } from './record-files.ts';
 import {
@@ -71,7 +71,7 @@ function isGone(machine: Machine, file: string): boolean {
   if (!isAbsent(machine, file)) return false;
   const folder = machine.see(dirname(file), 'directory');
   if (folder.state !== 'present' || isLoadedByName(file)) return true;
-  return machine.entry(`${folder.value}/${basename(file)}`).kind !== 'link';
+  return ownEntry(machine, file).kind !== 'link';
 }
 
 /**

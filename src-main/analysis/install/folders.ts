@@ -1,5 +1,5 @@
 // Reading the folders and text files that installers leave.
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import type { GenericSchema } from 'valibot';
 import { InputError, sightOf } from '../../base/errors.ts';
 import { taken, unseenAt, type Sight, type Unseen } from '../../base/unseen.ts';
@@ -14,6 +14,10 @@ export const isFolder = (machine: Machine, path: string) =>
 /** True only if the path is known to be absent, and not merely unreadable. */
 export const isAbsent = (machine: Machine, path: string) =>
   ['absent', 'loop'].includes(machine.locate(path).kind);
+
+/** What a name itself is, as with lstat: symlinks are followed only on the way to its folder. */
+export const ownEntry = (machine: Machine, path: string) =>
+  machine.entry(join(machine.locate(dirname(path)).path, basename(path)));
 
 /**
  * Facts taken from a text file. A snapshot stores them, and never the text. `parse` returns

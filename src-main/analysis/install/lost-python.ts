@@ -9,7 +9,7 @@ import { AS_LINKED } from '../../model/environment.ts';
 import { loadProcess } from '../../sources/ld-so/load-process.ts';
 import { pythonHolderOf } from '../origin.ts';
 import { stringsHolding } from '../toolchains/section-strings.ts';
-import { foldersAbove, isAbsent, isFile, type FactReader } from './folders.ts';
+import { foldersAbove, isAbsent, isFile, ownEntry, type FactReader } from './folders.ts';
 import { pythonVersionOf } from './python.ts';
 import { homeOf, linkTarget, sitesOfPrefix } from './venvs.ts';
 
@@ -38,8 +38,7 @@ const BUILT_IN_PATHS: Probe<string[] | null> = {
   },
 };
 
-const isLink = (machine: Machine, path: string) =>
-  machine.entry(`${machine.locate(dirname(path)).path}/${basename(path)}`).kind === 'link';
+const isLink = (machine: Machine, path: string) => ownEntry(machine, path).kind === 'link';
 
 function lostProgram(machine: Machine, prefix: string, versions: string[]) {
   const [version] = versions;

@@ -1,6 +1,6 @@
 // Finds the files of an install that ld.so may load, tells what kind each is, and lists the ones
 // that are damaged and the places that could not be seen.
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname } from 'node:path';
 import { cached, distinct } from '../../base/collections.ts';
 import { InputError, UnseenError, sightOf } from '../../base/errors.ts';
 import { listed } from '../../base/text.ts';
@@ -14,7 +14,7 @@ import { isChangedSinceInstall } from '../origin-records.ts';
 import { candidatesUnder } from './candidates.ts';
 import { importablesOf, type Importable } from './editables.ts';
 import { classify, type Damage } from './file-kinds.ts';
-import { FactReader } from './folders.ts';
+import { FactReader, ownEntry } from './folders.ts';
 import { foreignAmong } from './foreign.ts';
 import { lostConfigOf, lostPythonOf, type LostPython } from './lost-python.ts';
 import type { InstallModules } from './module-trees.ts';
@@ -101,9 +101,7 @@ class Surveyor {
 
 /** For a name that its folder has just listed. A dangling symlink is still there itself. */
 function hasVanished(machine: Machine, foundAt: string): boolean {
-  if (machine.locate(foundAt).kind !== 'absent') return false;
-  const folder = machine.locate(dirname(foundAt)).path;
-  return machine.entry(join(folder, basename(foundAt))).kind === 'absent';
+  return machine.locate(foundAt).kind === 'absent' && ownEntry(machine, foundAt).kind === 'absent';
 }
 
 export function surveyInstall(scope: Scope): Survey {

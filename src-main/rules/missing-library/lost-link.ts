@@ -1,5 +1,6 @@
 // A folder of a run path that is a symlink to a place that is gone, or is not mounted on this node.
-import { basename, dirname, join } from 'node:path';
+import { dirname } from 'node:path';
+import { isFolder, ownEntry } from '../../analysis/install/folders.ts';
 import type { Machine } from '../../machine/machine.ts';
 
 export interface LostLink {
@@ -10,9 +11,8 @@ export interface LostLink {
 
 export function lostLinksAmong(machine: Machine, goneFolders: string[]): LostLink[] {
   return goneFolders.flatMap((folder) => {
-    const parent = machine.locate(dirname(folder));
-    if (parent.kind !== 'directory') return [];
-    const entry = machine.entry(join(parent.path, basename(folder)));
+    if (!isFolder(machine, dirname(folder))) return [];
+    const entry = ownEntry(machine, folder);
     return entry.kind === 'link' ? { folder, target: entry.target } : [];
   });
 }
