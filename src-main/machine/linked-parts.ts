@@ -52,7 +52,7 @@ function firstPathsUnder(machine: Machine, paths: string[], top: string): string
 }
 
 /** Whether a link below `top` is, or lies in, one of the folders that hold an install's code. */
-export const isAmongCode = (top: string, link: string) =>
+const isAmongCode = (top: string, link: string) =>
   CODE_FOLDER.test(`${link.slice(top.lastIndexOf('/'))}/`);
 
 /**
@@ -81,6 +81,18 @@ export function choiceAtLink(
     return leftOut('a large folder that shows no sign of programs or libraries');
   const reason = `it is a symlink to ${folder}, a large folder with programs or libraries in it`;
   return skippedAs(link, unseenAt('not-understood', link, reason, 'Name that folder too.'));
+}
+
+/** Whether a scan goes through this symlink, as it does to a `bin` or `lib` on another disk. */
+export function isLinkedPart(
+  machine: Machine,
+  paths: string[],
+  top: string,
+  link: string,
+): boolean {
+  if (!isAmongCode(top, link)) return false;
+  const { kind, path: folder } = machine.locate(link);
+  return kind === 'directory' && choiceAtLink(machine, paths, { top, link, folder }) === 'enter';
 }
 
 /** As `filesUnder`, and the files of the linked folders that are part of it. */

@@ -3,7 +3,7 @@ import { basename, join } from 'node:path';
 import { SHARED_OBJECT_NAME } from '../../analysis/install/record-files.ts';
 import { attempt } from '../../base/errors.ts';
 import { diskTree } from '../../machine/disk-tree.ts';
-import { choiceAtLink, isAmongCode } from '../../machine/linked-parts.ts';
+import { isLinkedPart } from '../../machine/linked-parts.ts';
 import type { Machine } from '../../machine/machine.ts';
 import { FolderWatches, stampAt } from './folder-watches.ts';
 
@@ -15,13 +15,6 @@ function mayChangeIndex(path: string): boolean {
   if (diskTree.entry(path).kind !== 'file' || SHARED_OBJECT_NAME.test(basename(path))) return true;
   const format = attempt(() => diskTree.open(path).format);
   return format === 'elf' || format === 'archive';
-}
-
-/** Whether a scan would go through this symlink, as it does to a `lib` on another disk. */
-function isLinkedPart(machine: Machine, roots: string[], top: string, link: string): boolean {
-  if (SHARED_OBJECT_NAME.test(basename(link)) || !isAmongCode(top, link)) return false;
-  const { kind, path: folder } = machine.locate(link);
-  return kind === 'directory' && choiceAtLink(machine, roots, { top, link, folder }) === 'enter';
 }
 
 /** Notices programs and libraries that come, go or change under the open folders. */
@@ -49,8 +42,8 @@ export class TreeWatcher {
       const entries = await fs.promises.readdir(folder, { withFileTypes: true }).catch(() => []);
       for (const entry of entries) {
         const path = join(folder, entry.name);
-        const isLinked =
-          !isConfined && entry.isSymbolicLink() && isLinkedPart(machine, entered, top, path);
+        const mayLeadOn = entry.isSymbolicLink() && !SHARED_OBJECT_NAME.test(entry.name);
+        const isLinked = !isConfined && mayLeadOn && isLinkedPart(machine, entered, top, path);
         if (isLinked) entered.push(machine.locate(path).path);
         if (isLinked || entry.isDirectory()) folders.push({ top, folder: path });
       }

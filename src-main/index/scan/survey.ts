@@ -5,7 +5,7 @@ import { onDisk } from '../../base/file-names.ts';
 import { baseName } from '../../base/paths.ts';
 import { stampOf } from '../../formats/file-source.ts';
 import { folderOnDisk } from '../../machine/disk-tree.ts';
-import { choiceAtLink, isAmongCode, lostPartAt } from '../../machine/linked-parts.ts';
+import { isLinkedPart, lostPartAt } from '../../machine/linked-parts.ts';
 import { isBoundFolder, isPacked, isWithin, type Machine } from '../../machine/machine.ts';
 import { walkTree, type Skipped } from '../../machine/walk.ts';
 import { LOST_PART, NOT_SERVED } from '../store/schema.ts';
@@ -70,14 +70,6 @@ function fileAt({ machine }: Walk, path: string, realPath: string): WalkEntry {
 /** The walk of one root. `entered` has the real folders that any root's walk has gone into. */
 type RootWalk = Walk & { top: string; entered: string[] };
 
-/** As in a check, a `bin` or `lib` that lies on another disk is still part of its prefix. */
-function isLinkedPart(walk: RootWalk, link: string, folder: string): boolean {
-  const { machine, top, entered, index } = walk;
-  if (!isAmongCode(top, link)) return false;
-  if (index !== null && isWithin(folder, index)) return false;
-  return choiceAtLink(machine, entered, { top, link, folder }) === 'enter';
-}
-
 function* linkAt(path: string, walk: RootWalk): Generator<WalkEntry> {
   const found = walk.machine.locate(path);
   if (found.kind === 'denied') return yield { path, reason: 'permission denied' };
@@ -89,7 +81,8 @@ function* linkAt(path: string, walk: RootWalk): Generator<WalkEntry> {
   if (walk.entered.some((folder) => isWithin(folder, target))) return;
   if (kind === 'file' && SHARED_OBJECT_NAME.test(baseName(path)))
     return yield { path, reason: NOT_SERVED };
-  if (kind === 'directory' && isLinkedPart(walk, path, target)) {
+  const holdsIndex = walk.index !== null && isWithin(target, walk.index);
+  if (!holdsIndex && isLinkedPart(walk.machine, walk.entered, walk.top, path)) {
     if (!walk.mayRead(target)) return yield { path, reason: NOT_SERVED };
     walk.entered.push(target);
     return yield* folderAt(path, target, walk);

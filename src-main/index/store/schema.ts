@@ -8,6 +8,9 @@ export const INDEX_APPLICATION_ID = 0x4c536978;
 
 /** The reason under which a root stands in `unreached` while its scan runs, or after it was stopped. */
 export const UNFINISHED = 'its scan has not finished';
+/** The reasons for a symlink that is part of an install, and whose files the index lacks. */
+export const LOST_PART = 'a symlink to a folder that is gone or not mounted';
+export const NOT_SERVED = 'a symlink that leads outside the folders being served';
 /** The `problem` of a file such as libc.so, which has no symbols to index. */
 export const LINKER_SCRIPT = 'a linker script, not an ELF file';
 /** The `problem` of a file that is only named like a binary. The second ends that of an archive's member too. */
@@ -132,7 +135,3 @@ export function migrate(db: Database): void {
     db.pragma(`user_version = ${SCHEMA_VERSION}`);
   }).immediate();
 }
-
-/** The reasons for a symlink that is part of an install, and whose files the index lacks. */
-export const LOST_PART = 'a symlink to a folder that is gone or not mounted';
-export const NOT_SERVED = 'a symlink that leads outside the folders being served';
